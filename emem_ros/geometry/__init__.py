@@ -1,0 +1,1 @@
+"""Poses, boxes, the pinhole camera and the transform buffer."""

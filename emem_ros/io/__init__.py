@@ -1,0 +1,1 @@
+"""The observation log, bags, image decoding and reports."""

@@ -1,0 +1,56 @@
+"""What the memory is told, beside views: places, the robot's actions, and people's words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from emem_ros.geometry.box import Box
+
+PlaceKind = Literal["surface", "container", "room"]
+Action = Literal["navigate", "open", "close", "pick", "place"]
+Result = Literal["succeeded", "failed"]
+
+GRIPPER = "gripper"  # the place of whatever the robot holds
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    kind: PlaceKind = "surface"
+    box: Box | None = None
+    room: str | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    """What the robot did, and what came of it."""
+
+    t: float
+    action: Action
+    result: Result
+    label: str | None = None
+    instance: str | None = None  # an object's name in the memory, or an identity that a source gave
+    target: str | None = None  # a place
+    reason: str | None = None  # free text; `locked`, `full` and `not there` are understood
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Told:
+    """A person said where an object is now."""
+
+    t: float
+    label: str
+    place: str
+    instance: str | None = None
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A person said where such an object goes."""
+
+    t: float
+    label: str
+    belongs_in: str
+    id: str | None = None

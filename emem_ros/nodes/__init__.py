@@ -1,0 +1,1 @@
+"""Thin rclpy wrappers. Only this package imports ROS."""

@@ -1,0 +1,1 @@
+"""From images to views: detectors, captioner, embedders, and lifting boxes to 3D."""

@@ -1,0 +1,1 @@
+"""Tasks, and the choice between acting, looking and asking."""

@@ -1,0 +1,1 @@
+"""The built-in home: rendering, a robot, and people who move things."""
