@@ -129,3 +129,18 @@ class CaptionJob:
     jpeg: bytes
     label: str | None = None
     box: PixelBox | None = None  # as shares of the picture's width and height, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One row of an object's history. Confirmations by successive frames collapse into one interval."""
+
+    object: str
+    kind: Literal["seen", "told", "handled", "carried", "turned", "doubted", "absent"]
+    t: float
+    until: float
+    place: str | None
+    position: Vec3 | None
+    source: str = ""
+    count: int = 1
+    detail: str = ""
