@@ -1,0 +1,111 @@
+"""How well one object fits a question's description of it."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from emem_ros.memory.view import Embedder
+from emem_ros.memory.words.lexicon import concept_fit
+from emem_ros.memory.words.meaning import nearest_listed, similarities
+from emem_ros.memory.words.phrases import mentions, word_fit
+from emem_ros.memory.words.portrait import Portrait
+from emem_ros.memory.words.question import Question
+
+_BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
+_UNCONFIRMED = 0.6  # what is left of a match when nothing confirms the description
+_SAME_MEANING = 0.72  # the least similarity of two names for one thing
+_SAME_DESCRIPTION = 0.6  # the least similarity of a description to a caption that it fits
+_MARGIN = 0.03  # by which another thing may be nearer
+
+
+@dataclass(frozen=True)
+class Fit:
+    score: float
+    unconfirmed: tuple[str, ...] = ()  # words of the question that the memory can neither confirm nor deny
+
+
+def identity_fit(question: Question, portrait: Portrait) -> float:
+    """Whether it is the sort of thing that is asked for, by the listed words alone."""
+    heads = [name.head for name in portrait.names]
+    if question.subject is None:
+        known = [concept for word in (*heads, *portrait.contents) if word for concept in word.concepts]
+        return 0.8 * concept_fit(question.serves, known) if question.serves else 1.0
+    head = question.subject.head
+    if question.contents and portrait.contents and not any(mentions(portrait.contents, w) for w in question.contents):
+        return 0.0
+    fits = [word_fit(head, heads[0])]
+    fits += [_BY_CAPTION * word_fit(head, word) for word in (*heads[1:], *portrait.contents)]
+    fits += [_BY_CAPTION * word_fit(held, word) for held in question.contents for word in heads]
+    if head and not head.concepts and not max(fits):
+        if all(mentions(portrait.details, word) for word in question.subject.words if not word.attribute):
+            return 0.7  # a title, a brand
+        if heads[0] and len(head.text) > 4 and difflib.get_close_matches(head.text, [heads[0].text], cutoff=0.87):
+            return 0.6  # a slip of the finger
+    return max(fits)
+
+
+def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder: Embedder) -> dict[str, float]:
+    """As `identity_fit`, by the embedding. Two listed things are known to differ, so they are not compared."""
+    subject = question.subject
+    listed = subject.head.concepts if subject and subject.head else ()
+    if subject is None:
+        return {}
+    asked = " ".join(word.text for word in subject.words if not word.attribute or word is subject.head)
+    pairs = [
+        (key, name)
+        for key, portrait in portraits.items()
+        for name in portrait.names
+        if name.head and not (listed and name.head.concepts)
+    ]
+    if not pairs:
+        return {}
+    fits: dict[str, float] = {}
+    texts = [" ".join(w.text for w in name.words if not w.attribute or w is name.head) for _, name in pairs]
+    for (key, name), text, similarity in zip(pairs, texts, similarities(embedder, asked, texts), strict=True):
+        if similarity < _SAME_MEANING:
+            continue
+        concepts = listed or (name.head.concepts if name.head else ())
+        rivals = nearest_listed(embedder, text if listed else asked)
+        rival = next(near for near, concept in rivals if not concept_fit([concept], concepts))
+        if similarity >= rival - _MARGIN:
+            fits[key] = max(fits.get(key, 0.0), 0.8 * similarity)
+    return fits
+
+
+def description_fit(question: Question, portrait: Portrait) -> Fit:
+    """Attributes and details. What contradicts them rules the object out; what is not known only weakens it."""
+    if question.excluded & portrait.attributes:
+        return Fit(0.0)
+    score, unconfirmed = 1.0, []
+    for name, value in sorted(question.attributes - portrait.attributes):
+        wanted = {asked for asked in question.attributes if asked[0] == name}
+        if any(word.attribute == (name, value) for word in portrait.details):
+            score *= 0.9 if name == "pattern" else 0.7  # "a white mug with red dots" is somewhat red
+        elif name != "size" and name in dict(portrait.attributes) and not wanted & portrait.attributes:
+            return Fit(0.0)
+        else:
+            score *= _UNCONFIRMED * (0.7 if name in dict(portrait.attributes) else 1.0)
+            unconfirmed.append(value)
+    lacking = [word.text for word in question.details if not mentions(portrait.details, word)]
+    if lacking:
+        score *= 1 - (1 - _UNCONFIRMED) * len(lacking) / len(question.details)
+    return Fit(score, (*unconfirmed, *lacking))
+
+
+def rerank_by_captions(
+    question: Question, fits: Mapping[str, Fit], captions: Mapping[str, str | None], embedder: Embedder
+) -> dict[str, Fit]:
+    """Where no caption has the very words of a description, one may still mean the same: 有缺口的 and `chipped`."""
+    open_ended = {name: caption for name in fits if (caption := captions[name])}
+    settled = any(not fit.unconfirmed for fit in fits.values()) or (question.subject and len(fits) < 2)
+    if settled or not open_ended or not question.details:
+        return dict(fits)
+    asked = " ".join(word.text for word in question.details)
+    found = dict(zip(open_ended, similarities(embedder, asked, list(open_ended.values())), strict=True))
+    ranked = dict(fits)
+    for name, similarity in found.items():
+        same = similarity >= max(_SAME_DESCRIPTION, max(found.values()) - _MARGIN) and not question.attributes
+        ranked[name] = Fit(fits[name].score * (1 + 0.5 * max(similarity, 0.0)), () if same else fits[name].unconfirmed)
+    return ranked

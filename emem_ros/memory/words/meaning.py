@@ -1,0 +1,52 @@
+"""Words that nobody listed, placed among the listed ones by a text embedding.
+
+Raw similarity cannot tell a synonym from a neighbour: it puts a cup as near to a bowl as to a beaker. So a word is
+compared with every listed thing too, and counts as a label only if no other thing explains it better.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.view import Embedder
+from emem_ros.memory.words.lexicon import KIND, Concept, is_chinese, lexicon
+
+_MOST_VECTORS = 20_000
+_vectors: dict[str, dict[str, Floats]] = {}  # by the model's name, then by text
+
+
+def vectors(embedder: Embedder, texts: Sequence[str]) -> Floats:
+    """One unit row for each text. Each is embedded once."""
+    known = _vectors.get(embedder.name, {})
+    if len(known) > _MOST_VECTORS:
+        known = {}
+    new = sorted(set(texts) - known.keys(), key=lambda text: (len(text), text))
+    if new:
+        known.update(zip(new, embedder.embed(new), strict=True))
+    _vectors[embedder.name] = known
+    return np.array([known[text] for text in texts])
+
+
+def similarities(embedder: Embedder, text: str, others: Sequence[str]) -> list[float]:
+    rows = vectors(embedder, [text, *others])
+    return [float(value) for value in rows[1:] @ rows[0]]
+
+
+@lru_cache(maxsize=1)
+def landmarks() -> tuple[tuple[str, Concept], ...]:
+    """Every listed kind and thing, by its first English and its first Chinese word."""
+    found = []
+    for concept, spellings in lexicon().spellings.items():
+        if len(concept) >= KIND:
+            found += [(word, concept) for word in (spellings[0], *[each for each in spellings if is_chinese(each)][:1])]
+    return tuple(found)
+
+
+def nearest_listed(embedder: Embedder, text: str) -> list[tuple[float, Concept]]:
+    """The listed things with their similarity to a text, the nearest first."""
+    found = similarities(embedder, text, [word for word, _ in landmarks()])
+    return sorted(zip(found, (concept for _, concept in landmarks()), strict=True), reverse=True)
