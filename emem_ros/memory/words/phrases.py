@@ -68,11 +68,11 @@ def is_of_kind(word: Word | None, *kinds: str) -> bool:
 @lru_cache(maxsize=16384)
 def read(text: str, names: frozenset[str] = frozenset()) -> tuple[Phrase, ...]:
     """The phrases of a text, in order. English marks a phrase's part before it, Chinese mostly after it."""
-    words = scan(text, names)
+    words = [*scan(text, names), Word("", "filler")]
     phrases: list[Phrase] = []
     run: list[Word] = []
     part: Part = "subject"
-    for i, word in enumerate([*words, Word("", "filler")]):
+    for i, word in enumerate(words):
         if word.role is None:
             run.append(word)
             continue

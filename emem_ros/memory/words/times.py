@@ -22,7 +22,7 @@ _COUNTS |= {
     "nine": 9,
     "ten": 10,
 }
-_COUNTS |= {"eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
+_COUNTS |= {"ten": 10, "eleven": 11, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50}
 _DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 _UNITS_S = {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600, "h": 3600, "day": 86400}
 _UNITS_S |= {"week": 604800, "month": 2592000, "秒": 1, "分钟": 60, "小时": 3600, "钟头": 3600, "天": 86400}
