@@ -1,0 +1,86 @@
+"""The perception node: colour, depth, CameraInfo and TF in, one View per processed frame out."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from emem_ros.errors import EmemError
+from emem_ros.msg import View
+from emem_ros.nodes.camera_input import NEEDED, CameraInput
+from emem_ros.nodes.diagnostics import Diagnostics
+from emem_ros.nodes.messages import view_to_message
+from emem_ros.nodes.parameters import declare
+from emem_ros.nodes.running import run_node
+from emem_ros.perception.capture import Capture
+from emem_ros.perception.detector import Detector
+from emem_ros.perception.newest import Newest
+from emem_ros.perception.pipeline import Perception
+from emem_ros.perception.settings import CameraSettings, PerceptionSettings
+
+VIEWS_KEPT = 100  # for a subscriber that is slow to acknowledge them
+
+
+class PerceptionNode(Node):
+    """The executor only gathers messages. A worker decodes the newest frame and runs the models on it."""
+
+    def __init__(self, detector: Detector | None = None, **node_options: Any) -> None:
+        super().__init__("emem_perception", **node_options)
+        self._camera = declare(self, CameraSettings)
+        self._perception = Perception(declare(self, PerceptionSettings), detector, self.get_logger().warning)
+        self._perception.load()
+
+        self._frames: Newest[Capture] = Newest()
+        self._views = 0
+        self._last_view = (0, 0.0)  # its detections, and the seconds that it took
+        self._diagnostics = Diagnostics(self, self._figures)
+        self._publisher = self.create_publisher(View, "emem/views", VIEWS_KEPT)
+        self._input = CameraInput(self, self._camera, self._frames.put, self._diagnostics.drop)
+        self.create_timer(1.0, self._check_topics, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._worker = threading.Thread(target=self._work, name="perception", daemon=True)
+        self._worker.start()
+        self.get_logger().info(f"Watching {self._input.topic('color')} with {self._figures()['detector']}")
+
+    def stop(self) -> None:
+        self._frames.close()
+        self._worker.join()
+
+    def destroy_node(self) -> None:
+        if hasattr(self, "_worker"):
+            self.stop()
+        super().destroy_node()
+
+    def _work(self) -> None:
+        for capture in self._frames:
+            started = time.monotonic()
+            try:
+                view = self._perception.view(capture.decode())
+                self._publisher.publish(view_to_message(view, self._camera.map_frame))
+            except Exception as error:  # a bad frame, or a GPU that is out of memory: the next frame may do
+                self._diagnostics.drop("frames", error if isinstance(error, EmemError) else repr(error))
+                continue
+            self._views += 1
+            self._last_view = len(view.detections), time.monotonic() - started
+
+    def _check_topics(self) -> None:
+        for role in NEEDED:
+            self._diagnostics.problem(role, self._input.silence(role))
+
+    def _figures(self) -> dict[str, object]:
+        detector = self._perception.detector
+        return {
+            "detector": getattr(detector, "name", type(detector).__name__),
+            "device": getattr(detector, "device", "cpu"),
+            "views": self._views,
+            "frames skipped": self._frames.skipped,
+            "detections in the last view": self._last_view[0],
+            "seconds for the last view": round(self._last_view[1], 3),
+        }
+
+
+def main() -> int:
+    return run_node(PerceptionNode)

@@ -1,0 +1,198 @@
+"""A frame in, a view out. Live cameras, bags and logs all come through here."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from emem_ros.errors import InputError
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Vec3
+from emem_ros.memory.names import name_key
+from emem_ros.memory.view import Camera, Detection, Embedding, Picture, View
+from emem_ros.perception.appearance import appearances
+from emem_ros.perception.depth import min_pool
+from emem_ros.perception.detector import Box2D, Detector, load_detector
+from emem_ros.perception.encoder import ImageEncoder
+from emem_ros.perception.frame import Frame
+from emem_ros.perception.lifting import Lifted, lift
+from emem_ros.perception.merging import group_rivals
+from emem_ros.perception.models import Notify, log_warning
+from emem_ros.perception.picture import make_picture
+from emem_ros.perception.settings import PerceptionSettings
+from emem_ros.perception.shapes import Shape, shape_of
+from emem_ros.perception.supports import find_supports
+from emem_ros.perception.upright import detect_upright, quarter_turns
+
+MAX_DETECTIONS = 1000  # per frame
+EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
+ELONGATED = 1.5  # length over width, from which a thing has a direction
+SHORTEST_WITH_YAW_M = 0.12
+
+
+class Perception:
+    """Models are loaded by `load`, or else by the first frame that needs them."""
+
+    def __init__(
+        self, settings: PerceptionSettings | None = None, detector: Detector | None = None, notify: Notify = log_warning
+    ) -> None:
+        self.settings = settings or PerceptionSettings()
+        self._detector = detector
+        self._notify = notify
+        self._pictures = _Ration(self.settings.picture_period_s)
+        self._planes = _Ration(self.settings.supports_period_s)
+
+    def load(self) -> None:
+        """Loads all that the settings ask for, so that nothing is fetched, or fails to be, in mid-mission."""
+        import scipy.ndimage  # noqa: F401  # slow to import
+
+        _ = self.detector, self._encoder, self._may_picture, self.settings.supports_period_s and self._has_open3d
+
+    @property
+    def detector(self) -> Detector:
+        if self._detector is None:
+            wanted = self.settings
+            self._detector = load_detector(
+                wanted.detector,
+                backend=wanted.backend,
+                device=wanted.device,
+                min_score=wanted.min_score,
+                notify=self._notify,
+            )
+        return self._detector
+
+    def view(self, frame: Frame, boxes: Sequence[Box2D] | None = None) -> View:
+        """With `boxes` given, the detector is neither run nor loaded."""
+        labels = None
+        if boxes is None:
+            if frame.color is None:
+                raise InputError("a frame needs a colour image for the detector, or else detections of its own")
+            boxes, labels = detect_upright(self.detector, frame.color, frame.pose), self.detector.labels
+        boxes = _usable(boxes, frame)
+        detections = self._detections(frame, boxes) if boxes else []
+        errors = frame.pose_sigma_m, frame.pose_sigma_rad, frame.turn_rate_rad_s
+        camera = Camera(frame.pose, frame.intrinsics, min_pool(frame.depth_m), *errors)
+        picture = self._picture(frame, boxes, detections) if labels is None or self._may_picture else None
+        return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture)
+
+    def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
+        lifted = lift(frame, boxes)
+        groups = group_rivals([found.label for found in boxes], lifted)
+        looks = self._looks(frame, lifted, list(groups))
+        furniture = [boxes[i].label for i in groups if lifted.boxes[i] and shape_of(boxes[i].label) is Shape.FURNITURE]
+        find_planes = bool(furniture) and self._planes.allows(frame, furniture) and self._has_open3d
+        detections = []
+        for (best, rivals), (color, embedding) in zip(groups.items(), looks, strict=True):
+            found, box = boxes[best], lifted.boxes[best]
+            if box is not None and math.dist(box.center, frame.pose.position) > self.settings.max_range_m:
+                box = None
+            truncated = _is_truncated(found, frame)
+            size, yaw = _size_and_yaw(box, shape_of(found.label), truncated) if box else (None, None)
+            others = [boxes[i] for i in reversed(rivals) if name_key(boxes[i].label) != name_key(found.label)]
+            supports = find_supports(frame, found.box, box) if box and find_planes and found.label in furniture else ()
+            detections.append(
+                Detection(
+                    found.label,
+                    box.center if box else None,
+                    size,
+                    yaw,
+                    found.score,
+                    color=color,
+                    box_px=found.box,
+                    truncated=truncated,
+                    other_labels={other.label: other.score for other in others},
+                    embedding=embedding,
+                    supports=supports,
+                )
+            )
+        return detections
+
+    def _looks(self, frame: Frame, lifted: Lifted, wanted: list[int]) -> list[tuple[str | None, Embedding | None]]:
+        if frame.color is None:
+            return [(None, None)] * len(wanted)
+        looks = appearances(frame.color, lifted)
+        colors, embeddings = [looks[i][0] for i in wanted], [looks[i][1] for i in wanted]
+        if self._encoder is not None:
+            boxes_px = lifted.samples.boxes_px[wanted].tolist()
+            embeddings = self._encoder.refine(frame.color, boxes_px, embeddings, quarter_turns(frame.pose))
+        return list(zip(colors, embeddings, strict=True))
+
+    def _picture(self, frame: Frame, boxes: list[Box2D], detections: list[Detection]) -> Picture | None:
+        if frame.color is None or not self._pictures.allows(frame, (detection.label for detection in detections)):
+            return None
+        people = [found.box for found in boxes if name_key(found.label) == "person"]
+        return make_picture(frame.color, people if self.settings.blur_people else [])
+
+    @cached_property
+    def _may_picture(self) -> bool:
+        wanted = self.settings
+        if wanted.picture_period_s and wanted.blur_people and "person" not in map(name_key, self.detector.labels):
+            self._notify(
+                "No pictures are kept: this detector finds no people to blur. Set blur_people to false to keep them"
+            )
+            return False
+        return True
+
+    @cached_property
+    def _encoder(self) -> ImageEncoder | None:
+        name = self.settings.appearance_model
+        return ImageEncoder(name, device=self.settings.device) if name else None
+
+    @cached_property
+    def _has_open3d(self) -> bool:
+        try:
+            import open3d  # noqa: F401
+        except (ImportError, OSError) as error:
+            self._notify(f"Furniture will not become places, because Open3D does not load: {error}")
+            return False
+        return True
+
+
+class _Ration:
+    """Allows costly work once a period, and for labels that are new in it, since they may be in no other frame."""
+
+    def __init__(self, period_s: float) -> None:
+        self._period_s = period_s
+        self._periods: dict[str, tuple[float, Counter[str]]] = {}
+
+    def allows(self, frame: Frame, labels: Iterable[str]) -> bool:
+        if not self._period_s:
+            return False
+        present = Counter(labels)
+        began, served = self._periods.get(frame.source, (-math.inf, Counter()))
+        if abs(frame.t - began) >= self._period_s:
+            self._periods[frame.source] = frame.t, present
+            return True
+        self._periods[frame.source] = began, served | present
+        return bool(present - served)
+
+
+def _usable(boxes: Sequence[Box2D], frame: Frame) -> list[Box2D]:
+    """The boxes that cover some of the image, in plain floats, the surest first."""
+    if len(boxes) > MAX_DETECTIONS:
+        raise InputError(f"{len(boxes)} detections in one frame; the limit is {MAX_DETECTIONS}")
+    usable = []
+    for found in boxes:
+        x0, y0, x1, y1 = map(float, found.box)
+        width, height = min(x1, frame.intrinsics.width) - max(x0, 0), min(y1, frame.intrinsics.height) - max(y0, 0)
+        if math.isfinite(x0 + y0 + x1 + y1) and min(width, height) >= 0.5:
+            usable.append(Box2D(found.label, (x0, y0, x1, y1), float(found.score), found.mask))
+    return sorted(usable, key=lambda found: -found.score)
+
+
+def _is_truncated(found: Box2D, frame: Frame) -> bool:
+    (x0, y0, x1, y1), lens = found.box, frame.intrinsics
+    return min(x0, y0, lens.width - x1, lens.height - y1) < max(1.0, EDGE_SHARE * max(lens.width, lens.height))
+
+
+def _size_and_yaw(box: Box, shape: Shape, truncated: bool) -> tuple[Vec3, float | None]:
+    """A direction only where one was measured; otherwise the size along the map's axes."""
+    length, width, height = box.size
+    if shape is Shape.ROUND:
+        return ((length + width) / 2, (length + width) / 2, height), None
+    if not truncated and length >= max(ELONGATED * width, SHORTEST_WITH_YAW_M):
+        return box.size, box.yaw
+    cos, sin = abs(math.cos(box.yaw)), abs(math.sin(box.yaw))
+    return (length * cos + width * sin, length * sin + width * cos, height), None

@@ -1,0 +1,80 @@
+"""Ultralytics YOLO, with masks where the weights have them, on PyTorch, OpenVINO or ONNX Runtime."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from emem_ros.errors import ModelError
+from emem_ros.perception.detector import Box2D
+from emem_ros.perception.frame import Mask, Rgb
+from emem_ros.perception.models import choose_device, hub_file, loading
+
+DEFAULT_MIN_SCORE = 0.35
+HUB_REPOSITORIES = {"yolo11": "Ultralytics/YOLO11", "yolov8": "Ultralytics/YOLOv8", "yolo26": "Ultralytics/YOLO26"}
+
+
+def import_ultralytics() -> Any:
+    """Ultralytics, kept from installing packages, fetching files or reporting usage while a robot runs."""
+    for variable, value in (("YOLO_OFFLINE", "true"), ("YOLO_AUTOINSTALL", "false"), ("YOLO_VERBOSE", "false")):
+        os.environ.setdefault(variable, value)
+    import ultralytics
+
+    return ultralytics
+
+
+def find_weights(name: str) -> Path:
+    """Weights from a file, a folder that holds some, `owner/repository/file.pt`, or a name such as `yolo11s-seg`."""
+    path = Path(name).expanduser()
+    if path.is_file() or any(path.glob("*.xml")):  # an OpenVINO model is a folder
+        return path
+    if path.is_dir():
+        found = [*path.glob("best.pt"), *path.glob("weights/best.pt")][:1] or sorted(path.glob("*.pt"))
+        if len(found) != 1:
+            raise ModelError(f"{name} should hold a transformers config.json or one .pt file, and has {len(found)}")
+        return found[0]
+    with loading(name):
+        if name.count("/") == 2 and not name.startswith(("/", ".", "~")):
+            return hub_file(*name.rsplit("/", 1))
+        if "/" not in name and name[:6] in HUB_REPOSITORIES:
+            return hub_file(HUB_REPOSITORIES[name[:6]], name.removesuffix(".pt") + ".pt")
+    raise ModelError(f"{name} will not load: there is no such file")
+
+
+class YoloDetector:
+    def __init__(self, weights: Path, *, backend: str = "torch", device: str = "auto", min_score: float = 0.0) -> None:
+        self.name = str(weights)
+        with loading(weights):
+            self.device = choose_device(device)
+            self._model = import_ultralytics().YOLO(str(weights))
+            self._options = {
+                "conf": min_score or DEFAULT_MIN_SCORE,
+                "device": self.device,
+                "half": self.device.startswith("cuda"),
+                "verbose": False,
+            }
+            self.labels = frozenset(self._model.names.values())
+            self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
+
+    def detect(self, rgb: Rgb) -> list[Box2D]:
+        import cv2
+
+        [result] = self._model.predict(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), **self._options)
+        rows = result.boxes.data.tolist()
+        masks = [None] * len(rows) if result.masks is None else _unpadded(result.masks.data, rgb)
+        return [
+            Box2D(result.names[int(row[5])], tuple(row[:4]), row[4], mask)
+            for row, mask in zip(rows, masks, strict=True)
+        ]
+
+
+def _unpadded(masks: Any, rgb: Rgb) -> list[Mask]:
+    """YOLO's masks span its padded input; ours span the image."""
+    height, width = masks.shape[1:]
+    scale = min(height / rgb.shape[0], width / rgb.shape[1])
+    rows, columns = round(rgb.shape[0] * scale), round(rgb.shape[1] * scale)
+    top, left = (height - rows) // 2, (width - columns) // 2
+    return list(masks[:, top : top + rows, left : left + columns].bool().cpu().numpy())

@@ -1,0 +1,176 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from emem_ros.perception.detector import Box2D
+from emem_ros.perception.pipeline import Perception
+from support.solids import CUP, ROOM, TABLE, Solid, box_of, camera, pixels_of, render
+
+KINECT = 0.0015
+PHONE = Solid((1.4, -0.1, 0.754), (0.15, 0.07, 0.008), yaw=0.5)
+
+
+def lifted(frame, *boxes):
+    return Perception().view(frame, boxes).detections
+
+
+def error_m(detection, solid):
+    return math.dist(detection.position, solid.center)
+
+
+def with_depth(frame, pixels, depth_m):
+    return replace(frame, depth_m=np.where(pixels, depth_m, frame.depth_m).astype(np.float32))
+
+
+@pytest.fixture(scope="module")
+def desk():
+    return render([*ROOM, TABLE, CUP, PHONE], noise=KINECT)
+
+
+@pytest.mark.parametrize("eye", [(0.3, 0, 1.3), (1.5, -1, 0.85), (2.6, 0.9, 1.5), (1.2, 0.1, 1.7), (-1.2, 0, 1.2)])
+def test_a_cup_has_one_centre_from_every_side(eye):
+    frame = render([*ROOM, TABLE, CUP], camera(eye), noise=KINECT)
+    [cup] = lifted(frame, box_of("cup", CUP, frame))
+    assert error_m(cup, CUP) < 0.02
+    assert cup.size == pytest.approx(CUP.size, abs=0.025)
+    assert cup.yaw is None and not cup.truncated
+
+
+@pytest.mark.parametrize("roll_deg", [30, 90, 180, -60])
+def test_a_rolled_camera_finds_the_same_centre(roll_deg):
+    frame = render([*ROOM, TABLE, CUP], camera(roll_deg=roll_deg), noise=KINECT)
+    assert error_m(lifted(frame, box_of("cup", CUP, frame))[0], CUP) < 0.015
+
+
+@pytest.mark.parametrize(
+    "fault", [{"grow": 0.3}, {"grow": 0.7}, {"grow": -0.1}, {"shift": (6, -5)}, {"shift": (-7, 6)}]
+)
+def test_a_loose_tight_or_shifted_box_takes_nothing_from_the_table(desk, fault):
+    [cup] = lifted(desk, box_of("cup", CUP, desk, **fault))
+    assert error_m(cup, CUP) < 0.025
+    assert max(cup.size) < 0.13
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.8])
+def test_holes_in_the_depth_do_not_move_it(desk, share):
+    frame = with_depth(desk, np.random.default_rng(1).random(desk.depth_m.shape) < share, 0.0)
+    assert error_m(lifted(frame, box_of("cup", CUP, desk))[0], CUP) < 0.03
+
+
+@pytest.mark.parametrize(
+    "occluder",
+    [
+        Solid((1.2, 0.075, 0.95), (0.02, 0.025, 0.4)),  # a pole across its middle
+        Solid((1.25, 0.04, 0.87), (0.05, 0.1, 0.24)),  # a carton over half of it
+        Solid((1.3, 0.1, 0.81), (0.03, 0.4, 0.12)),  # a ledge over its foot
+    ],
+)
+def test_something_in_front_is_not_taken_for_it(occluder):
+    frame = render([*ROOM, TABLE, CUP, occluder], noise=KINECT)
+    assert error_m(lifted(frame, box_of("cup", CUP, frame))[0], CUP) < 0.04
+
+
+def test_a_chair_that_is_mostly_air_is_not_put_on_the_wall():
+    legs = [Solid((2.2 + x, y, 0.22), (0.03, 0.03, 0.44)) for x in (-0.2, 0.2) for y in (-0.2, 0.2)]
+    back = [Solid((2.4, y, 0.68), (0.03, 0.03, 0.44)) for y in (-0.2, 0.2)] + [Solid((2.4, 0, 0.85), (0.03, 0.43, 0.1))]
+    parts = [*legs, *back, Solid((2.2, 0, 0.45), (0.43, 0.43, 0.03))]
+    frame = render([*ROOM, *parts], camera(target=(2.2, 0, 0.5)), noise=KINECT)
+    [chair] = lifted(frame, box_of("chair", parts, frame))
+    assert math.dist(chair.position, (2.2, 0, 0.45)) < 0.07
+
+
+def test_a_table_reaches_the_floor_and_has_its_direction():
+    top = replace(TABLE, center=(2, 0, 0.73), yaw=0.4)
+    parts = [top, Solid((2, 0, 0.36), (0.1, 0.1, 0.72))]
+    frame = render([*ROOM, *parts], camera((-0.5, 0, 1.3), (2, 0, 0.5)), noise=KINECT)
+    [table] = lifted(frame, box_of("dining table", parts, frame))
+    assert math.dist(table.position, (2, 0, 0.375)) < 0.1
+    assert table.size == pytest.approx((1.4, 0.8, 0.75), abs=0.2)
+    assert abs(math.remainder(table.yaw - 0.4 - math.pi / 2, math.pi)) < 0.15
+
+
+@pytest.mark.parametrize("eye", [(-1, 0, 1.2), (-0.5, 2, 1.2)])
+def test_a_refrigerator_has_a_far_side_and_a_screen_has_none(eye):
+    for label, solid, allowed_m in (
+        ("refrigerator", Solid((2.5, 0, 0.9), (0.65, 0.7, 1.8)), 0.08),
+        ("tv", Solid((2.5, 0, 1.1), (0.04, 0.9, 0.5)), 0.04),
+    ):
+        frame = render([*ROOM, solid], camera(eye, solid.center), noise=KINECT)
+        assert error_m(lifted(frame, box_of(label, solid, frame))[0], solid) < allowed_m
+
+
+def test_a_clock_stays_on_its_wall():
+    clock = Solid((3.44, 0, 1.6), (0.02, 0.3, 0.3))
+    frame = render([*ROOM, clock], camera((1, 0.5, 1.2), clock.center), noise=KINECT)
+    assert error_m(lifted(frame, box_of("clock", clock, frame))[0], clock) < 0.03
+
+
+@pytest.mark.parametrize("label", ["cell phone", "coaster"])
+def test_a_phone_thinner_than_the_noise_lies_on_the_table(desk, label):
+    [phone] = lifted(desk, box_of(label, PHONE, desk))
+    assert error_m(phone, PHONE) < 0.02
+    assert phone.size[2] < 0.03
+
+
+def test_a_keyboard_shows_which_way_it_points():
+    keyboard = Solid((1.4, -0.1, 0.762), (0.44, 0.14, 0.025), yaw=1.1)
+    frame = render([*ROOM, TABLE, keyboard], noise=KINECT)
+    [found] = lifted(frame, box_of("keyboard", keyboard, frame))
+    assert error_m(found, keyboard) < 0.02
+    assert found.yaw == pytest.approx(1.1, abs=0.1)
+    assert found.size == pytest.approx(keyboard.size, abs=0.04)
+
+
+@pytest.mark.parametrize("depth", ["holes", "what is behind"])
+def test_a_glass_stands_where_its_foot_meets_the_table(desk, depth):
+    behind = np.nan if depth == "holes" else render([*ROOM, TABLE], noise=KINECT).depth_m
+    [glass] = lifted(with_depth(desk, pixels_of([CUP], desk), behind), box_of("wine glass", CUP, desk))
+    assert error_m(glass, CUP) < 0.03
+
+
+@pytest.mark.parametrize("no_reading", [0.0, np.nan, np.inf, -np.inf])
+def test_no_depth_gives_no_position_but_keeps_the_box(desk, no_reading):
+    box = box_of("cup", CUP, desk)
+    [cup] = lifted(with_depth(desk, True, no_reading), box)
+    assert (cup.position, cup.size, cup.box_px) == (None, None, box.box)
+
+
+def test_a_hole_before_a_wall_is_not_put_on_the_wall():
+    lamp = Solid((1.5, 0, 1.4), (0.2, 0.2, 0.2), round=True)
+    frame = render(ROOM, camera(target=lamp.center))
+    [found] = lifted(with_depth(frame, pixels_of([lamp], frame), np.nan), box_of("vase", lamp, frame, grow=0.15))
+    assert found.position is None
+
+
+def test_a_box_over_the_edge_is_truncated_and_one_outside_is_dropped():
+    frame = render([*ROOM, TABLE, CUP], camera(target=(1.5, -0.65, 0.8)), noise=KINECT)
+    _, y0, x1, y1 = box_of("cup", CUP, frame).box
+    [cup] = lifted(frame, Box2D("cup", (-30, y0, x1, y1)), Box2D("cup", (700, 0, 800, 50)), Box2D("cup", (9, 9, 9, 9)))
+    assert cup.truncated
+    assert error_m(cup, CUP) < 0.04
+
+
+def test_a_mask_picks_its_own_of_two_things_in_a_box():
+    carton = Solid((1.5, -0.03, 0.85), (0.12, 0.16, 0.2))
+    frame = render([*ROOM, TABLE, CUP, carton], noise=KINECT)
+    box = replace(box_of("cup", [CUP, carton], frame), mask=pixels_of([CUP], frame)[::2, ::2])
+    assert error_m(lifted(frame, box)[0], CUP) < 0.025
+
+
+def test_rival_boxes_on_one_object_become_one_detection(desk):
+    boxes = box_of("bowl", CUP, desk, 0.6, grow=0.1), box_of("cup", CUP, desk, 0.9), box_of("cup", CUP, desk, 0.5, -0.1)
+    [cup] = lifted(desk, *boxes)
+    assert (cup.label, cup.other_labels) == ("cup", {"bowl": 0.6})
+
+
+def test_things_on_things_stay_themselves():
+    laptop = Solid((1.4, -0.3, 0.76), (0.25, 0.34, 0.02))
+    book = Solid((1.4, -0.3, 0.785), (0.19, 0.26, 0.03))
+    other_cup = replace(CUP, center=(1.68, 0.15, 0.8))
+    things = [("dining table", TABLE), ("cup", CUP), ("cup", other_cup), ("laptop", laptop), ("book", book)]
+    frame = render([*ROOM, *(solid for _, solid in things)], noise=KINECT)
+    found = lifted(frame, *(box_of(label, solid, frame) for label, solid in things))
+    assert [detection.label for detection in found] == [label for label, _ in things]
+    assert all(error_m(detection, solid) < 0.04 for detection, (_, solid) in zip(found[1:], things[1:], strict=True))
