@@ -1,6 +1,6 @@
 # Household things in English and Chinese (model-written), as family, kind and thing. Commas part the words for one
 # thing. After a slash comes a narrower thing: a mug is a cup, and what a detector calls a cup may be a mug.
-# Other words are placed among these by the text embedding, so the list need not be complete.
+# Other words are placed among these by wordnet_things.txt or the text embedding, so the list need not be complete.
 things:
   kitchenware, 厨具, 厨房用品:
     cutlery, silverware, flatware, utensil, 餐具:
@@ -145,6 +145,7 @@ things:
       - key, keychain, key chain, keyring, key ring, 钥匙, 钥匙串
       - wallet, purse, billfold, 钱包
       - card, 卡, 卡片 / credit card, bank card, 银行卡, 信用卡 / id card, 身份证
+      - lighter, 打火机
       - money, cash, 钱, 现金 / coin, 硬币
     eyewear:
       - glasses, eyeglasses, spectacles, specs, 眼镜 / sunglasses, 墨镜, 太阳镜 / reading glasses, 老花镜
@@ -194,6 +195,7 @@ things:
       - calculator, 计算器
     reading matter, reading material, 读物:
       - book, 书, 书本, 书籍, 图书, 書 / novel, paperback, 小说 / textbook, 课本, 教科书 / dictionary, 词典, 字典 / cookbook, 菜谱 / comic, 漫画 / atlas
+      - map, 地图
       - magazine, 杂志
       - newspaper, 报纸
     document, paperwork, 文件, 证件:
@@ -231,6 +233,19 @@ things:
       - thermometer, 体温计, 温度计
       - inhaler, 吸入器
       - mask, 口罩
+    mobility aid:
+      - walking stick, cane, crutch, 拐杖, 手杖
+      - wheelchair, 轮椅
+      - hearing aid, 助听器
+    baby supplies, 婴儿用品:
+      - diaper, nappy, 尿布, 纸尿裤
+      - pacifier, dummy, 奶嘴
+      - baby bottle, 奶瓶
+      - stroller, pram, pushchair, 婴儿车
+    pet supplies, 宠物用品:
+      - leash, dog lead, 狗绳, 牵引绳
+      - collar, 项圈
+      - pet food, kibble, 宠物粮 / dog food, 狗粮 / cat food, 猫粮
   hardware, 五金:
     tool, 工具:
       - hammer, mallet, 锤子, 榔头
@@ -241,6 +256,7 @@ things:
       - saw, 锯子
       - tape measure, measuring tape, 卷尺
       - chisel, 凿子
+      - ladder, stepladder, 梯子
       - flashlight, torch, 手电筒, 手电
     fastener, 紧固件:
       - screw, 螺丝
@@ -304,6 +320,7 @@ things:
       - plant, potted plant, houseplant, pot plant, flowerpot, flower pot, 植物, 盆栽, 绿植, 花盆
       - flower, bouquet, 花 / rose, 玫瑰
       - candle, 蜡烛
+      - calendar, 日历
       - picture, photo, photograph, painting, picture frame, photo frame, 照片, 画, 相框
       - statue, figurine, sculpture, 雕像
       - trophy, 奖杯
@@ -399,7 +416,6 @@ alike:
   - [cutlery, kitchen utensil]
   - [dish, drinkware]
   - [dish, cookware]
-  - [fruit, vegetable]
   - [dairy, meat]
   - [snack, dry goods]
   - [dry goods, seasoning]

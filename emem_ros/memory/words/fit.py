@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from emem_ros.memory.view import Embedder
 from emem_ros.memory.words.lexicon import concept_fit
-from emem_ros.memory.words.meaning import nearest_listed, similarities
+from emem_ros.memory.words.meaning import likeness, nearest_listed, similarities
 from emem_ros.memory.words.phrases import mentions, word_fit
 from emem_ros.memory.words.portrait import Portrait
 from emem_ros.memory.words.question import Question
 
 _BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
 _UNCONFIRMED = 0.6  # what is left of a match when nothing confirms the description
-_SAME_MEANING = 0.72  # the least similarity of two names for one thing
+_SAME_MEANING = 0.7  # the least likeness of two names for one thing
 _SAME_DESCRIPTION = 0.6  # the least similarity of a description to a caption that it fits
 _MARGIN = 0.03  # by which another thing may be nearer
 
@@ -30,7 +30,7 @@ def identity_fit(question: Question, portrait: Portrait) -> float:
     """Whether it is the sort of thing that is asked for, by the listed words alone."""
     heads = [name.head for name in portrait.names]
     if question.subject is None:
-        known = [concept for word in (*heads, *portrait.contents) if word for concept in word.concepts]
+        known = [concept for word in (*heads, *portrait.contents) if word for concept in word.senses]
         return 0.8 * concept_fit(question.serves, known) if question.serves else 1.0
     head = question.subject.head
     if question.contents and portrait.contents and not any(mentions(portrait.contents, w) for w in question.contents):
@@ -49,7 +49,7 @@ def identity_fit(question: Question, portrait: Portrait) -> float:
 def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder: Embedder) -> dict[str, float]:
     """As `identity_fit`, by the embedding. Two listed things are known to differ, so they are not compared."""
     subject = question.subject
-    listed = subject.head.concepts if subject and subject.head else ()
+    listed = subject.head.senses if subject and subject.head else ()
     if subject is None:
         return {}
     asked = " ".join(word.text for word in subject.words if not word.attribute or word is subject.head)
@@ -57,16 +57,16 @@ def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder
         (key, name)
         for key, portrait in portraits.items()
         for name in portrait.names
-        if name.head and not (listed and name.head.concepts)
+        if name.head and not (listed and name.head.senses)
     ]
     if not pairs:
         return {}
     fits: dict[str, float] = {}
     texts = [" ".join(w.text for w in name.words if not w.attribute or w is name.head) for _, name in pairs]
     for (key, name), text, similarity in zip(pairs, texts, similarities(embedder, asked, texts), strict=True):
-        if similarity < _SAME_MEANING:
+        if similarity < _SAME_MEANING or (similarity := likeness(embedder, asked, [text])[0]) < _SAME_MEANING:
             continue
-        concepts = listed or (name.head.concepts if name.head else ())
+        concepts = listed or (name.head.senses if name.head else ())
         rivals = nearest_listed(embedder, text if listed else asked)
         rival = next(near for near, concept in rivals if not concept_fit([concept], concepts))
         if similarity >= rival - _MARGIN:

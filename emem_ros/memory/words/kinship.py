@@ -8,22 +8,24 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from emem_ros.memory.view import Embedder
-from emem_ros.memory.words.lexicon import KIND, Concept, concept_fit, is_chinese, lexicon, stems
-from emem_ros.memory.words.meaning import nearest_listed, similarities
+from emem_ros.memory.words.lexicon import KIND, Concept, concept_fit, is_chinese, lexicon, stems, wordnet
+from emem_ros.memory.words.meaning import likeness, nearest_listed
 from emem_ros.memory.words.phrases import is_of_kind, read_name
 from emem_ros.memory.words.question import contents
 
-SAME_THING, SAME_KIND, ALIKE = 1.0, 0.6, 0.25
+SAME_THING, SAME_KIND, ALIKE = 1.0, 0.6, 0.1
 
 _NEIGHBOURS = 10
-_SOFTNESS = 0.06  # a neighbour that is this much less similar has 1/e of the say
-_LEAST_SIMILARITY = 0.45  # of a word to its nearest listed thing
-_LEAST_SHARE = 0.3  # the chance that two words are of one kind, below which they are taken not to be
-_TWINS = 0.8  # two unlisted words this similar are of one kind, though it may not be a listed one
+_SOFTNESS = 0.12  # a neighbour that is this much less similar has 1/e of the say
+_LEAST_SIMILARITY = 0.4  # of a word to its nearest listed thing
+_LEAST_SHARE = 0.45  # the chance that two words are of one kind, below which they are taken not to be
+_TWINS = 0.75  # two unlisted words this similar are of one kind, though it may not be a listed one
 
 _placed: dict[tuple[str, str], Mapping[Concept, float]] = {}  # by the model's name and the label
+_kinships: dict[tuple[str | None, str, str], float] = {}
 
 
+@lru_cache(maxsize=65536)
 def same_label(one: str, other: str) -> bool:
     """The same word but for its number, or its translation."""
     if one == other or stems(one) == stems(other):
@@ -36,6 +38,13 @@ def same_label(one: str, other: str) -> bool:
 
 def kinship(one: str, other: str, embedder: Embedder | None) -> float:
     """How much a rule for `other` says about `one`: from 0 to `SAME_THING`."""
+    key = (embedder.name if embedder else None, one, other)
+    if key not in _kinships:
+        _kinships[key] = _kinship(one, other, embedder)
+    return _kinships[key]
+
+
+def _kinship(one: str, other: str, embedder: Embedder | None) -> float:
     first, second = listed_as(one), listed_as(other)
     if concept_fit(first, second) or concept_fit(second, first) or _same_head(one, other):
         return SAME_THING
@@ -46,7 +55,7 @@ def kinship(one: str, other: str, embedder: Embedder | None) -> float:
     if embedder is None:
         return 0.0
     shared = sum(share * theirs.get(kind, 0.0) for kind, share in ours.items())
-    if not first and not second and similarities(embedder, one, [other])[0] >= _TWINS:
+    if not first and not second and likeness(embedder, one, [other])[0] >= _TWINS:
         shared = max(shared, _LEAST_SHARE)
     return SAME_KIND * math.sqrt(shared) if shared >= _LEAST_SHARE else 0.0
 
@@ -54,13 +63,15 @@ def kinship(one: str, other: str, embedder: Embedder | None) -> float:
 @lru_cache(maxsize=4096)
 def listed_as(label: str) -> tuple[Concept, ...]:
     """What the lists make of a label: a `steak knife` is a knife, a `milk bottle` milk, and a `toy train` a toy."""
+    if stems(label) in wordnet():
+        return wordnet()[stems(label)]
     phrases = read_name(label)
     name = phrases[0]
     toys = [word for word in name.modifiers if word.concepts and word.concepts[0][1:] == ("toy",)]
     word = next(iter((*toys, *contents(name, phrases))), name.head)
     if word is None or is_of_kind(word, "part"):
         return ()
-    return word.concepts if word is name.head or not toys else ((*word.concepts[0], label),)
+    return word.senses if word is name.head or not toys else ((*word.concepts[0], label),)
 
 
 def kinds(label: str, embedder: Embedder | None) -> Mapping[Concept, float]:

@@ -117,6 +117,19 @@ def lexicon() -> Lexicon:
     return listed
 
 
+@lru_cache(maxsize=1)
+def wordnet() -> dict[Stems, tuple[Concept, ...]]:
+    """Thousands of rarer English words. Many have commoner meanings, so they place a noun but do not mark one."""
+    found: dict[Stems, tuple[Concept, ...]] = {}
+    for line in resource("config/wordnet_things.txt").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            path, words = line.split(": ")
+            parent = tuple(path.split(" > "))
+            for i, spellings in enumerate(map(_split, words.split(" / "))):
+                found |= {stems(word): ((*parent, spellings[0]) if i else parent,) for word in spellings if word}
+    return found
+
+
 def _split(words: str) -> list[str]:
     return [word.strip() for word in words.split(",")]
 

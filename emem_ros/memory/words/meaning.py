@@ -1,7 +1,7 @@
 """Words that nobody listed, placed among the listed ones by a text embedding.
 
-Raw similarity cannot tell a synonym from a neighbour: it puts a cup as near to a bowl as to a beaker. So a word is
-compared with every listed thing too, and counts as a label only if no other thing explains it better.
+Raw similarity cannot tell a synonym from a neighbour: words that the model hardly knows are near to everything.
+So names are compared from the centre of all listed things, and with those things as rivals.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from emem_ros.memory.words.lexicon import KIND, Concept, is_chinese, lexicon
 
 _MOST_VECTORS = 20_000
 _vectors: dict[str, dict[str, Floats]] = {}  # by the model's name, then by text
+_centres: dict[str, Floats] = {}
 
 
 def vectors(embedder: Embedder, texts: Sequence[str]) -> Floats:
@@ -46,7 +47,20 @@ def landmarks() -> tuple[tuple[str, Concept], ...]:
     return tuple(found)
 
 
-def nearest_listed(embedder: Embedder, text: str) -> list[tuple[float, Concept]]:
-    """The listed things with their similarity to a text, the nearest first."""
-    found = similarities(embedder, text, [word for word, _ in landmarks()])
+def likeness(embedder: Embedder, name: str, others: Sequence[str]) -> list[float]:
+    """As `similarities`, for names of things: less what all such names have in common."""
+    rows = _centred(embedder, vectors(embedder, [name, *others]))
+    return [float(value) for value in rows[1:] @ rows[0]]
+
+
+def nearest_listed(embedder: Embedder, name: str) -> list[tuple[float, Concept]]:
+    """The listed things with their likeness to a name, the nearest first."""
+    found = likeness(embedder, name, [word for word, _ in landmarks()])
     return sorted(zip(found, (concept for _, concept in landmarks()), strict=True), reverse=True)
+
+
+def _centred(embedder: Embedder, rows: Floats) -> Floats:
+    if embedder.name not in _centres:
+        _centres[embedder.name] = vectors(embedder, [word for word, _ in landmarks()]).mean(axis=0)
+    rows = rows - _centres[embedder.name]
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)

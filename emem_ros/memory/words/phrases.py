@@ -49,7 +49,7 @@ def word_fit(asked: Word | None, known: Word | None) -> float:
         return 0.0
     if stems(asked.text) == stems(known.text):
         return 1.0
-    return 0.97 * concept_fit(asked.concepts, known.concepts)
+    return 0.97 * concept_fit(asked.senses, known.senses)
 
 
 def mentions(words: Sequence[Word], asked: Word) -> bool:
@@ -62,7 +62,7 @@ def mentions(words: Sequence[Word], asked: Word) -> bool:
 
 
 def is_of_kind(word: Word | None, *kinds: str) -> bool:
-    return word is not None and any(len(concept) > 1 and concept[1] in kinds for concept in word.concepts)
+    return word is not None and any(len(concept) > 1 and concept[1] in kinds for concept in word.senses)
 
 
 @lru_cache(maxsize=16384)

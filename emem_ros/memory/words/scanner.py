@@ -6,7 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from emem_ros.memory.words.lexicon import Attribute, Concept, Entry, Stems, is_chinese, lexicon, stem, stems, tokens
+from emem_ros.memory.words.lexicon import (
+    Attribute,
+    Concept,
+    Entry,
+    Stems,
+    is_chinese,
+    lexicon,
+    stem,
+    stems,
+    tokens,
+    wordnet,
+)
 
 _LONGEST = 6  # tokens in a listed word
 
@@ -23,6 +34,11 @@ class Word:
     @property
     def is_noun(self) -> bool:
         return bool(self.concepts) or self.ends_name
+
+    @property
+    def senses(self) -> tuple[Concept, ...]:
+        """Its place in the taxonomy, if it is used as a noun."""
+        return self.concepts or (() if self.attribute else wordnet().get(stems(self.text), ()))
 
     @property
     def is_unknown(self) -> bool:
