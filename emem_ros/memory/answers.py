@@ -11,6 +11,8 @@ from emem_ros.memory.view import PixelBox
 
 Status = Literal["fresh", "suspect", "stale", "missing"]
 ChangeKind = Literal["appeared", "moved", "turned", "vanished", "went_stale", "forgotten"]
+SightingKind = Literal["seen", "told", "handled", "carried", "turned", "doubted", "absent"]
+StateName = Literal["open", "closed", "locked", "full"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Candidate:
 class State:
     """Something that an action found out about a container or an object."""
 
-    name: Literal["open", "closed", "locked", "full"]
+    name: StateName
     t: float
     stale: bool
     because: str  # the event's id
@@ -136,7 +138,7 @@ class Sighting:
     """One row of an object's history. Confirmations by successive frames collapse into one interval."""
 
     object: str
-    kind: Literal["seen", "told", "handled", "carried", "turned", "doubted", "absent"]
+    kind: SightingKind
     t: float
     until: float
     place: str | None

@@ -1,0 +1,74 @@
+"""How commands reach a memory: the file, or the services of the node that holds it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from emem_ros.memory.client import MemoryClient
+    from emem_ros.memory.memory import Memory
+
+
+def default_store() -> Path:
+    """The store that the memory node uses on a real robot when it is given none."""
+    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "emem" / "home.db"
+
+
+def add_db(parser: argparse.ArgumentParser) -> None:
+    default = os.environ.get("EMEM_DB") or default_store()
+    parser.add_argument(
+        "--db", type=Path, default=default, help="the memory (default: $EMEM_DB, or the node's default)"
+    )
+
+
+def add_time(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--time",
+        help="when the question is asked: ISO 8601, seconds since 1970, or `latest` for the"
+        " memory's newest news (default: now, or `latest` for a simulator's memory)",
+    )
+
+
+def open_to_read(args: argparse.Namespace) -> Memory:
+    """Works beside a running node. The text model is loaded only if a question needs it."""
+    from emem_ros.memory.memory import Memory
+    from emem_ros.perception.text import TextEmbedder
+
+    return Memory.open(args.db, read_only=True, embedder=TextEmbedder())
+
+
+@contextmanager
+def open_to_write(args: argparse.Namespace) -> Iterator[tuple[MemoryClient, float]]:
+    """The memory, and the time on its clock."""
+    from emem_ros.memory.lock import StoreBusyError
+    from emem_ros.memory.memory import Memory
+
+    try:
+        memory = Memory.open(args.db)
+    except StoreBusyError as busy:
+        if busy.owner is None:
+            raise
+        from emem_ros.nodes.memory_client import connect
+
+        with connect(busy.owner) as client:
+            yield client, time_of(args, None) if getattr(args, "time", None) else client.now()
+    else:
+        with memory:
+            yield memory, time_of(args, memory)
+
+
+def time_of(args: argparse.Namespace, memory: Memory | None) -> float:
+    from emem_ros.io.fields import parse_time
+
+    given, latest = getattr(args, "time", None), memory.latest if memory else None
+    if given and given != "latest":
+        return parse_time(given, "--time")
+    if latest is not None and memory and (given or memory.clock == "sim"):
+        return latest
+    return max(time.time(), latest or 0.0)

@@ -1,0 +1,195 @@
+"""The lines of the observation log, from JSON objects to records."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from emem_ros.errors import InputError
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Pose, vec3
+from emem_ros.io.fields import Fields
+from emem_ros.memory import checks
+from emem_ros.memory.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+from emem_ros.memory.view import Detection, View
+
+QUESTIONS = ("where", "where_was", "what_is_at", "search", "where_to_put", "what_is_stale")
+MOST_BOXES = 1000
+
+
+@dataclass(frozen=True)
+class FrameLine:
+    """Its images are read when it is played."""
+
+    t: float
+    depth: Path
+    color: Path | None
+    depth_scale: float
+    lens: tuple[float, ...]  # fx, fy, cx, cy
+    pose: Pose
+    source: str
+    boxes: tuple[tuple[str, tuple[float, ...], float], ...] | None  # label, box, score; None to run the detector
+    pose_sigma_m: float = 0.0
+    pose_sigma_rad: float = 0.0
+
+
+@dataclass(frozen=True)
+class Forget:
+    t: float
+    name: str
+
+
+@dataclass(frozen=True)
+class Query:
+    t: float
+    ask: str
+    id: Any = None
+    subject: str | None = None  # the label, place or text
+    instance: str | None = None
+    at: float | None = None
+
+
+Record = Place | View | FrameLine | Event | Told | Correction | Forget | Query
+
+
+def parse_line(value: object, folder: Path) -> Record:
+    fields = Fields(value)
+    kind = fields.choice("type", ["frame", *_PARSERS])
+    return _frame(fields, folder) if kind == "frame" else _PARSERS[kind](fields)
+
+
+def parse_place(fields: Fields) -> Place:
+    center, size = fields.optional_vector("center"), fields.optional_vector("size")
+    box = center and Box(center, size or (0.0, 0.0, 0.0), fields.number("yaw", 0.0))
+    kind = fields.choice("kind", get_args(PlaceKind), default="surface")
+    place = Place(fields.text("name"), kind, box, fields.optional_text("room"))
+    checks.check_place(place)
+    return place
+
+
+def _view(fields: Fields) -> View:
+    detections = [
+        Detection(
+            item.text("label"),
+            item.optional_vector("position"),
+            item.optional_vector("size"),
+            item.number("yaw") if "yaw" in item else None,
+            item.number("score", 1.0),
+            item.optional_text("place"),
+            item.identity("instance"),
+            item.optional_text("caption"),
+        )
+        for item in fields.children("detections")
+    ]
+    inspected = fields.texts("inspected") if "inspected" in fields else []
+    view = View(fields.time(), detections, fields.identity("source") or "", inspected)
+    checks.check_view(view)
+    return view
+
+
+def _frame(fields: Fields, folder: Path) -> FrameLine:
+    t, lens, pose = fields.time(), fields.child("intrinsics"), fields.child("pose")
+    for name in ("fx", "fy"):
+        if lens.number(name) <= 0:
+            raise lens.error(name, "must be positive")
+    x, y, z, w = pose.numbers("orientation", 4)
+    if not 0.5 < x * x + y * y + z * z + w * w < 2:
+        raise pose.error("orientation", f"{[x, y, z, w]} is not a unit quaternion [x, y, z, w]")
+    if max(map(abs, position := pose.numbers("position", 3))) > checks.FURTHEST_M / 10:
+        raise pose.error("position", f"{list(position)} is out of this world")
+    if (scale := fields.number("depth_scale", 0.001)) <= 0:
+        raise fields.error("depth_scale", "must be positive")
+    boxes = tuple(map(_box, fields.children("detections"))) if "detections" in fields else None
+    if boxes is None and "color" not in fields:
+        raise fields.error("color", "is missing: a frame with no `detections` needs a colour image for the detector")
+    if boxes and len(boxes) > MOST_BOXES:
+        raise fields.error("detections", f"{len(boxes)} are more than the limit of {MOST_BOXES} in a frame")
+    return FrameLine(
+        t,
+        _image(fields, "depth", folder),
+        _image(fields, "color", folder) if "color" in fields else None,
+        scale,
+        tuple(lens.number(name) for name in ("fx", "fy", "cx", "cy")),
+        Pose(vec3(position), (x, y, z, w)),
+        fields.identity("source") or "",
+        boxes,
+        abs(pose.number("sigma_m", 0.0)),
+        abs(pose.number("sigma_rad", 0.0)),
+    )
+
+
+def _box(fields: Fields) -> tuple[str, tuple[float, ...], float]:
+    label, box, score = fields.text("label"), fields.numbers("box", 4), fields.number("score", 1.0)
+    if not label.strip(" _") or len(label) > checks.LONGEST_NAME:
+        raise fields.error("label", f"must have from 1 to {checks.LONGEST_NAME} characters")
+    if box[2] < box[0] or box[3] < box[1]:
+        raise fields.error("box", f"{list(box)} is not [x0, y0, x1, y1] with x0 <= x1 and y0 <= y1")
+    if not 0 <= score <= 1:
+        raise fields.error("score", f"must be from 0 to 1, not {score}")
+    return label, box, score
+
+
+def _image(fields: Fields, name: str, folder: Path) -> Path:
+    given = fields.text(name)
+    for path in (folder / given, folder / given.replace("\\", "/")):
+        if os.path.isfile(path):
+            return path
+    raise fields.error(name, f"there is no image at {folder / given}")
+
+
+def _event(fields: Fields) -> Event:
+    event = Event(
+        fields.time(),
+        fields.choice("action", get_args(Action)),
+        fields.choice("result", get_args(Result)),
+        fields.optional_text("label"),
+        fields.identity("instance"),
+        fields.optional_text("target"),
+        fields.optional_text("reason"),
+        fields.identity("id"),
+    )
+    checks.check_event(event)
+    return event
+
+
+def _told(fields: Fields) -> Told:
+    told = Told(fields.time(), fields.text("label"), fields.text("place"), fields.identity("instance"))
+    checks.check_told(told)
+    return told
+
+
+def _correction(fields: Fields) -> Correction:
+    correction = Correction(fields.time(), fields.text("label"), fields.text("belongs_in"), fields.identity("id"))
+    checks.check_correction(correction)
+    return correction
+
+
+def _forget(fields: Fields) -> Forget:
+    return Forget(fields.time(), fields.identity("instance") or fields.text("label"))
+
+
+def _query(fields: Fields) -> Query:
+    t, ask, instance = fields.time(), fields.choice("ask", QUESTIONS), fields.identity("instance")
+    field = {"what_is_at": "place", "search": "text", "what_is_stale": None}.get(ask, "label")
+    if ask in ("where", "where_was") and "label" not in fields:
+        if instance is None:
+            raise InputError(f"label: is missing: `{ask}` needs a label or an instance")
+        field = None
+    subject = fields.text(field) if field else None
+    if field and field != "text":
+        checks.check_name(subject, field)
+    return Query(t, ask, fields.values.get("id"), subject, instance, fields.time("at") if ask == "where_was" else None)
+
+
+_PARSERS: dict[str, Callable[[Fields], Record]] = {
+    "place": parse_place,
+    "view": _view,
+    "event": _event,
+    "told": _told,
+    "correction": _correction,
+    "forget": _forget,
+    "query": _query,
+}

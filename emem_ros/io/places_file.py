@@ -1,0 +1,27 @@
+"""A YAML file of places: a list under `places`, each with the fields of the log's `place` line."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from emem_ros.errors import InputError
+from emem_ros.io.fields import Fields
+from emem_ros.io.log_lines import parse_place
+from emem_ros.io.yaml_file import read_yaml
+from emem_ros.memory.records import Place
+
+_KEYS = ("name", "kind", "center", "size", "yaw", "room")
+
+
+def read_places(path: str | Path) -> list[Place]:
+    content = read_yaml(Path(path).expanduser())
+    try:
+        top = Fields({"places": content} if isinstance(content, list) else content or {}, "the file")
+        top.only(["places"])
+        places = []
+        for entry in Fields(top.values).children("places") if "places" in top else ():
+            entry.only(_KEYS)
+            places.append(parse_place(entry))
+        return places
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,156 @@
+"""Plays a log into a memory, and answers its questions."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from emem_ros.errors import InputError
+from emem_ros.io.log import Line
+from emem_ros.io.log_answers import answer
+from emem_ros.io.log_lines import FrameLine, Query, Record
+from emem_ros.memory.memory import Memory
+from emem_ros.memory.names import name_key
+from emem_ros.memory.records import Correction, Event, Place, Told
+from emem_ros.memory.view import View
+
+if TYPE_CHECKING:
+    from emem_ros.perception.pipeline import Perception
+    from emem_ros.perception.settings import PerceptionSettings
+
+MOST_WAITING = 200_000  # lines that are put in time order together; any later ones are applied as late news
+_COMMIT_EVERY = 500
+
+
+class Player:
+    """Lines wait until a question needs them, and are then played in time order, whatever order they came in."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        perception: PerceptionSettings | None = None,
+        on_played: Callable[[int, int], None] | None = None,
+        before_question: Callable[[], object] | None = None,
+    ) -> None:
+        self._memory, self._settings = memory, perception
+        self._on_played, self._before_question = on_played, before_question
+        self._perception: Perception | None = None
+        self._waiting: list[Line] = []
+        self.played = 0
+
+    def play(self, lines: Iterable[Line]) -> Iterator[dict[str, Any]]:
+        """The answers, each once the lines above it are on disk. What came before a bad line is kept."""
+        with self._memory.batch():
+            try:
+                for line in lines:
+                    if isinstance(line.record, Query):
+                        yield self._answer(line, line.record)
+                    else:
+                        self._take(line)
+            except InputError:
+                self._catch_up()
+                raise
+            self._catch_up()
+
+    def _answer(self, line: Line, query: Query) -> dict[str, Any]:
+        self._catch_up()
+        if self._before_question:
+            self._before_question()
+        self._memory.commit()
+        try:
+            return answer(self._memory, query)
+        except InputError as error:
+            raise line.error(error) from None
+
+    def _take(self, line: Line) -> None:
+        record = line.record
+        if isinstance(record, Place):
+            if self._waiting and self._moves_a_place(record):
+                self._catch_up()
+            if not self._memory.has_played(0.0, digest := _digest(record)):
+                self._memory.add_place(record)
+                self._memory.note_played(0.0, digest)
+            return
+        self._memory.mention_places(_places_in(record))
+        self._waiting.append(line)
+        if len(self._waiting) >= MOST_WAITING:
+            self._catch_up()
+
+    def _moves_a_place(self, place: Place) -> bool:
+        known = (status.place for status in self._memory.places())
+        return any(other.box and name_key(other.name) == name_key(place.name) for other in known)
+
+    def _catch_up(self) -> None:
+        """If a frame's images turn out bad, the lines above it are still played, and those below it are not."""
+        waiting, self._waiting = sorted(self._waiting, key=lambda line: getattr(line.record, "t", 0.0)), []
+        failure: tuple[int, InputError] | None = None
+        for done, line in enumerate(waiting, start=1):
+            if failure and line.number > failure[0]:
+                continue
+            try:
+                self.apply(line.record)
+            except InputError as error:
+                failure = line.number, line.error(error)
+            self.played += 1
+            if self.played % _COMMIT_EVERY == 0 or isinstance(line.record, FrameLine):
+                self._memory.commit()
+            if self._on_played:
+                self._on_played(self.played, self.played + len(waiting) - done)
+        if failure:
+            raise failure[1]
+
+    def apply(self, record: Record) -> None:
+        """Plays one record now, unless it has been played before."""
+        memory, digest = self._memory, _digest(record)
+        assert not isinstance(record, Place | Query)
+        if memory.has_played(record.t, digest):
+            return
+        if isinstance(record, FrameLine):
+            memory.observe(self._view(record))
+        elif isinstance(record, View):
+            memory.observe(record)
+        elif isinstance(record, Event):
+            memory.record(record)
+        elif isinstance(record, Told):
+            memory.tell(record)
+        elif isinstance(record, Correction):
+            memory.correct(record)
+        else:
+            with suppress(InputError):  # it is not known, which is what was asked for
+                memory.forget(record.name, record.t)
+        memory.note_played(record.t, digest)
+
+    def _view(self, line: FrameLine) -> View:
+        from emem_ros.io.log_frames import view_of
+        from emem_ros.perception.pipeline import Perception
+
+        self._perception = self._perception or Perception(self._settings)
+        return view_of(line, self._perception)
+
+
+def _places_in(record: Record) -> list[str]:
+    if isinstance(record, View):
+        return [*record.inspected, *(detection.place for detection in record.detections if detection.place)]
+    names = (getattr(record, field, None) for field in ("target", "place", "belongs_in"))
+    return [name for name in names if name]
+
+
+def _digest(record: Record) -> bytes:
+    """A fingerprint of what a line says. It is stored, so it names only the fields that have a value."""
+    return hashlib.blake2b(repr(_content(record)).encode(), digest_size=12).digest()
+
+
+_NAMES = {"label", "place", "name", "room", "target", "belongs_in", "inspected"}
+
+
+def _content(value: Any, name: str = "") -> Any:
+    if hasattr(value, "__dataclass_fields__"):
+        parts = ((key, getattr(value, key)) for key in value.__dataclass_fields__)
+        return [(key, _content(part, key)) for key, part in parts if part or (part == () and key == "boxes")]
+    if isinstance(value, list | tuple):
+        return [_content(item, name) for item in value]
+    if name in ("depth", "color") and not isinstance(value, str):
+        return value.name  # the log and its images may have been moved
+    return name_key(value) if name in _NAMES else value

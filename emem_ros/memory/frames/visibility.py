@@ -1,0 +1,134 @@
+"""What the depth image says about the spot of an object that the detector did not report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.view import Camera
+
+MIN_RANGE_M = 0.3
+MIN_SIZE_PX = 10
+THIN_M = 0.045  # depth cannot tell a thinner thing from what it lies on
+CLOSE_M = 2.0
+
+
+class Spot(Enum):
+    UNSEEN = "out of view, out of range or too small"
+    HIDDEN = "behind something, or in a hole in the depth"
+    TAKEN = "something is there"
+    OPEN = "in plain view, but depth could not show the thing if it were there"
+    EMPTY = "free space"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    spot: Spot
+    depth_m: float = 0.0  # what the camera measures in that direction
+
+
+_UNSEEN = Verdict(Spot.UNSEEN)
+
+
+def judge(
+    camera: Camera, box: Box, max_range_m: float, replacements: Sequence[Box], neighbours: Sequence[Box]
+) -> Verdict:
+    """Follows the rays through a box, and counts those that stop short of it, in it, and beyond it.
+
+    `replacements` are other objects that stand on the spot: what lies in them is not this object. `neighbours` stand
+    beside it: they may hide it, but are not taken for it.
+    """
+    range_m = math.dist(camera.pose.position, box.center)
+    margin_m = 0.015 + 0.005 * range_m**2 + 2 * (camera.pose_sigma_m + camera.pose_sigma_rad * range_m)
+    center, half = np.array(box.center), np.maximum(box.size, 0.02) / 2
+    rays = _rays_at(camera, Box(box.center, box.size), margin_m) if MIN_RANGE_M <= range_m <= max_range_m else None
+    if rays is None:
+        return _UNSEEN
+    directions, depth = rays
+    eye = np.array(camera.pose.position)
+
+    thin = box.size[2] < THIN_M
+    floor = box.bottom + (0.015 if thin else max(0.02, 0.25 * box.size[2]))  # what is lower is its support
+    core_low, core_high = center - half * (0.7, 0.7, 1.0 if thin else 0.3), center + half * (0.7, 0.7, 0.9)
+    through = np.isfinite(_entry(eye, directions, core_low, core_high))
+    if not through.any():  # a thing that is smaller than the depth image's cells
+        aim = directions @ (center - eye) / np.linalg.norm(directions, axis=1)
+        through = aim == aim.max()
+
+    hits = eye + directions * depth[:, None]
+    hole = np.isnan(depth)
+    cell_m = range_m * camera.intrinsics.width / camera.depth_m.shape[1] / camera.intrinsics.fx
+    raised = hits[:, 2] > floor + (0.6 * cell_m if thin else 0.0)  # min-pooling lifts a slanted surface
+    inside = (np.abs(hits - center) <= half + margin_m).all(axis=1)
+    replaced = _in_any(hits, replacements, margin_m)
+    short = depth < _entry(eye, directions, center - half - margin_m, center + half + margin_m)
+    blocked = short & (raised | (hits[:, 2] < box.bottom - THIN_M)) & ~replaced
+    taken = inside & raised & ~replaced & ~_in_any(hits, neighbours, 0.015)
+    beside = inside & raised & ~replaced & ~taken
+
+    count = through.sum()
+    measured = depth[through & ~hole]
+    depth_m = float(np.median(measured)) if len(measured) else 0.0
+    if taken.sum() > (0.3 if thin or max(box.size) < 0.4 else 0.12) * count:
+        return Verdict(Spot.TAKEN, depth_m)
+    if ((hole | blocked | beside) & through).sum() > 0.25 * count:
+        return Verdict(Spot.HIDDEN, depth_m)
+    if thin or max(box.size[:2]) < cell_m / 2:
+        return Verdict(Spot.OPEN if range_m <= CLOSE_M else Spot.UNSEEN, depth_m)
+    return Verdict(Spot.EMPTY, depth_m)
+
+
+def _rays_at(camera: Camera, box: Box, margin_m: float) -> tuple[Floats, Floats] | None:
+    """Directions in the map, scaled to unit depth, and measured depths, of the cells around a box that is in view."""
+    corners = camera.pose.unapply(box.corners())
+    if corners[:, 2].min() < 0.1:
+        return None
+    lens = camera.intrinsics
+    pixels = lens.project(corners)
+    low, high = pixels.min(axis=0), pixels.max(axis=0)
+    shown = np.clip(high, 0, (lens.width, lens.height)) - np.clip(low, 0, (lens.width, lens.height))
+    if (high - low).max() < MIN_SIZE_PX * lens.width / 640 or shown.prod() < 0.7 * (high - low).prod():
+        return None
+    rows, columns = camera.depth_m.shape
+    scale = np.array([columns / lens.width, rows / lens.height])
+    pad = margin_m * lens.fx / corners[:, 2].mean()
+    u0, v0 = np.maximum(0, (low - pad) * scale).astype(int)
+    u1, v1 = np.minimum((columns, rows), (high + pad) * scale + 1).astype(int)
+    step = max(1, int(math.sqrt((u1 - u0) * (v1 - v0) / 900)))
+    v, u = np.mgrid[v0:v1:step, u0:u1:step].reshape(2, -1)
+    if not len(u):
+        return None
+    return lens.resized(columns, rows).unproject(u, v, 1.0) @ camera.pose.rotation.T, camera.depth_m[v, u]
+
+
+def _entry(eye: Floats, directions: Floats, low: Floats, high: Floats) -> Floats:
+    """The depth at which each ray enters a box along the map's axes; NaN where it passes by."""
+    safe = np.where(directions == 0, 1e-12, directions)
+    a, b = (low - eye) / safe, (high - eye) / safe
+    enters, leaves = np.minimum(a, b).max(axis=1), np.maximum(a, b).min(axis=1)
+    return np.where(enters <= leaves, enters, np.nan)
+
+
+def _in_any(points: Floats, boxes: Sequence[Box], margin_m: float) -> np.ndarray:
+    within = np.zeros(len(points), bool)
+    for box in boxes:
+        within |= (np.abs(points - box.center) <= np.divide(box.size, 2) + margin_m).all(axis=1)
+    return within
+
+
+def sees(camera: Camera, points: Floats, max_range_m: float, slack_m: float) -> np.ndarray:
+    """Which points of the map are in the image, in range, and not behind something or in a hole."""
+    local = camera.pose.unapply(points)
+    rows, columns = camera.depth_m.shape
+    u, v = np.rint(camera.intrinsics.resized(columns, rows).project(local)).T
+    framed = (u >= 0) & (u < columns) & (v >= 0) & (v < rows) & (local[:, 2] > MIN_RANGE_M)
+    framed &= np.linalg.norm(local, axis=1) <= max_range_m
+    depth = camera.depth_m[np.where(framed, v, 0).astype(int), np.where(framed, u, 0).astype(int)]
+    seen: np.ndarray = framed & (depth >= local[:, 2] - slack_m)
+    return seen

@@ -1,0 +1,181 @@
+"""Places that are objects: found from detected furniture, and moving when it moves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.memory.names import name_key
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.places import KnownPlace
+from emem_ros.memory.records import GRIPPER, PlaceKind
+from emem_ros.memory.thing import Thing
+from emem_ros.memory.update import Update
+
+UNSETTLING_M = 0.5  # furniture that moved this far leaves what stood on it in doubt
+ROOM_REACH_M = 1.5
+
+FLAT_TOPPED = {"dining table", "table", "coffee table", "desk", "counter", "countertop", "nightstand", "shelf"}
+SURFACES = FLAT_TOPPED | {"couch", "sofa", "bed", "bench", "bookshelf", "sideboard", "dresser", "sink"}
+CONTAINERS = {"refrigerator", "fridge", "oven", "microwave", "dishwasher", "drawer", "cabinet", "cupboard", "wardrobe"}
+CONTAINERS |= {"box", "basket", "bin", "crate", "suitcase", "backpack", "bag"}
+ROOMS = {"bed": "bedroom", "toilet": "bathroom", "bathtub": "bathroom", "couch": "living room", "sofa": "living room"}
+ROOMS |= dict.fromkeys(("refrigerator", "fridge", "oven", "microwave", "stove", "dishwasher"), "kitchen")
+
+
+def settle(update: Update) -> None:
+    """Draws what follows, for places and their contents, from the objects that an update brought or moved."""
+    for thing in update.arrivals:
+        _bind_by_name(update.parts, thing, thing.position)
+    for thing, old_position in update.moves:
+        _bind_by_name(update.parts, thing, old_position)
+        _carry(update, thing, old_position, depth=0)
+
+
+def furnish(parts: Parts, thing: Thing, supports: Sequence[Box]) -> None:
+    """Makes places of a piece of furniture that was just seen, or brings them up to date."""
+    box = thing.box
+    if box is None or thing.extent is None or not (thing.label in SURFACES or thing.label in CONTAINERS):
+        return
+    if thing.label in CONTAINERS:
+        _find(parts, thing, "container", Box(box.center, thing.size or box.size, thing.yaw or 0.0))
+    elif supports:
+        for plane in supports:
+            _find(parts, thing, "surface", plane)
+    elif thing.label in FLAT_TOPPED and not thing.carries:
+        size = thing.size or box.size
+        _find(parts, thing, "surface", Box((*box.center[:2], box.top - 0.01), (*size[:2], 0.02), thing.yaw or 0.0))
+
+
+def find_room(parts: Parts, thing: Thing) -> None:
+    """A bed makes a bedroom of its surroundings, unless they are in a room already."""
+    name, box, places = ROOMS.get(thing.label), thing.box, parts.places
+    if name is None or box is None or ((known := places.room_of(thing.place, box.center)) and not known.found):
+        return
+    around = Box((*box.center[:2], 1.25), (box.size[0] + 2 * ROOM_REACH_M, box.size[1] + 2 * ROOM_REACH_M, 2.5))
+    for room in places.around(box.center, ROOM_REACH_M):
+        if room.found and room.box and room.key.startswith(name) and room.box.distance_xy(box.center) < ROOM_REACH_M:
+            places.reshape(room, _union(room.box, around))
+            return
+    room = places.mention(_free_name(parts, name))
+    room.kind, room.found = "room", True
+    places.reshape(room, around)
+
+
+def _find(parts: Parts, thing: Thing, kind: PlaceKind, box: Box) -> None:
+    places = parts.places
+    for place in places.around(box.center, max(box.size[:2]) / 2):
+        if place.box and place.kind != "room" and _same_place(place, box, kind):
+            if place.anchor is None:
+                _bind(parts, thing, place)
+            if place.found and place.anchor == thing.name and _area(box) > 1.15 * _area(place.box):
+                places.reshape(place, box)
+                rehome(parts, box)
+            return
+    unboxed = (places.get(key) for key in (*thing.carries, name_key(thing.name), thing.label))
+    place = next((p for p in unboxed if p and p.box is None and p.anchor in (None, thing.name)), None)  # type: ignore
+    place = place or places.mention(_free_name(parts, thing.name if thing.tagged else thing.label))
+    if not place.declared:
+        place.kind, place.found = kind, True
+    _bind(parts, thing, place)
+    places.reshape(place, box)
+    rehome(parts, box)
+
+
+def _same_place(place: KnownPlace, box: Box, kind: PlaceKind) -> bool:
+    assert place.box
+    if kind == "container":
+        return place.kind == kind and (place.box.contains(box.center, 0.05) or box.contains(place.box.center))
+    level = place.box.bottom - 0.12 <= box.top <= place.box.top + 0.12
+    return level and min(place.box.distance_xy(box.center), box.distance_xy(place.box.center)) < 0.1
+
+
+def _area(box: Box) -> float:
+    return box.size[0] * box.size[1]
+
+
+def _free_name(parts: Parts, stem: str) -> str:
+    name, number = stem, 1
+    while (place := parts.places.get(name_key(name))) and (place.box or place.anchor):
+        number += 1
+        name = f"{stem} {number}"
+    return name
+
+
+def _union(a: Box, b: Box) -> Box:
+    corners = [*a.corners(), *b.corners()]
+    low, high = [min(c[i] for c in corners) for i in range(3)], [max(c[i] for c in corners) for i in range(3)]
+    return Box(vec3((p + q) / 2 for p, q in zip(low, high, strict=True)), vec3(map(float.__sub__, high, low)))
+
+
+def rehome(parts: Parts, box: Box) -> None:
+    """Objects that were at no place, or only in a room, are at a place that has just been given its box."""
+    for thing in parts.things.near(box.center, math.hypot(*box.size[:2]) / 2 + 0.1):
+        old = parts.places.get(thing.place)
+        if thing.position and (old is None or old.kind == "room"):
+            place = parts.places.at(thing.position, thing.name, thing.extent[2] if thing.extent else 0.0)
+            if place and place is not old:
+                thing.place = place.key
+                parts.things.save(thing)
+                parts.history.note_visitor(thing)
+
+
+def _bind(parts: Parts, thing: Thing, place: KnownPlace) -> None:
+    if place.key not in thing.carries:
+        thing.carries.append(place.key)
+    place.anchor, place.parent = thing.name, None if thing.place == place.key else thing.place
+    if not (place.declared or place.found or thing.label in SURFACES):
+        place.kind = "container"
+    parts.places.save(place)
+    parts.things.save(thing)
+
+
+def _bind_by_name(parts: Parts, thing: Thing, position: Vec3 | None) -> None:
+    """A place called `box` is the object of that name or label; and so is one that its contents have just named."""
+    for key in (name_key(thing.name), thing.label):
+        place = parts.places.get(key)
+        if place and place.anchor is None and place.kind != "room":
+            if not (place.box and position) or place.box.distance_xy(position) < UNSETTLING_M:
+                _bind(parts, thing, place)
+    holder = parts.places.get(thing.place)
+    if holder and holder.anchor is None and holder.box is None and holder.kind != "room" and holder.key != GRIPPER:
+        named = parts.things.get(holder.name) or parts.things.get(holder.key)
+        namesakes = [named] if named else parts.things.kin(holder.key, 2)
+        if len(namesakes) == 1 and namesakes[0] is not thing:
+            _bind(parts, namesakes[0], holder)
+
+
+def _carry(update: Update, carrier: Thing, old_position: Vec3 | None, depth: int) -> None:
+    shift = vec3(map(float.__sub__, carrier.position, old_position)) if carrier.position and old_position else None
+    for place in filter(None, map(update.parts.places.get, carrier.carries)):
+        place.parent = None if carrier.place == place.key else carrier.place
+        place.room = None if place.parent or place.kind == "container" else place.room
+        shift_place(update, place, shift, depth)
+        if place.box is None and place.kind == "container" and carrier.extent:
+            update.parts.places.reshape(place, carrier.box)
+
+
+def shift_place(update: Update, place: KnownPlace, shift: Vec3 | None, depth: int = 0) -> None:
+    """A place has moved, by `shift` if that is known. A container takes its contents along; a surface may not."""
+    parts = update.parts
+    moved = place.box and shift and replace(place.box, center=_plus(place.box.center, shift))
+    parts.places.reshape(place, moved or None)
+    for thing in parts.things.at(place.key):
+        if thing.name == place.anchor or thing.last_seen >= update.t or not thing.confirmed:
+            continue
+        if place.kind == "container" and thing.missing_at is None:
+            old_position = thing.position
+            thing.position, thing.row = _plus(old_position, shift) if old_position and shift else None, None
+            parts.things.save(thing)
+            parts.history.add(thing, "carried", update.t, update.source, f"with {place.name}")
+            if depth < 8:  # boxes in boxes; a careless log can put them in each other
+                _carry(update, thing, old_position, depth + 1)
+        elif shift is None or math.hypot(*shift) >= UNSETTLING_M - 1e-6:
+            update.doubt(thing, f"{place.name}, on which it stood, has moved")
+
+
+def _plus(point: Vec3, shift: Vec3) -> Vec3:
+    return point[0] + shift[0], point[1] + shift[1], point[2] + shift[2]

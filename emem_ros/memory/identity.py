@@ -1,0 +1,57 @@
+"""Which known object, if any, has turned up at a new spot."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TypeVar
+
+from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.sight import LOOKS_SAME, Sight, looks_different, similarity
+from emem_ros.memory.thing import Thing
+from emem_ros.memory.update import Update
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+def pair_off(options: Iterable[tuple[float, A, B]]) -> list[tuple[A, B]]:
+    """One to one, the cheapest pairs first."""
+    taken: set[int] = set()
+    pairs = []
+    for _, a, b in sorted(options, key=lambda option: option[0]):
+        if id(a) not in taken and id(b) not in taken:
+            taken |= {id(a), id(b)}
+            pairs.append((a, b))
+    return pairs
+
+
+def mismatch(thing: Thing, sight: Sight) -> float:
+    """From 0 to 1, to choose among objects that could all be the one: by appearance, and then by distance."""
+    alike = similarity(thing, sight.detection.embedding)
+    distance_m = math.dist(thing.position, sight.position) if thing.position and sight.position else 3.0
+    unlike = 0.15 * (sight.color != thing.color) if alike is None else min(1.0, max(0.0, 1 - alike))
+    return 0.9 * unlike + 0.1 * distance_m / (distance_m + 3)
+
+
+def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, needs_likeness: bool) -> float | None:
+    """How poorly an object from elsewhere explains a newcomer: under 3, or None if a new object explains it better.
+
+    An object whose spot was seen empty comes first. One whose spot was not looked at has to be old enough in the
+    memory to have moved, or two cups in two rooms would become one.
+    """
+    embedding = sight.detection.embedding
+    if looks_different(thing, sight.color, embedding):
+        return None
+    if vacated or thing.missing_at is not None:
+        return mismatch(thing, sight)
+    if needs_likeness and (thing.place == GRIPPER or (similarity(thing, embedding) or 0.0) < LOOKS_SAME):
+        return None
+    if thing.place == GRIPPER and thing.how == "handled" and update.t - thing.last_seen < 3600:
+        return None
+    age_s = abs(update.t - thing.last_seen)
+    stays = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites[thing.site]
+    lone = len(update.parts.things.kin(thing.label, 2)) < 2
+    if thing.how != "told" and stays >= (0.8 if lone else 0.5):
+        return None
+    return 1 + stays + mismatch(thing, sight)

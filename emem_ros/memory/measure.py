@@ -1,0 +1,84 @@
+"""Folds one more sighting into an object's label, appearance and box."""
+
+import math
+
+import numpy as np
+
+from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.memory.sight import Sight, similarity
+from emem_ros.memory.thing import Thing
+from emem_ros.memory.view import Embedding
+
+_VOTE_MEMORY = 0.97  # each sighting fades the votes before it, so that an early mistake is outvoted
+_MOST_WEIGHT = 20.0
+
+
+def describe(thing: Thing, sight: Sight) -> None:
+    """Label, colour and appearance."""
+    detection = sight.detection
+    _vote(thing.label_votes, sight.label, max(0.01, detection.score))
+    thing.label = max(thing.label_votes, key=thing.label_votes.__getitem__)
+    if sight.color:
+        _vote(thing.color_votes, sight.color, 1.0)
+    if seen := detection.embedding:
+        if thing.embedding is None or similarity(thing, seen) is None:
+            thing.embedding = Embedding(seen.model, seen.vector.astype(np.float32))
+        elif not detection.truncated:
+            blend = (0.8 * thing.embedding.vector + 0.2 * seen.vector).astype(np.float32)
+            thing.embedding = Embedding(seen.model, blend / np.float32(math.sqrt(blend @ blend) or 1.0))
+
+
+def _vote(votes: dict[str, float], choice: str, weight: float) -> None:
+    for name, count in list(votes.items()):
+        if count < 0.05 and name != choice:
+            del votes[name]
+        else:
+            votes[name] = count * _VOTE_MEMORY
+    votes[choice] = votes.get(choice, 0.0) + weight
+
+
+def adopt_box(thing: Thing, sight: Sight) -> None:
+    """Takes a measurement as it is."""
+    detection = sight.detection
+    thing.position, thing.extent = sight.position, sight.extent or thing.extent
+    thing.size = vec3(detection.size) if detection.size else thing.size
+    thing.partial, thing.weight = detection.truncated, 1.0
+    if detection.yaw is not None:
+        thing.yaw = float(detection.yaw)
+
+
+def refine_box(thing: Thing, sight: Sight, weight: float) -> None:
+    """Averages a measurement in. A large thing's box grows to hold each part that is seen, and shrinks slowly."""
+    if thing.position is None or sight.position is None:
+        return
+    truncated = sight.detection.truncated
+    if thing.extent and sight.extent and (thing.large or sight.large):
+        if thing.partial or not truncated:
+            _grow(thing, sight.position, sight.extent, 1.0 if thing.partial else 0.3, 0.0 if truncated else 0.1)
+            thing.partial &= truncated
+    elif thing.partial and not truncated:
+        adopt_box(thing, sight)
+    elif thing.partial or not truncated:
+        share = weight / (thing.weight + weight)
+        thing.position = _mix(thing.position, sight.position, share)
+        if sight.extent and sight.detection.size:
+            thing.extent = _mix(thing.extent or sight.extent, sight.extent, share)
+            thing.size = thing.extent if thing.yaw is None else thing.size
+        thing.weight = min(_MOST_WEIGHT, thing.weight + weight)
+
+
+def _grow(thing: Thing, center: Vec3, extent: Vec3, outwards: float, inwards: float) -> None:
+    assert thing.position and thing.extent
+    lows, highs = [], []
+    for old, old_size, new, new_size in zip(thing.position, thing.extent, center, extent, strict=True):
+        low, high = old - old_size / 2, old + old_size / 2
+        low_step, high_step = new - new_size / 2 - low, new + new_size / 2 - high
+        lows.append(low + low_step * (outwards if low_step < 0 else inwards))
+        highs.append(high + high_step * (outwards if high_step > 0 else inwards))
+    thing.position = vec3((low + high) / 2 for low, high in zip(lows, highs, strict=True))
+    thing.extent = vec3(high - low for low, high in zip(lows, highs, strict=True))
+    thing.size = thing.extent if thing.yaw is None else thing.size
+
+
+def _mix(old: Vec3, new: Vec3, share: float) -> Vec3:
+    return old[0] + share * (new[0] - old[0]), old[1] + share * (new[1] - old[1]), old[2] + share * (new[2] - old[2])

@@ -1,0 +1,194 @@
+"""The memory: open it, give it views and records, and ask it where things are."""
+
+from __future__ import annotations
+
+import math
+import sqlite3
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from emem_ros.geometry.pose import vec3
+from emem_ros.memory import checks, furniture, news, scenes, upkeep
+from emem_ros.memory.answers import Change
+from emem_ros.memory.frames.frame import Frame
+from emem_ros.memory.names import name_key
+from emem_ros.memory.open_store import OpenStore
+from emem_ros.memory.questions import Questions, named
+from emem_ros.memory.records import Correction, Event, Place, Told
+from emem_ros.memory.schema import LEARNED
+from emem_ros.memory.settings import Settings
+from emem_ros.memory.store import Store
+from emem_ros.memory.update import Update
+from emem_ros.memory.validity import Validity
+from emem_ros.memory.view import Embedder, View
+from emem_ros.memory.whole_look import observe_whole_look
+
+
+class Memory(Questions):
+    """Each record is on disk when its call returns. One thread at a time may use a memory."""
+
+    @classmethod
+    def open(
+        cls,
+        path: str | PathLike[str] | None = None,
+        settings: Settings | None = None,
+        *,
+        validity: Validity | None = None,
+        embedder: Embedder | None = None,
+        clock: str | None = None,
+        map_name: str | None = None,
+        read_only: bool = False,
+        owner: str | None = None,
+    ) -> Memory:
+        """Opens or creates a store; with no path the memory is temporary.
+
+        `settings` and `validity` default to those that the store was last given. `clock` (`wall` or `sim`) and
+        `map_name` must be the store's, where it has them. `owner` is the namespace of the node that holds the store.
+        """
+        store = Store(None if path is None else Path(path).expanduser(), read_only, owner)
+        try:
+            opened = OpenStore(store, settings, validity)
+            opened.claim(clock, map_name)
+        except BaseException as error:
+            store.close()
+            if isinstance(error, sqlite3.Error):
+                raise store.explain(error) from error
+            raise
+        return cls(opened, embedder)
+
+    @property
+    def settings(self) -> Settings:
+        return self._opened.settings
+
+    @property
+    def validity(self) -> Validity:
+        return self._opened.validity
+
+    @property
+    def store(self) -> Store:
+        """For the package's own nodes and commands; not part of the public surface."""
+        return self._opened.store
+
+    @property
+    def clock(self) -> str | None:
+        """`wall` or `sim`; None for a store that only logs have been played into."""
+        with self._opened.reading() as parts:
+            clock: str | None = parts.store.get("clock")
+            return clock
+
+    def observe(self, view: View) -> list[Change]:
+        checks.check_view(view)
+        with self._opened.writing() as parts:
+            source = parts.sources.count(view.source, view.t, view.labels)
+            if view.camera is None and not view.votes:
+                changes = observe_whole_look(parts, view)
+            else:
+                frame = Frame(Update(parts, view.t, view.source), view, source)
+                changes = frame.observe()
+                if view.picture and frame.witness.camera and frame.trusted and self.settings.scene_budget_mb:
+                    scenes.consider(frame.update, frame.witness.camera, view.picture, frame.shown)
+            upkeep.prune(parts, view.t)
+            return changes
+
+    def add_place(self, place: Place) -> None:
+        """Names a place, or describes one anew. A container that is given another centre takes its contents along."""
+        checks.check_place(place)
+        with self._opened.writing() as parts:
+            known = parts.places.get(name_key(place.name))
+            if known and known.declared and known.box and place.box and place.kind != "room":
+                shift = vec3(new - old for new, old in zip(place.box.center, known.box.center, strict=True))
+                if any(shift):
+                    now = math.nextafter(
+                        parts.latest or 0.0, math.inf
+                    )  # a place has no time: it follows the newest news
+                    furniture.shift_place(Update(parts, now, "a person"), known, shift)
+            parts.places.declare(place)
+            if place.box:
+                furniture.rehome(parts, place.box)
+
+    def mention_places(self, names: Iterable[str]) -> None:
+        """Makes places exist by name alone. Answers spell a place as it was first given."""
+        with self._opened.writing() as parts:
+            for name in names:
+                parts.places.mention(name)
+
+    def tell(self, told: Told) -> list[Change]:
+        checks.check_told(told)
+        with self._opened.writing() as parts:
+            return news.hear(parts, told)
+
+    def record(self, event: Event) -> list[Change]:
+        checks.check_event(event)
+        with self._opened.writing() as parts:
+            return news.record(parts, event)
+
+    def correct(self, correction: Correction) -> None:
+        checks.check_correction(correction)
+        with self._opened.writing() as parts:
+            place = parts.places.mention(correction.belongs_in)
+            parts.hear(correction.t)
+            parts.events.add_correction(replace(correction, label=name_key(correction.label), belongs_in=place.key))
+
+    def describe(self, job: int, caption: str, model: str) -> None:
+        with self._opened.writing() as parts:
+            scenes.describe(parts, job, caption.strip(), model)
+
+    def forget(self, name: str, t: float | None = None) -> list[Change]:
+        """With `t`, an object that has been seen since then is spared."""
+        with self._opened.reading() as parts:
+            things = named(parts, name)
+            now = (parts.latest or 0.0) if t is None else checks.check_time(t)
+        with self._opened.writing() as parts:
+            update = Update(parts, now)
+            for thing in things:
+                if thing.last_seen <= now:
+                    update.forget(thing)
+            return update.changes
+
+    def reset(self) -> None:
+        with self._opened.writing() as parts:
+            declared = [parts.places.public(place) for place in parts.places if place.declared]
+            for table in LEARNED:
+                parts.store.write(f"DELETE FROM {table}")
+            parts.store.write("DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes')")
+            self._opened.drop_caches()
+            for place in declared:
+                self._opened.parts.places.declare(place)
+
+    def tick(self, t: float) -> list[Change]:
+        """The objects that have gone stale by now, each once. A node calls this from a timer."""
+        checks.check_time(t)
+        with self._opened.writing() as parts:
+            return upkeep.went_stale(parts, t)
+
+    def has_played(self, t: float, digest: bytes) -> bool:
+        """Whether a record with this fingerprint is in the memory, so that a second copy can count once."""
+        with self._opened.reading() as parts:
+            return bool(parts.store.value("SELECT 1 FROM played WHERE t = ? AND digest = ?", t, digest))
+
+    def note_played(self, t: float, digest: bytes) -> None:
+        """Call it in one batch with the record."""
+        with self._opened.writing() as parts:
+            parts.store.write("INSERT OR IGNORE INTO played VALUES (?, ?)", t, digest)
+
+    def batch(self) -> AbstractContextManager[None]:
+        """Within it, records reach the disk together: at its end, or at `commit`."""
+        return self._opened.batch()
+
+    def commit(self) -> None:
+        self._opened.commit()
+
+    def close(self) -> None:
+        try:
+            self.commit()
+        finally:
+            self._opened.store.close()
+
+    def __enter__(self) -> Memory:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

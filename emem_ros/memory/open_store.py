@@ -1,0 +1,122 @@
+"""An open store with its configuration, and the transactions around every question and record."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+
+from emem_ros.errors import InputError, StoreError
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.settings import Settings
+from emem_ros.memory.store import Store
+from emem_ros.memory.validity import Validity
+
+_CLOCKS = {"wall": "wall time", "sim": "simulated time"}
+
+
+class OpenStore:
+    """A store remembers the configuration that it was last given, so that every reader answers alike."""
+
+    def __init__(self, store: Store, settings: Settings | None, validity: Validity | None) -> None:
+        self.store = store
+        known = Settings.__dataclass_fields__
+        kept = {name: value for name, value in store.get("settings", {}).items() if name in known}
+        self.settings = settings or Settings.from_mapping(kept)
+        periods = store.get("validity")
+        self.validity = validity or (Validity.from_mapping(periods, str(store.path)) if periods else Validity.default())
+        self._parts: Parts | None = None
+        self._version: int | None = None
+        self._batches = 0
+        if store.path and not store.read_only:
+            with self.writing():
+                if settings:
+                    store.set("settings", asdict(settings))
+                if validity:
+                    store.set("validity", validity.to_mapping())
+
+    def claim(self, clock: str | None, map_name: str | None) -> None:
+        """Refuses to mix simulated with wall time, or one map's coordinates with another's."""
+        if clock not in (None, *_CLOCKS):
+            raise InputError(f"clock must be 'wall' or 'sim', not {clock!r}")
+        path, had_clock, had_map = self.store.path, self.store.get("clock"), self.store.get("map")
+        if clock and had_clock and clock != had_clock:
+            raise StoreError(f"{path} runs on {_CLOCKS[had_clock]}, not {_CLOCKS[clock]}: give each a store of its own")
+        if map_name and had_map and map_name != had_map:
+            raise StoreError(
+                f"{path} belongs to the map {had_map!r}, not {map_name!r}: re-anchor it, or use another store"
+            )
+        if not self.store.read_only:
+            with self.writing():
+                self.store.set("clock", had_clock or clock)
+                self.store.set("map", had_map or map_name)
+
+    @property
+    def parts(self) -> Parts:
+        if self._parts is None:
+            self._parts = Parts(self.store, self.settings, self.validity)
+        return self._parts
+
+    def drop_caches(self) -> None:
+        self._parts = None
+
+    @contextmanager
+    def reading(self) -> Iterator[Parts]:
+        """Beside a writer in another process, a question sees the store as of one commit."""
+        try:
+            if self.store.read_only:
+                self.store.begin()
+                self.store.get("latest")  # the first read fixes the snapshot
+                if (version := self.store.value("PRAGMA data_version")) != self._version:
+                    self._parts, self._version = None, version
+            yield self.parts
+            self.parts.things.trim()
+        except sqlite3.Error as error:
+            raise self.store.explain(error) from error
+        finally:
+            if self.store.read_only:
+                self.store.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[Parts]:
+        """All or nothing, and on disk at the end unless within a batch."""
+        if self.store.read_only:
+            raise StoreError(f"{self.store.path} was opened for reading only")
+        try:
+            yield self.parts
+            self.parts.things.trim()
+        except BaseException as error:
+            self._abandon(error)
+            raise
+        if not self._batches:
+            self.commit()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        self._batches += 1
+        try:
+            yield
+        finally:
+            self._batches -= 1
+            if not self._batches:
+                self.commit()
+
+    def commit(self) -> None:
+        if self.store.read_only or self.store.path is None:  # a temporary memory has nothing to be safe from
+            return
+        try:
+            self.parts.flush()
+            self.store.commit()
+        except BaseException as error:
+            self._abandon(error)
+            raise
+
+    def _abandon(self, error: BaseException) -> None:
+        """Goes back to the last commit: the caches may be half changed."""
+        if self.store.path:
+            with suppress(sqlite3.Error):
+                self.store.rollback()
+            self.drop_caches()
+        if isinstance(error, sqlite3.Error):
+            raise self.store.explain(error) from error

@@ -1,0 +1,38 @@
+"""The tables of one memory, with their caches, gathered so that they are saved and dropped together."""
+
+from emem_ros.memory.events import Events
+from emem_ros.memory.habits.learner import Learner
+from emem_ros.memory.history import History
+from emem_ros.memory.places import Places
+from emem_ros.memory.settings import Settings
+from emem_ros.memory.sources import Sources
+from emem_ros.memory.store import HabitShelf, Store
+from emem_ros.memory.things import Things
+from emem_ros.memory.validity import Validity
+
+
+class Parts:
+    def __init__(self, store: Store, settings: Settings, validity: Validity) -> None:
+        self.store, self.settings, self.validity = store, settings, validity
+        self.things = Things(store)
+        self.history = History(store)
+        self.places = Places(store)
+        self.events = Events(store, settings)
+        self.sources = Sources(store)
+        self.learner = Learner(validity, settings.time_zone, settings.learning, HabitShelf(store))
+        self.latest: float | None = store.get("latest")  # the time of the newest news
+        self.pruned: float | None = store.get("pruned")  # when old history was last dropped
+        self._saved = self.latest, self.pruned
+
+    def hear(self, t: float) -> None:
+        self.latest = t if self.latest is None else max(self.latest, t)
+
+    def flush(self) -> None:
+        self.things.flush()
+        self.places.flush()
+        self.sources.flush()
+        self.learner.checkpoint()
+        if (self.latest, self.pruned) != self._saved:
+            self.store.set("latest", self.latest)
+            self.store.set("pruned", self.pruned)
+            self._saved = self.latest, self.pruned

@@ -1,0 +1,183 @@
+"""The questions that a memory answers. None of them changes it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from emem_ros.errors import InputError, unknown
+from emem_ros.geometry.pose import Vec3
+from emem_ros.memory import explain, scenes
+from emem_ros.memory.answers import (
+    Belief,
+    CaptionJob,
+    Explanation,
+    PlaceStatus,
+    PutOption,
+    Scene,
+    Sighting,
+    SourceStatus,
+)
+from emem_ros.memory.beliefs import believe, by_likelihood
+from emem_ros.memory.checks import check_name, check_time
+from emem_ros.memory.habits.learner import ValidityRow
+from emem_ros.memory.names import name_key
+from emem_ros.memory.open_store import OpenStore
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.recall import Recall
+from emem_ros.memory.thing import Thing
+from emem_ros.memory.view import Embedder
+
+
+class Questions:
+    """`MemoryClient` describes most of these. With no `t`, a question is asked at the time of the newest news."""
+
+    def __init__(self, opened: OpenStore, embedder: Embedder | None) -> None:
+        self._opened = opened
+        self.embedder = embedder
+
+    def where(self, label: str | None = None, t: float | None = None, *, instance: str | None = None) -> list[Belief]:
+        with self._opened.reading() as parts:
+            return _beliefs(parts, _asked_for(parts, label, instance), _when(parts, t))
+
+    def where_was(self, label: str | None = None, *, at: float, instance: str | None = None) -> list[Belief]:
+        with self._opened.reading() as parts:
+            past = check_time(at, "at") < _when(parts, None)
+            return _beliefs(parts, _asked_for(parts, label, instance), at, past)
+
+    def what_is_at(self, place: str, t: float | None = None) -> list[Belief]:
+        check_name(place, "place")
+        with self._opened.reading() as parts:
+            outer = parts.places.get(name_key(place))
+            if outer is None:
+                return []
+            labels = {
+                label for inner in parts.places.within(outer) for label in parts.history.labels_ever_at(inner.key)
+            }
+            things = [thing for label in sorted(labels) for thing in parts.things.labelled(label)]
+            if outer.kind == "room" and outer.box:
+                around = parts.things.near(outer.box.center, math.hypot(*outer.box.size[:2]) / 2)
+                things += [thing for thing in around if thing.confirmed and thing.label not in labels]
+
+            def chance(belief: Belief) -> float:
+                chains = (
+                    (c, parts.places.enclosing(c.place and name_key(c.place), c.position)) for c in belief.candidates
+                )
+                return sum(candidate.probability for candidate, chain in chains if outer in chain)
+
+            chances = [(chance(belief), belief) for belief in _beliefs(parts, things, _when(parts, t))]
+            return [belief for share, belief in sorted(chances, key=lambda pair: -pair[0]) if share > 0.5]
+
+    def what_is_stale(self, t: float | None = None) -> list[Belief]:
+        doubtful = [belief for belief in self.objects(t) if belief.status != "fresh"]
+        return sorted(doubtful, key=lambda belief: belief.still_there)
+
+    def count(self) -> int:
+        with self._opened.reading() as parts:
+            return int(parts.store.value("SELECT count(*) FROM things WHERE confirmed"))
+
+    def objects(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        """Every object, or the `limit` that were seen most recently."""
+        with self._opened.reading() as parts:
+            now = _when(parts, t)
+            things = parts.things.each() if limit is None else parts.things.recent(limit)
+            return [belief for thing in things if (belief := believe(parts, thing, now))]
+
+    def near(self, position: Vec3, radius_m: float, t: float | None = None) -> list[Belief]:
+        """Objects that were last seen within a distance of a point, the nearest first."""
+        if not (0 <= radius_m < 1e9 and all(map(math.isfinite, position))):
+            raise InputError(f"need a finite position and radius, not {position} and {radius_m}")
+        with self._opened.reading() as parts:
+            now = _when(parts, t)
+            found = [
+                (math.dist(thing.position or (), position), thing) for thing in parts.things.near(position, radius_m)
+            ]
+            found.sort(key=lambda pair: pair[0])
+            things = (thing for distance_m, thing in found if thing.confirmed and distance_m <= radius_m)
+            return [belief for thing in things if (belief := believe(parts, thing, now))]
+
+    def explain(self, name: str, t: float | None = None) -> Explanation:
+        with self._opened.reading() as parts:
+            now = _when(parts, t)
+            for belief in _beliefs(parts, named(parts, name), now):
+                thing = parts.things.get(belief.object)
+                assert thing
+                return Explanation(belief, tuple(explain.reasons(parts, thing, belief, now)))
+            raise InputError(f"{name!r} had not been seen by then")
+
+    def history(self, name: str) -> list[Sighting]:
+        """What is kept of an object's sightings, and of what contradicted them, oldest first."""
+        with self._opened.reading() as parts:
+            return Recall(parts).history(name)
+
+    def search(self, text: str, t: float | None = None) -> list[Belief]:
+        from emem_ros.memory.words.search import search  # its tables are slow to build
+
+        with self._opened.reading() as parts:
+            return search(text, _when(parts, t), Recall(parts), self.embedder, parts.settings.time_zone)
+
+    def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
+        from emem_ros.memory.rules import where_to_put
+
+        check_name(label, "label")
+        with self._opened.reading() as parts:
+            now, events = _when(parts, t), parts.events
+            options = where_to_put(name_key(label), events.corrections(now), events.placements(now), self.embedder)
+            return [
+                replace(option, place=parts.places.spell(option.place) or option.place)
+                for option in options
+                if not events.holds(option.place, now, "locked", "full")
+            ]
+
+    def places(self, t: float | None = None) -> list[PlaceStatus]:
+        with self._opened.reading() as parts:
+            return Recall(parts).places(_when(parts, t))
+
+    def sources(self) -> list[SourceStatus]:
+        with self._opened.reading() as parts:
+            return parts.sources.statuses()
+
+    def scenes(self, ids: Sequence[int] | None = None, t: float | None = None) -> list[Scene]:
+        with self._opened.reading() as parts:
+            return scenes.read(parts, ids, _when(parts, t))
+
+    def caption_jobs(self, limit: int) -> list[CaptionJob]:
+        with self._opened.reading() as parts:
+            return scenes.caption_jobs(parts, max(0, limit))
+
+    def validities(self) -> list[ValidityRow]:
+        """Each class's configured and learned validity period."""
+        with self._opened.reading() as parts:
+            return parts.learner.validities()
+
+    @property
+    def latest(self) -> float | None:
+        """The time of the newest news."""
+        with self._opened.reading() as parts:
+            return parts.latest
+
+
+def named(parts: Parts, name: str) -> list[Thing]:
+    """The object of that name, or else every object of that label."""
+    thing = parts.things.get(name)
+    things = [thing] if thing else parts.things.labelled(name_key(name))
+    if not things:
+        raise unknown("object or label", name, sorted(parts.things.labels()))
+    return things
+
+
+def _when(parts: Parts, t: float | None) -> float:
+    return (parts.latest or 0.0) if t is None else check_time(t)
+
+
+def _asked_for(parts: Parts, label: str | None, instance: str | None) -> list[Thing]:
+    if instance:
+        return [thing] if (thing := parts.things.get(instance)) else []
+    if label is None or not name_key(label):
+        raise InputError("label: the question needs a label or an instance")
+    return parts.things.labelled(name_key(label))
+
+
+def _beliefs(parts: Parts, things: Iterable[Thing], t: float, past: bool = False) -> list[Belief]:
+    return sorted(filter(None, (believe(parts, thing, t, past) for thing in things)), key=by_likelihood)

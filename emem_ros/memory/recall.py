@@ -1,0 +1,57 @@
+"""What the search in plain words may read of the memory."""
+
+from __future__ import annotations
+
+from emem_ros.memory import scenes
+from emem_ros.memory.answers import Belief, PlaceStatus, Sighting
+from emem_ros.memory.beliefs import believe, by_likelihood
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.places import KnownPlace
+from emem_ros.memory.records import GRIPPER
+
+
+class Recall:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    def labels(self) -> list[str]:
+        return self._parts.things.labels()
+
+    def named(self, name: str, t: float) -> Belief | None:
+        thing = self._parts.things.get(name)
+        return believe(self._parts, thing, t) if thing else None
+
+    def labelled(self, label: str, t: float) -> list[Belief]:
+        """Also glimpses, less those that later frames have mostly failed to find again."""
+        things = self._parts.things.labelled(label, glimpses=True)
+        credible = (thing for thing in things if thing.confirmed or thing.misses + thing.unanswered < 3 * thing.hits)
+        return sorted(filter(None, (believe(self._parts, thing, t) for thing in credible)), key=by_likelihood)
+
+    def captions(self) -> list[tuple[str, str]]:
+        self._parts.things.flush()
+        sql = """SELECT name, json_extract(state, '$.caption') FROM things WHERE instr(state, '"caption":')"""
+        return [(name, caption) for name, caption in self._parts.store.rows(sql) if caption]
+
+    def scene_captions(self) -> list[tuple[str, tuple[str, ...]]]:
+        return scenes.captions(self._parts)
+
+    def places(self, t: float) -> list[PlaceStatus]:
+        return [self._status(place, t) for place in self._parts.places if place.key != GRIPPER]
+
+    def _status(self, place: KnownPlace, t: float) -> PlaceStatus:
+        parts = self._parts
+        states = parts.events.place_states(place.key, t)
+        usable = not any(state.name in ("locked", "full") and not state.stale for state in states)
+        searches = [(place.visit.last, place.visit.coverage)] if place.visit else []
+        if (inspected := parts.history.last_inspection(place.key, t)) is not None:
+            searches.append((inspected, 1.0))
+        return PlaceStatus(parts.places.public(place), usable, states, *max(searches, default=(None, 0.0)))
+
+    def history(self, name: str) -> list[Sighting]:
+        spell = self._parts.places.spell
+        return [
+            Sighting(
+                name, row.kind, row.t, row.until, spell(row.place), row.position, row.source, row.frames, row.detail
+            )
+            for row in self._parts.history.rows(name)
+        ]

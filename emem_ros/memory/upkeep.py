@@ -1,0 +1,49 @@
+"""What happens with the mere passing of time: entries go stale, and old history goes."""
+
+from __future__ import annotations
+
+from emem_ros.memory.answers import Change
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.update import Update
+
+PRUNE_EVERY_S = 86400.0
+GLIMPSE_KEPT_S = 14 * 86400.0
+_CHECKED_AT_ONCE = 500
+
+
+def went_stale(parts: Parts, t: float) -> list[Change]:
+    """Each object is announced once per sighting. Those not yet stale are checked again a twentieth of their age on."""
+    changes = []
+    for thing in parts.things.due(t, _CHECKED_AT_ONCE):
+        now = max(t, thing.last_seen)
+        if parts.learner.forecast(thing.name, now).sites[thing.site] < 0.5:
+            thing.due = None
+            changes.append(
+                Change(t, "went_stale", thing.name, thing.label, parts.places.spell(thing.place), thing.position)
+            )
+        else:
+            thing.due = now + max(1.0, (now - thing.last_seen) / 20)
+        parts.things.save(thing)
+    return changes
+
+
+def prune(parts: Parts, t: float) -> None:
+    """Drops history past the retention period. Each object keeps its last sighting, and corrections are all kept."""
+    if parts.pruned is None:
+        parts.pruned = t
+    if t - parts.pruned < PRUNE_EVERY_S:
+        return
+    store, cutoff = parts.store, t - parts.settings.retention_s
+    parts.pruned = t
+    parts.things.flush()
+    store.write(
+        "DELETE FROM sightings WHERE until < ?1 AND t < (SELECT max(t) FROM sightings AS newer"
+        " WHERE newer.object = sightings.object AND newer.t < ?1 AND kind IN ('seen', 'told', 'handled'))",
+        cutoff,
+    )
+    store.write("DELETE FROM inspections WHERE t < ?", cutoff)
+    store.write("DELETE FROM events WHERE t < ?", min(cutoff, t - parts.settings.blocked_validity_s))
+    update = Update(parts, t)
+    sql = "SELECT name FROM things WHERE confirmed = 0 AND json_extract(state, '$.last_seen') < ?"
+    for glimpse in filter(None, map(parts.things.get, store.column(sql, max(cutoff, t - GLIMPSE_KEPT_S)))):
+        update.forget(glimpse)
