@@ -1,4 +1,4 @@
-# The entries that one robot is on its way to rescan, so that the others leave them alone. It replaces its last claim.
+# The spots that one robot is on its way to rescan, so that the others leave them alone. It replaces its last claim.
 string robot
-string[] objects  # empty to release them
+string[] spots  # empty to release them
 float64 hold_s    # from when it arrives, since robots' clocks differ

@@ -24,6 +24,7 @@ class Outcome:
     reply: str = ""  # a person's words
     length_m: float = math.inf  # of a path
     unserved: bool = False  # the server was absent, refused or fell silent, which says nothing of the world
+    interrupted: bool = False  # someone else cancelled it, and would not want it tried again
 
     def poll(self) -> Outcome:
         return self

@@ -1,0 +1,93 @@
+"""An example server of `emem/manipulate` for a robot that cannot grasp by itself: it asks a person for each step."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.node import Node
+from rclpy.task import Future
+
+from emem_ros.action import Ask, Manipulate
+from emem_ros.nodes.goals import Goals, on_executor
+from emem_ros.nodes.parameters import declare
+from emem_ros.nodes.ros_robot import Gripper, GripperSettings
+from emem_ros.nodes.running import run_node
+from emem_ros.planning.job import Job, Outcome
+from emem_ros.planning.replies import trouble
+
+REQUESTS = {
+    "pick": "Please hand me the {label}, and tell me when you have.",
+    "place": "Please take hold of the {label} to put it at the {place}, and tell me when I can let go.",
+    "open": "Please open the {place}, and tell me when you have.",
+    "close": "Please close the {place}, and tell me when you have.",
+}
+
+
+class HandoverNode(Node):
+    """With an empty `gripper_action` the person sets the object on the robot, on a tray, say."""
+
+    def __init__(self, **node_options: Any) -> None:
+        super().__init__("emem_handover", **node_options)
+        settings = declare(self, GripperSettings)
+        self._gripper = Gripper(self, settings)
+        self._questions = Goals(self, Ask, "emem/ask", settings.server_timeout_s, _reply)
+        self._one_at_a_time = threading.Lock()
+        self._server = ActionServer(
+            self,
+            Manipulate,
+            "emem/manipulate",
+            self._execute,
+            goal_callback=lambda goal: GoalResponse.ACCEPT if goal.action in REQUESTS else GoalResponse.REJECT,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+
+    async def _execute(self, handle: Any) -> Any:
+        ended = Future(executor=self.executor)
+
+        def work() -> None:
+            with self._one_at_a_time:
+                outcome = self._manipulate(handle.request, lambda job: _finish(job, lambda: handle.is_cancel_requested))
+            on_executor(self, lambda: ended.set_result(outcome))
+
+        handle.publish_feedback(Manipulate.Feedback(doing="waiting for a person's help"))
+        threading.Thread(target=work, daemon=True).start()
+        outcome = await ended
+        if handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.succeed() if outcome.succeeded else handle.abort()
+        return Manipulate.Result(succeeded=outcome.succeeded, reason=outcome.reason)
+
+    def _manipulate(self, goal: Any, finish: Callable[[Job], Outcome]) -> Outcome:
+        """Put your own manipulation here."""
+        text = REQUESTS[goal.action].format(label=goal.label or "object", place=goal.place or "place")
+        steps: list[Callable[[], Job]] = [lambda: self._questions.send(Ask.Goal(text=text))]
+        if self._gripper.goals and goal.action == "pick":
+            steps = [lambda: self._gripper.grip(closed=False), *steps, lambda: self._gripper.grip(closed=True)]
+        elif self._gripper.goals and goal.action == "place":
+            steps.append(lambda: self._gripper.grip(closed=False))
+        for step in steps:
+            if not (outcome := finish(step())).succeeded:
+                return Outcome(False, f"robot: {outcome.reason}") if outcome.unserved else outcome
+        return Outcome(True)
+
+
+def _finish(job: Job, cancelled: Callable[[], bool]) -> Outcome:
+    while (outcome := job.poll()) is None:
+        job.cancel() if cancelled() else time.sleep(0.05)
+    return outcome
+
+
+def _reply(_succeeded: bool, result: Any) -> Outcome:
+    if not result.answered:
+        return Outcome(False, "nobody came to help", unserved=True)
+    reason = trouble(result.reply)
+    return Outcome(False, reason) if reason else Outcome(True)
+
+
+def main() -> int:
+    return run_node(HandoverNode)

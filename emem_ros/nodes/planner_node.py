@@ -1,0 +1,249 @@
+"""The planner node: goals in, one task at a time on a worker thread, decisions and results out."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from geometry_msgs.msg import PointStamped
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.node import Node
+from rclpy.task import Future
+from std_msgs.msg import String
+from std_srvs.srv import SetBool
+
+from emem_ros.action import FetchObject, FindObject, LookAround, PutAway, Survey
+from emem_ros.errors import EmemError
+from emem_ros.nodes.claims import Claims
+from emem_ros.nodes.conversions import now_s, to_header, to_point
+from emem_ros.nodes.diagnostics import Diagnostics
+from emem_ros.nodes.goals import on_executor
+from emem_ros.nodes.memory_client import RemoteMemory
+from emem_ros.nodes.parameters import declare, parameter
+from emem_ros.nodes.question_desk import QuestionDesk
+from emem_ros.nodes.ros_robot import RobotSettings, RosRobot
+from emem_ros.nodes.running import run_node
+from emem_ros.planning.errand import Decision, Result, Supervisor
+from emem_ros.planning.planner import Planner
+from emem_ros.planning.settings import Settings
+
+_IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives discovery time to find other clients' goals
+
+
+@dataclass(frozen=True)
+class NodeSettings:
+    rescan: bool = parameter(False, "When idle, drive off unasked to look again at what is no longer fresh")
+    memory_timeout_s: float = parameter(30.0, "How long a task waits for a memory node that is away", 0.1, 3600.0)
+
+
+@dataclass
+class _Task:
+    work: Callable[[], Result]
+    feedback: Callable[[Decision], None] = lambda _: None
+    done: Callable[[Result], None] = lambda _: None
+    handle: Any = None  # of its goal; a rescan has none
+    stop_reason: str | None = None
+
+
+class _InsistentMemory(RemoteMemory):
+    """Sends writes again too. An outcome that is recorded twice does less harm than a task lost to a restart."""
+
+    def _exchange(self, client: Any, request: Any, repeatable: bool) -> Any:
+        return super()._exchange(client, request, repeatable=True)
+
+
+class _NodeSupervisor(Supervisor):
+    def __init__(self, node: Node, memory: RemoteMemory):
+        self.task: _Task | None = None
+        self.is_paused = False
+        self._node, self._memory = node, memory
+        self._claims = Claims(node, "emem/claims")
+        self._decisions = node.create_publisher(String, "emem/decisions", 100)
+
+    def report(self, decision: Decision) -> None:
+        self._node.get_logger().info(str(decision))
+        self._decisions.publish(String(data=str(decision)))
+        if self.task:
+            self.task.feedback(decision)
+
+    def stop_reason(self) -> str | None:
+        return self.task.stop_reason if self.task else None
+
+    def paused(self) -> bool:
+        return self.is_paused
+
+    def calendar_offset_s(self) -> float:
+        return self._memory.calendar_offset_s()
+
+    def claim(self, spots: frozenset[str]) -> None:
+        self._claims.claim(spots)
+
+    def claimed_by_others(self) -> frozenset[str]:
+        return self._claims.of_others()
+
+
+class PlannerNode(Node):
+    """A new goal pre-empts the task or rescan that runs. Cancel, pause and shutdown halt the robot from the executor's
+    thread, so they work even while the worker waits for the memory."""
+
+    def __init__(self, **node_options: Any) -> None:
+        super().__init__("emem_planner", **node_options)
+        self._settings, robot_settings = declare(self, NodeSettings), declare(self, RobotSettings)
+        settings = declare(self, Settings)
+        settings = replace(settings, source=settings.source or self.get_namespace().strip("/"))
+        self._map_frame, self._no_rescan = robot_settings.map_frame, ""
+        self._diagnostics = Diagnostics(self, self._figures)
+        self._memory = _InsistentMemory(self, self._settings.memory_timeout_s)
+        self._robot = RosRobot(self, robot_settings, self._diagnostics)
+        self._supervisor = _NodeSupervisor(self, self._memory)
+        desk = QuestionDesk(self, settings.answer_timeout_s)
+        self.planner = planner = Planner(self._memory, self._robot, desk, settings, self._supervisor)
+
+        self._lock = threading.Lock()
+        self._newest: _Task | None = None
+        self._waiting: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
+        self._stopping = False
+        self._servers: list[ActionServer] = []
+        self.serve(FindObject, "emem/find_object", lambda goal: planner.find(goal.label))
+        self.serve(FetchObject, "emem/fetch_object", lambda goal: planner.fetch(goal.label, goal.place))
+        self.serve(PutAway, "emem/put_away", lambda goal: planner.put_away(goal.label, goal.place))
+        self.serve(LookAround, "emem/look_around", lambda _: planner.look_around())
+        self.serve(Survey, "emem/survey", lambda _: planner.survey())
+        self.create_service(SetBool, "emem/pause", self._on_pause)
+        self._worker = threading.Thread(target=self._work, name="planner", daemon=True)
+        self._worker.start()
+
+    def serve(self, action: Any, name: str, work: Callable[[Any], Result]) -> None:
+        """Offers a task as an action. `work(goal)` runs on the worker; the result's fields are filled by name."""
+
+        async def execute(handle: Any) -> Any:
+            ended = Future(executor=self.executor)
+
+            def feedback(decision: Decision) -> None:
+                message = action.Feedback(doing=decision.doing, reason=decision.reason)
+                on_executor(self, lambda: handle.is_active and handle.publish_feedback(message))
+
+            def done(result: Result) -> None:
+                on_executor(self, lambda: ended.set_result(result))
+
+            self._submit(_Task(lambda: work(handle.request), feedback, done, handle))
+            result = await ended
+            if handle.is_cancel_requested:
+                handle.canceled()
+            else:
+                handle.succeed() if result.succeeded else handle.abort()
+            return self._to_message(result, action.Result())
+
+        self._servers.append(ActionServer(self, action, name, execute, cancel_callback=self._on_cancel))
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._end_newest("The planner is shutting down.")
+        self._waiting.put(None)
+        self._robot.settle()
+        self._worker.join(timeout=5.0)
+        for _ in range(4):  # for the last result to leave
+            self._robot.wait()
+
+    def _submit(self, task: _Task) -> None:
+        if self._stopping:
+            task.done(Result(False, "The planner is shutting down."))
+            return
+        if task.handle.is_cancel_requested:
+            task.stop_reason = "I was cancelled."
+        self._end_newest("A newer goal took over.", then=task)
+        self._waiting.put(task)
+
+    def _end_newest(self, reason: str, then: _Task | None = None) -> None:
+        with self._lock:
+            if self._newest:
+                self._newest.stop_reason = self._newest.stop_reason or reason
+                self._robot.halt()
+            self._newest = then
+
+    def _on_cancel(self, handle: Any) -> CancelResponse:
+        if (task := self._newest) and task.handle is handle:
+            self._end_newest("I was cancelled.")
+        return CancelResponse.ACCEPT
+
+    def _on_pause(self, request: Any, response: Any) -> Any:
+        self._supervisor.is_paused = request.data
+        if request.data:
+            self._robot.halt()
+        response.success, response.message = True, "paused" if request.data else "resumed"
+        return response
+
+    def _work(self) -> None:
+        while True:
+            try:
+                task = self._waiting.get(timeout=_IDLE_PERIOD_S)
+            except queue.Empty:
+                if self._settings.rescan:
+                    self._rescan()
+                continue
+            if task is None:
+                return
+            result = self._perform(task)
+            self.get_logger().info(result.message)
+            task.done(result)
+
+    def _rescan(self) -> None:
+        if not (self.planner.is_rested() and self._memory.is_ready() and self._robot.grid() and self._robot.pose()):
+            return
+        task = _Task(self.planner.rescan)
+        with self._lock:
+            if self._newest or self._stopping:
+                return
+            self._newest = task
+        result = self._perform(task)
+        if result.succeeded or result.message != self._no_rescan:
+            self.get_logger().info(result.message)
+        self._no_rescan = "" if result.succeeded else result.message
+
+    def _perform(self, task: _Task) -> Result:
+        self._supervisor.task = task
+        try:
+            return Result(False, task.stop_reason) if task.stop_reason else task.work()
+        except EmemError as error:
+            return Result(False, str(error))
+        except Exception as error:  # a fault in one task must not leave the robot driving, or end the node
+            self.get_logger().error(traceback.format_exc())
+            return Result(False, f"The planner failed: {error!r}")
+        finally:
+            self._robot.settle()
+            with self._lock:
+                self._supervisor.task, self._newest = None, None if self._newest is task else self._newest
+
+    def _to_message(self, result: Result, message: Any) -> Any:
+        for name in ("succeeded", "message", "object", "place", "objects"):
+            if hasattr(message, name) and (value := getattr(result, name)) is not None:
+                setattr(message, name, list(value) if isinstance(value, tuple) else value)
+        if result.position and hasattr(message, "position"):
+            header = to_header(now_s(self), self._map_frame)
+            message.position = PointStamped(header=header, point=to_point(result.position))
+        return message
+
+    def _figures(self) -> dict[str, object]:
+        task = self._supervisor.task
+        return {
+            "state": "paused"
+            if self._supervisor.is_paused
+            else "task"
+            if task and task.handle
+            else "rescan"
+            if task
+            else "idle",
+            "map": self._robot.grid() is not None,
+            "pose": self._robot.pose() is not None,
+            "memory": self._memory.is_ready(),
+            "manipulation": self._robot.status().can_manipulate,
+            "no rescan because": self._no_rescan if self._settings.rescan else "the rescan parameter is false",
+        }
+
+
+def main() -> int:
+    return run_node(PlannerNode)

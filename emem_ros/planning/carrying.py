@@ -1,0 +1,230 @@
+"""Fetching and tidying: find it, pick it up, and take it somewhere that works."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from emem_ros.errors import unknown
+from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.memory.answers import Belief, PlaceStatus
+from emem_ros.memory.names import name_key
+from emem_ros.memory.records import Correction
+from emem_ros.memory.words.phrases import read_name, word_fit
+from emem_ros.planning.costs import SearchOrder
+from emem_ros.planning.dialogue import Dialogue
+from emem_ros.planning.errand import Result, Stop
+from emem_ros.planning.job import Outcome
+from emem_ros.planning.replies import places_meant
+from emem_ros.planning.request import Request, understand_request
+from emem_ros.planning.search import Found, Search
+from emem_ros.planning.skills import NOT_THERE, Skills, exactly
+from emem_ros.planning.spots import Spot, at_place, has_state
+
+_DISCOVERY_S = 3.0  # for a server that has only just started to be noticed
+_MOST_PICKS = 4
+_MISPLACED_S = 60.0  # what a thing in the wrong place costs
+_EDGE_M = 0.15  # things are set down this far from an edge
+_ELBOW_ROOM_M = 0.25
+
+
+class Carrying:
+    def __init__(self, skills: Skills, dialogue: Dialogue, order: SearchOrder):
+        if not skills.errand.until(lambda: skills.robot.status().can_manipulate, _DISCOVERY_S):
+            raise Stop("I cannot pick anything up: no manipulation server is running.")
+        self._skills, self._dialogue, self._order = skills, dialogue, order
+        self._failed: list[str] = []  # places that would not take it
+        self._origin: Spot | None = None
+
+    def fetch(self, words: str, place: str) -> Result:
+        skills, start = self._skills, self._skills.pose()
+        options = self._named(place) if place.strip() else []
+        belief = self._take(self._request(words))
+        if options:
+            return self._deliver(belief, options, "I was asked to bring it there", "delivered")
+        skills.report(f"Bringing the {belief.label}", "I was asked for it here")
+        if not (skills.navigate(start).succeeded or skills.navigate(start).succeeded):
+            raise Stop(f"I have the {belief.label}, but I cannot get back to where I started.")
+        if self._dialogue.offer(belief) and skills.hand_over(belief).succeeded:
+            return Result(True, f"I handed over the {belief.label}.", belief.object, "person")
+        return Result(True, f"I brought the {belief.label}, and I am still holding it.", belief.object, "gripper")
+
+    def put_away(self, words: str, place: str) -> Result:
+        skills = self._skills
+        options, reason = (self._named(place), "I was asked to put it there") if place.strip() else ([], "")
+        request = self._request(words)
+        if len(options) == 1:
+            skills.memory.correct(Correction(skills.robot.now(), request.label, options[0].place.name))
+        if not options:
+            options, reason = self._where_it_belongs(request.label)
+        if not options:
+            raise Stop(f"I do not know where the {request.label} goes, so I left it.")
+        return self._deliver(self._take(request, leave_at=options[0].place.name), options, reason)
+
+    def _request(self, words: str) -> Request:
+        held = self._skills.held()
+        if held and not words.strip():
+            return Request((name_key(held.label),), frozenset({held.object}))
+        if not words.strip():
+            raise Stop("I am holding nothing: say what to take.")
+        request = understand_request(words, self._skills)
+        if held is None:
+            return self._dialogue.which(request)
+        if held.object in (belief.object for belief in request.known(self._skills.memory, self._skills.robot.now())):
+            return request
+        raise Stop(f"I am still holding the {held.label}. Have me put it away first.")
+
+    def _named(self, words: str) -> list[PlaceStatus]:
+        """The places that a goal's words name, if any of them can be used. A room stands for its surfaces."""
+        statuses = [status for status in self._skills.layout().statuses if status.place.box]
+        if not (meant := self._nearest_first(places_meant(words, statuses))):
+            raise unknown("place", words, (status.place.name for status in statuses if status.place.kind != "room"))
+        if not any(status.usable for status in meant):
+            states = " and ".join(state for state in ("locked", "full") if has_state(meant[0], state))
+            raise Stop(f"I cannot use the {meant[0].place.name}: it is {states or 'blocked'}.")
+        return meant
+
+    def _nearest_first(self, statuses: Sequence[PlaceStatus]) -> list[PlaceStatus]:
+        layout, floor, pose = self._skills.layout(), self._skills.floor(), self._skills.pose()
+        drives_m: dict[str, tuple[float, PlaceStatus]] = {}
+        for status in statuses:
+            for spot in layout.spots(status.place.name):
+                if spot.status and not (status.place.kind == "room" and spot.container):
+                    stand_off = floor.stand_off(spot, pose)
+                    drives_m.setdefault(spot.status.place.name, (stand_off[1] if stand_off else math.inf, spot.status))
+        return [status for _, status in sorted(drives_m.values(), key=lambda entry: entry[0])]
+
+    def _where_it_belongs(self, label: str) -> tuple[list[PlaceStatus], str]:
+        """By experience; a person is asked if there is none, or if a wrong guess is expected to cost more."""
+        skills, layout = self._skills, self._skills.layout()
+        known = [
+            (option, places)
+            for option in skills.memory.where_to_put(label, skills.robot.now())
+            if (status := layout.status(option.place)) and (places := self._usable(self._nearest_first([status])))
+        ]
+        doubt = 1 - known[0][0].probability if known else 1.0
+        if not known or (doubt > 0.5 and doubt * _MISPLACED_S > skills.settings.interruption_cost_s):
+            why = f"my best guess has only {1 - doubt:.0%}" if known else "experience names no place that I can use"
+            if told := self._usable(self._nearest_first(self._dialogue.belongs(label, self._failed, why))):
+                return told, "I was told that it goes there"
+        if not known:
+            return self._like_the_failed(), f"it is the nearest thing like the {(self._failed or ['last'])[-1]}"
+        reason = f"experience says that it goes there ({1 - doubt:.0%}, from {', '.join(known[0][0].because[:3])})"
+        return known[0][1], reason
+
+    def _like_the_failed(self) -> list[PlaceStatus]:
+        """The other drawer, when this one is locked."""
+        heads = [read_name(name)[0].head for name in self._failed]
+        usable = self._usable(self._skills.layout().statuses)
+        return self._nearest_first(
+            [s for s in usable if any(word_fit(h, read_name(s.place.name)[0].head) for h in heads)]
+        )
+
+    def _usable(self, statuses: Sequence[PlaceStatus]) -> list[PlaceStatus]:
+        return [status for status in statuses if status.usable and status.place.name not in self._failed]
+
+    def _take(self, request: Request, leave_at: str | None = None) -> Belief:
+        """Finds an object and picks it up; but one that is at `leave_at` already stays there."""
+        skills = self._skills
+        if held := skills.held():
+            return held
+        search, outcome = Search(skills, self._dialogue, request, self._order, to_pick=True), Outcome(False)
+        for _ in range(_MOST_PICKS):
+            found = search.run()
+            belief = found.belief
+            stays = leave_at is not None and name_key(belief.place or "") == name_key(leave_at)
+            outcome = Outcome(True) if stays else self._pick(found)
+            if found.opened:
+                skills.close(found.spot)
+            if outcome.succeeded:
+                self._origin = exactly(belief.position or found.spot.point, found.spot)
+                skills.eyes.glance()
+                return belief
+            skills.report("Planning anew", f"I could not pick up the {belief.label}: {outcome.reason}")
+            if outcome.reason == NOT_THERE:
+                search.rule_out(found.spot)
+        raise Stop(f"I could not pick up the {request.label}: {outcome.reason or 'the arm gave no reason'}.")
+
+    def _pick(self, found: Found) -> Outcome:
+        skills, belief = self._skills, found.belief
+        target = exactly(belief.position or found.spot.point, found.spot)
+        skills.report(f"Picking up the {belief.label}", f"I see it at {found.spot.name}")
+        too_far = math.dist(skills.pose()[:2], target.point[:2]) > 0.95 * skills.settings.reach_m
+        if too_far and not skills.approach(target, to_reach=True):
+            return Outcome(False, "I cannot get near enough")
+        skills.eyes.face(target.point)
+        return skills.pick(belief, found.spot)
+
+    def _deliver(
+        self, belief: Belief, options: Sequence[PlaceStatus], reason: str, purpose: str | None = None
+    ) -> Result:
+        skills = self._skills
+        if skills.held() is None and name_key(belief.place or "") == name_key(options[0].place.name) and not purpose:
+            message = f"The {belief.label} is {at_place(options[0].place)} already."
+            return Result(True, message, belief.object, belief.place, belief.position)
+        self._report_avoided()
+        while options := self._usable(options):
+            place = options[0].place
+            skills.report(f"Putting the {belief.label} {at_place(place)}", reason)
+            spot = self._free_spot(options[0])
+            if (outcome := self._set_down(belief, spot, purpose)).succeeded:
+                skills.eyes.glance()
+                return Result(
+                    True, f"I put the {belief.label} {at_place(place)}.", belief.object, place.name, spot.point
+                )
+            skills.report("Planning anew", f"the {place.name} would not take it: {outcome.reason}")
+            self._failed.append(place.name)
+            if not self._usable(options) and purpose is None:
+                options, reason = self._where_it_belongs(belief.label)
+        trouble = f"I could not put the {belief.label} at the {' or the '.join(self._failed)}"
+        if self._origin and self._origin.status:
+            skills.report(f"Putting the {belief.label} back", "no place that I know of takes it")
+            if self._set_down(belief, self._origin, "put back").succeeded:
+                raise Stop(f"{trouble}, so I put it back.")
+        raise Stop(f"{trouble}, and I am still holding it.")
+
+    def _report_avoided(self) -> None:
+        for status in self._skills.layout().statuses:
+            if not status.usable:
+                state = "full" if has_state(status, "full") else "locked"
+                self._skills.report(f"Avoiding the {status.place.name}", f"it was {state} when I last tried")
+
+    def _set_down(self, belief: Belief, spot: Spot, purpose: str | None) -> Outcome:
+        skills = self._skills
+        if not skills.approach(spot, to_reach=True):
+            return Outcome(False, "I cannot get there")
+        skills.eyes.face(spot.point)
+        was_shut = bool(spot.container and spot.status and not has_state(spot.status, "open"))
+        if was_shut and not (opened := skills.open(spot)).succeeded:
+            return opened
+        outcome = skills.place(belief, spot, purpose)
+        if was_shut:
+            skills.close(spot)
+        return outcome
+
+    def _free_spot(self, status: PlaceStatus) -> Spot:
+        """The middle of a container; on a surface, the point within reach that is nearest to drive to, and is clear."""
+        skills, box = self._skills, status.place.box
+        spot = skills.layout().spots(status.place.name)[0]
+        if box is None or spot.container:
+            return spot
+        taken = [b.position for b in skills.memory.what_is_at(status.place.name, skills.robot.now()) if b.position]
+        floor, pose = skills.floor(), skills.pose()
+
+        def cost_m(point: Vec3) -> float:
+            if (stand_off := floor.stand_off(exactly(point, spot), pose, to_reach=True)) is None:
+                return math.inf
+            crowded_m = max([0.0, *(_ELBOW_ROOM_M - math.dist(point[:2], other[:2]) for other in taken)])
+            stretch_m = max(0.0, math.dist(stand_off[0][:2], point[:2]) - 0.85 * skills.settings.reach_m)
+            return stand_off[1] + 40 * (crowded_m + stretch_m)
+
+        halves_m = (max(0.0, side / 2 - _EDGE_M) for side in box.size[:2])
+        steps = (
+            np.linspace(-half, half, min(5, 1 + round(2 * half / _ELBOW_ROOM_M))) if half > 0.1 else [0.0]
+            for half in halves_m
+        )
+        points = [vec3(box.pose.apply((x, y, box.size[2] / 2))) for x, y in itertools.product(*steps)]
+        return exactly(min(points, key=cost_m), spot)

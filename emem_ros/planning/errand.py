@@ -1,0 +1,150 @@
+"""One running task: who it reports to, what stops it, and how it waits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from emem_ros.geometry.pose import Vec3
+from emem_ros.planning.job import Job, Outcome
+from emem_ros.planning.robot import Robot
+
+_WATCH_PERIOD_S = 0.5
+
+
+@dataclass(frozen=True)
+class Decision:
+    doing: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.doing}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Result:
+    succeeded: bool
+    message: str  # one sentence for a person
+    object: str | None = None
+    place: str | None = None
+    position: Vec3 | None = None
+    objects: tuple[str, ...] = ()  # those that a tour saw
+
+
+class Stop(Exception):
+    """The task cannot go on. The message is a sentence for a person."""
+
+
+class Replan(Exception):
+    """The memory changed while the robot drove. It has stopped."""
+
+
+class Supervisor:
+    """Whoever runs the planner. This one hears nothing, stops nothing, and has no other robots."""
+
+    def report(self, decision: Decision) -> None:
+        """Hears each decision."""
+
+    def stop_reason(self) -> str | None:
+        """A sentence, once the running task has to end."""
+        return None
+
+    def paused(self) -> bool:
+        return False
+
+    def calendar_offset_s(self) -> float:
+        """What turns the robot's clock into seconds since the Unix epoch."""
+        return 0.0
+
+    def claim(self, spots: frozenset[str]) -> None:
+        """Tells other robots which spots this one is about to rescan."""
+
+    def claimed_by_others(self) -> frozenset[str]:
+        return frozenset()
+
+
+class Errand:
+    """Every wait of a task goes through here, so a cancel, a pause or a time-out always stops the job in hand."""
+
+    def __init__(self, robot: Robot, supervisor: Supervisor, timeout_s: float):
+        self._robot, self._supervisor, self._timeout_s = robot, supervisor, timeout_s
+        self._started_s = robot.steady_s()
+        self.veto: Callable[[], str | None] = lambda: None  # a task's own reasons to end at once
+
+    @property
+    def elapsed_s(self) -> float:
+        """Pauses do not count."""
+        return self._robot.steady_s() - self._started_s
+
+    def report(self, doing: str, reason: str) -> None:
+        self._supervisor.report(Decision(" ".join(doing.split()), " ".join(reason.split())))
+
+    def check(self) -> None:
+        if reason := self._supervisor.stop_reason() or self.veto():
+            raise Stop(reason)
+        if self.elapsed_s > self._timeout_s:
+            raise Stop(f"I gave up after {self._timeout_s:g} seconds.")
+
+    def until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        """Waits for a condition, and says whether it came in time."""
+        deadline_s = self.elapsed_s + timeout_s
+        while not condition():
+            self.check()
+            if self.elapsed_s > deadline_s:
+                return False
+            self._robot.wait()
+        return True
+
+    def finish(self, job: Job, timeout_s: float) -> Outcome:
+        """Waits for a job that moves nothing."""
+        try:
+            self.until(job.poll, timeout_s)
+            return job.poll() or Outcome(False, f"no answer in {timeout_s:g} seconds")
+        finally:
+            job.cancel()
+
+    def move(self, start: Callable[[], Job], timeout_s: float, changed: Callable[[], bool] = lambda: False) -> Outcome:
+        """Runs a job that moves the robot. A pause or the run-stop cancels it, and it starts anew afterwards."""
+        while True:
+            self._hold()
+            job = start()
+            try:
+                if outcome := self._follow(job, timeout_s, changed):
+                    return outcome
+            finally:
+                job.cancel()
+
+    def _follow(self, job: Job, timeout_s: float, changed: Callable[[], bool]) -> Outcome | None:
+        deadline_s, watched_s = self.elapsed_s + timeout_s, self.elapsed_s
+        while not ((outcome := job.poll()) and outcome.succeeded):
+            self.check()
+            if self._held_by():
+                return None
+            if outcome and outcome.interrupted:
+                raise Stop(f"I stopped, since {outcome.reason}.")
+            if outcome:
+                break
+            if self.elapsed_s > deadline_s:
+                return Outcome(False, f"no result in {timeout_s:.0f} seconds", unserved=True)
+            if self.elapsed_s >= watched_s + _WATCH_PERIOD_S:
+                watched_s = self.elapsed_s
+                if changed():
+                    raise Replan
+            self._robot.wait()
+        return outcome
+
+    def _held_by(self) -> str | None:
+        if self._supervisor.paused():
+            return "I was paused"
+        return "the run-stop is pressed" if self._robot.status().run_stopped else None
+
+    def _hold(self) -> None:
+        self.check()
+        if reason := self._held_by():
+            self.report("Standing still", reason)
+            elapsed_s = self.elapsed_s
+            while self._held_by():
+                self._robot.wait()
+                self._started_s = self._robot.steady_s() - elapsed_s
+                self.check()
+            self.report("Going on", "I may move again")

@@ -1,0 +1,157 @@
+"""Looking: aim the camera, then wait until the memory has had frames from there. Frames are dear, so few are spent."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable
+from functools import partial
+
+from emem_ros.geometry.pose import Vec3, wrap_angle
+from emem_ros.memory.answers import SourceStatus
+from emem_ros.memory.client import MemoryClient
+from emem_ros.planning.errand import Errand, Stop
+from emem_ros.planning.floor import bearing
+from emem_ros.planning.robot import BasePose, Robot
+from emem_ros.planning.settings import Settings
+
+TABLE_HEIGHT_M = 0.7
+_NUDGES_RAD = [math.radians(degrees) for degrees in (3, -3, 6, -6)]  # each makes a frame a new vote
+_PARKED_VOTE_S = 1.0  # with no head to nudge, time does
+_FACING_RAD = 0.3
+_OVERLAP = 0.85  # of the field of view, from one gaze of a sweep to the next
+
+
+def _never() -> bool:
+    return False
+
+
+class Eyes:
+    def __init__(self, memory: MemoryClient, robot: Robot, settings: Settings, errand: Errand):
+        self._memory, self._robot, self._settings, self._errand = memory, robot, settings, errand
+
+    def pose(self) -> BasePose:
+        self._errand.until(self._robot.pose, self._settings.view_timeout_s)
+        if (pose := self._robot.pose()) is None:
+            raise Stop("I do not know where I am: there is no recent transform from the map to the base.")
+        return pose
+
+    def labels(self) -> frozenset[str]:
+        """What this robot's detectors can name; empty where that is not known."""
+        sources = self._sources() or [self._next_view(-math.inf)]
+        return frozenset(label for source in sources for label in source.labels)
+
+    def look_at(self, point: Vec3, seen: Callable[[], bool] | None = None) -> bool:
+        """Looks until `seen`, or until more frames would decide nothing. What is sought gets two frames at least."""
+        return self._linger(*self.aim(point), seen or _never, 2 if seen else 1, self._settings.look_frames)
+
+    def inspect(self, point: Vec3, settled: Callable[[], bool]) -> None:
+        """As `look_at`, but it also stays for whatever else in the picture waits for votes."""
+        self.look_at(point, lambda: settled() and not any(source.undecided for source in self._sources()))
+
+    def face(self, point: Vec3) -> None:
+        """Turns the base and the head to a point, as the arm needs."""
+        if abs(wrap_angle(bearing(self.pose(), point) - self.pose().yaw)) > _FACING_RAD:
+            self._turn(bearing(self.pose(), point))
+        self.aim(point)
+
+    def sweep(self, seen: Callable[[], bool] = _never, all_round: bool = False) -> bool:
+        """Looks left and right as far as the head turns; `all_round`, the base turns too."""
+        step_rad, pose = _OVERLAP * self._settings.field_of_view_rad, self.pose()
+        if all_round:
+            count = math.ceil(math.tau / step_rad)
+            pans = [self._pan_range()[0] + math.tau * number / count for number in range(count)]
+        else:
+            pans = [pan for pan in (-step_rad, step_rad, 2 * step_rad, -2 * step_rad) if self._head_turns_to(pan, 0.3)]
+            pans = [min(max(pan, self._pan_range()[0]), self._pan_range()[1]) for pan in sorted(pans)]
+            pans = pans or [step_rad, -step_rad]
+        for pan in pans:
+            aimed = self.aim(self._ahead(pose, pan), lead=all_round)
+            if self._linger(*aimed, seen, 1, self._settings.look_frames):
+                return True
+        return False
+
+    def glance(self) -> None:
+        """One frame to each side, which confirms what is known there. A robot with no head keeps looking ahead."""
+        if self._settings.glance:
+            self._errand.report("Glancing around", "it keeps what is near fresh, for a frame a side")
+            step_rad, pose, (right, left) = _OVERLAP * self._settings.field_of_view_rad, self.pose(), self._pan_range()
+            for pan in dict.fromkeys((min(step_rad, left), max(-step_rad, right))):
+                self._linger(*self.aim(self._ahead(pose, pan)), _never, 1, 1)
+
+    def aim(self, point: Vec3, lead: bool = False) -> tuple[float, float]:
+        """Turns the head to a point, and the base if need be. To `lead`, it turns on, ready for gazes to the left."""
+        if not self._head_turns_to(self._pan_to(point), 0.2 * self._settings.field_of_view_rad):
+            self._turn(wrap_angle(bearing(self.pose(), point) - (0.9 * self._pan_range()[0] if lead else 0.0)))
+        drop_m, range_m = point[2] - self._settings.camera_height_m, math.dist(self.pose()[:2], point[:2])
+        tilt = min(max(math.atan2(drop_m, range_m), self._settings.tilt_min_rad), self._settings.tilt_max_rad)
+        pan = self._pan_to(point)
+        self._point_head(pan, tilt)
+        return pan, tilt
+
+    def _linger(self, pan: float, tilt: float, seen: Callable[[], bool], least: int, most: int) -> bool:
+        """The detector takes its next frame as it hands in the last, so a nudge then is in time for the one after."""
+        has_head, nudges = self._robot.status().has_head, itertools.cycle(_NUDGES_RAD)
+        arrived = last = self._robot.now()
+        moving, frames = (arrived, arrived), 0
+        while True:
+            source = self._next_view(last)
+            last, frames = source.last_view, frames + 1
+            if seen():
+                return True
+            steady = not moving[0] < last < moving[1]
+            if frames >= most or (steady and frames >= least and not source.undecided):
+                return False
+            if not has_head:
+                last += _PARKED_VOTE_S
+            elif steady:
+                began = self._robot.now()
+                self._point_head(pan + next(nudges), tilt)
+                moving = began, self._robot.now()
+
+    def _sources(self) -> list[SourceStatus]:
+        sources, own = self._memory.sources(), self._settings.source
+        return [source for source in sources if own and f"{source.source}/".startswith(f"{own}/")] or sources
+
+    def _next_view(self, after: float) -> SourceStatus:
+        later: list[SourceStatus] = []
+
+        def arrived() -> bool:
+            later.extend(source for source in self._sources() if source.last_view > after)
+            return bool(later)
+
+        if not self._errand.until(arrived, self._settings.view_timeout_s):
+            raise Stop(f"I cannot see: no view reached the memory in {self._settings.view_timeout_s:g} seconds.")
+        return max(later, key=lambda source: source.last_view)
+
+    def _ahead(self, pose: BasePose, pan: float) -> Vec3:
+        range_m = (self._settings.stand_off_m + self._settings.view_range_m) / 2
+        return pose.x + range_m * math.cos(pose.yaw + pan), pose.y + range_m * math.sin(pose.yaw + pan), TABLE_HEIGHT_M
+
+    def _pan_range(self) -> tuple[float, float]:
+        return (self._settings.pan_min_rad, self._settings.pan_max_rad) if self._robot.status().has_head else (0.0, 0.0)
+
+    def _pan_to(self, point: Vec3) -> float:
+        pose, middle = self.pose(), sum(self._pan_range()) / 2
+        return middle + wrap_angle(bearing(pose, point) - pose.yaw - middle)
+
+    def _head_turns_to(self, pan: float, slack_rad: float) -> bool:
+        right, left = self._pan_range()
+        return right - slack_rad <= pan <= left + slack_rad
+
+    def _turn(self, yaw: float) -> None:
+        """Where there is no `Spin`, or it fails, a navigation goal on the spot turns the base too."""
+        timeout_s = self._settings.job_timeout_s
+        outcome = self._errand.move(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
+        if not outcome.succeeded:
+            outcome = self._errand.move(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
+        if outcome.unserved:
+            raise Stop(f"I cannot turn: {outcome.reason}.")
+
+    def _point_head(self, pan: float, tilt: float) -> None:
+        if self._robot.status().has_head:
+            start = partial(self._robot.point_head, min(max(pan, self._pan_range()[0]), self._pan_range()[1]), tilt)
+            for _ in range(2):
+                if (outcome := self._errand.move(start, self._settings.view_timeout_s)).succeeded:
+                    return
+            raise Stop(f"I cannot turn my head: {outcome.reason}.")

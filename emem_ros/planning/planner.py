@@ -1,0 +1,121 @@
+"""The planner's tasks. Each blocks until it is over, and returns a `Result`; none raises for what a user can mend."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from emem_ros.errors import EmemError
+from emem_ros.memory.client import MemoryClient
+from emem_ros.planning.carrying import Carrying
+from emem_ros.planning.costs import SearchOrder, cheapest_order
+from emem_ros.planning.dialogue import Asked, Dialogue
+from emem_ros.planning.errand import Errand, Result, Stop, Supervisor
+from emem_ros.planning.human import Human
+from emem_ros.planning.request import understand_request
+from emem_ros.planning.rescan import Attempts, Rescan, must_stand_still, must_stay_home
+from emem_ros.planning.robot import Robot
+from emem_ros.planning.search import Search
+from emem_ros.planning.settings import Settings
+from emem_ros.planning.skills import Skills
+from emem_ros.planning.survey import survey
+
+
+class Planner:
+    def __init__(
+        self,
+        memory: MemoryClient,
+        robot: Robot,
+        human: Human,
+        settings: Settings | None = None,
+        supervisor: Supervisor | None = None,
+        order: SearchOrder = cheapest_order,
+    ):
+        self.memory, self.robot, self.human, self.order = memory, robot, human, order
+        self.settings, self.supervisor = settings or Settings(), supervisor or Supervisor()
+        self._asked: Asked = {}
+        self._attempts: Attempts = {}
+        self._busy_until = -math.inf
+
+    def find(self, words: str) -> Result:
+        """Goes and sees an object, given by label, name or description."""
+        return self.run(lambda skills: self._find(skills, words))
+
+    def fetch(self, words: str, place: str = "") -> Result:
+        """Brings an object to a place, or else back here to hand it over."""
+        return self.run(lambda skills: self._carrying(skills).fetch(words, place))
+
+    def put_away(self, words: str = "", place: str = "") -> Result:
+        """Puts an object, or else what the robot holds, at a place, or else where it belongs."""
+        return self.run(lambda skills: self._carrying(skills).put_away(words, place))
+
+    def look_around(self) -> Result:
+        return self.run(_look_around)
+
+    def survey(self) -> Result:
+        return self.run(_survey)
+
+    def rescan(self, budget_s: float | None = None) -> Result:
+        """Looks again at what is not fresh, and comes back. It fails without moving if nothing is worth it."""
+        if reason := self.why_no_rescan():
+            return Result(False, f"I do not rescan now: {reason}.")
+        budget, rested_since, start = budget_s or self.settings.rescan_budget_s, self._busy_until, self.robot.pose()
+        result = self.run(lambda skills: Rescan(skills, self.supervisor, self._attempts, budget).run())
+        if not result.succeeded and self.robot.pose() == start:
+            self._busy_until = rested_since
+        return result
+
+    def why_no_rescan(self) -> str | None:
+        if self.supervisor.paused():
+            return "I am paused"
+        return must_stand_still(self.robot) or must_stay_home(self.robot, self.settings, self.supervisor)
+
+    def is_rested(self) -> bool:
+        """Whether the last task or rescan was long enough ago for an unasked rescan."""
+        return abs(self.robot.now() - self._busy_until) >= self.settings.rescan_rest_s
+
+    def run(self, task: Callable[[Skills], Result]) -> Result:
+        """Runs any task that is made of skills, under the same cancel, pause, time-out and keep-out rooms."""
+        errand = Errand(self.robot, self.supervisor, self.settings.task_timeout_s)
+        try:
+            return task(Skills(self.memory, self.robot, self.human, self.settings, errand))
+        except (Stop, EmemError) as error:
+            return Result(False, str(error))
+        finally:
+            self._busy_until = self.robot.now()
+
+    def _carrying(self, skills: Skills) -> Carrying:
+        return Carrying(skills, Dialogue(skills, self._asked), self.order)
+
+    def _find(self, skills: Skills, words: str) -> Result:
+        dialogue, request, held = Dialogue(skills, self._asked), understand_request(words, skills), skills.held()
+        if held and held.object in (belief.object for belief in request.known(self.memory, self.robot.now())):
+            return Result(True, f"I am holding the {held.label}.", held.object, held.place)
+        found = Search(skills, dialogue, dialogue.which(request), self.order).run()
+        belief = found.belief
+        if found.opened:
+            skills.close(found.spot)
+        skills.eyes.glance()
+        skills.eyes.aim(belief.position or found.spot.point)
+        message = f"The {belief.label} is {skills.layout().whereabouts(belief)}."
+        return Result(True, message, belief.object, belief.place, belief.position)
+
+
+def _look_around(skills: Skills) -> Result:
+    since = skills.robot.now()
+    skills.report("Looking all round", "I was asked to")
+    skills.eyes.sweep(all_round=True)
+    seen = skills.seen_since(since)
+    return Result(True, f"I looked all round and saw {len(seen)} object(s).", objects=seen)
+
+
+def _survey(skills: Skills) -> Result:
+    since = skills.robot.now()
+    skills.eyes.labels()  # with no camera, fail before driving
+    reached, planned = survey(skills)
+    if not planned:
+        return Result(False, "The map shows no furniture or walls that I can get to.")
+    seen = skills.seen_since(since)
+    return Result(
+        reached > 0, f"I reached {reached} of {planned} viewpoints and saw {len(seen)} objects.", objects=seen
+    )

@@ -1,0 +1,194 @@
+"""What every task is built from: navigate, look, open, close, pick, place and ask. Outcomes go to the event memory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from emem_ros.errors import unknown
+from emem_ros.geometry.pose import Vec3
+from emem_ros.memory.answers import Belief
+from emem_ros.memory.client import MemoryClient
+from emem_ros.memory.records import GRIPPER, Action, Event
+from emem_ros.planning.errand import Errand, Replan, Stop
+from emem_ros.planning.eyes import Eyes
+from emem_ros.planning.floor import Floor, floor_of
+from emem_ros.planning.human import Human, Question
+from emem_ros.planning.job import Outcome
+from emem_ros.planning.roadmap import Point
+from emem_ros.planning.robot import BasePose, Manipulation, Robot
+from emem_ros.planning.settings import Settings
+from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
+
+OUT_OF_REACH = "out of reach"
+NOT_THERE = "not there"
+ROBOTS_FAULT = "robot: "  # before a reason, so that the memory learns nothing of the place from it
+_ARRIVED_M = 0.15  # nearer than this, turning to look does as well as driving
+_TRIES = 3
+
+
+class Skills:
+    """One task's hold on the robot. Any call may raise `Stop`, and the robot has been told to stand still by then."""
+
+    def __init__(self, memory: MemoryClient, robot: Robot, human: Human, settings: Settings, errand: Errand):
+        self.memory, self.robot, self.settings, self.errand = memory, robot, settings, errand
+        self.eyes = Eyes(memory, robot, settings, errand)
+        self.report = errand.report
+        self._human = human
+        self._floor: Floor | None = None
+
+    def layout(self) -> Layout:
+        now = self.robot.now()
+        return Layout(self.memory.places(now), now)
+
+    def floor(self) -> Floor:
+        self.errand.until(self.robot.grid, self.settings.view_timeout_s)
+        if (grid := self.robot.grid()) is None:
+            raise Stop("I have no map: nothing was published on the `map` topic.")
+        if self._floor is None or self._floor.grid is not grid:
+            layout, boxes = self.layout(), []
+            for name in self.settings.keep_out:
+                if not ((status := layout.status(name)) and status.place.box):
+                    raise unknown("keep_out room", name, (s.place.name for s in layout.statuses if s.place.box))
+                boxes.append(status.place.box)
+            self._floor = floor_of(grid, self.settings, tuple(boxes))
+        return self._floor
+
+    def pose(self) -> BasePose:
+        return self.eyes.pose()
+
+    def held(self) -> Belief | None:
+        in_hand = self.memory.what_is_at(GRIPPER, self.robot.now())
+        return max(in_hand, key=lambda belief: belief.last_seen, default=None)
+
+    def seen_since(self, t: float) -> tuple[str, ...]:
+        return tuple(belief.object for belief in self.memory.objects(self.robot.now()) if belief.last_seen > t)
+
+    def navigate(
+        self, goal: BasePose, place: str | None = None, changed: Callable[[], bool] = lambda: False
+    ) -> Outcome:
+        """Drives to a pose. Raises `Replan` as soon as `changed` says so."""
+        outcome = Outcome(True)
+        try:
+            for leg in self.floor().route(self.pose(), goal):
+                if not (outcome := self._drive(leg, changed)).succeeded:
+                    break
+        except (Stop, Replan):
+            self._record("navigate", Outcome(False, "cancelled", unserved=True), place)
+            raise
+        self._record("navigate", outcome, place)
+        if outcome.unserved:
+            raise Stop(f"I cannot drive: {outcome.reason}.")
+        return outcome
+
+    def approach(
+        self,
+        spot: Spot,
+        to_reach: bool = False,
+        tried: Sequence[Point] = (),
+        changed: Callable[[], bool] = lambda: False,
+    ) -> bool:
+        """Drives to where a spot can be seen or reached. Where the navigation fails, it tries another side."""
+        tried = list(tried)
+        for _ in range(_TRIES):
+            if (choice := self.floor().stand_off(spot, self.pose(), to_reach, tried)) is None:
+                return False
+            goal = choice[0]
+            if not tried and not to_reach and math.dist(goal[:2], self.pose()[:2]) < _ARRIVED_M:
+                return True
+            if (outcome := self.navigate(goal, spot.place, changed)).succeeded:
+                return True
+            self.report(f"Trying another way to {spot.name}", outcome.reason or "the navigation failed")
+            tried.append(goal)
+        return False
+
+    def path_length_m(self, goal: BasePose) -> float | None:
+        """By the navigation's own planner, which knows of shut doors. Infinite for no way; None if it does not say."""
+        outcome = self.errand.finish(self.robot.plan_path(goal), self.settings.view_timeout_s)
+        return None if outcome.unserved else outcome.length_m
+
+    def open(self, spot: Spot) -> Outcome:
+        """Opens the container of a spot, unless it is known to be open, or locked. The robot stands within reach."""
+        status = self.layout().status(spot.container)
+        if status is None or has_state(status, "open"):
+            return Outcome(True)
+        if is_locked(status):
+            return Outcome(False, "locked")
+        return self._manipulate(Manipulation("open", place=status.place.name, point=spot.point), spot)
+
+    def close(self, spot: Spot) -> Outcome:
+        return self._manipulate(Manipulation("close", place=spot.container or "", point=spot.point), spot)
+
+    def pick(self, belief: Belief, spot: Spot) -> Outcome:
+        point = belief.position or spot.point
+        return self._manipulate(Manipulation("pick", belief.label, belief.object, belief.place or "", point), spot)
+
+    def place(self, belief: Belief, spot: Spot, purpose: str | None = None) -> Outcome:
+        """`purpose` is `delivered` or `put back` where the place is not where the object belongs."""
+        return self._manipulate(
+            Manipulation("place", belief.label, belief.object, spot.place or "", spot.point), spot, purpose
+        )
+
+    def hand_over(self, belief: Belief) -> Outcome:
+        outcome = self.errand.move(partial(self.robot.grip, False), self.settings.job_timeout_s)
+        self._record("place", outcome, "person", belief.label, belief.object, "delivered")
+        return outcome
+
+    def ask(self, question: Question) -> str | None:
+        """The person's words; None if there were none in time."""
+        self.errand.check()
+        outcome = self.errand.finish(self._human.ask(question), question.timeout_s)
+        return outcome.reply if outcome.succeeded else None
+
+    def _drive(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
+        """A goal that a server refused or lost is sent once more: the server may have been starting."""
+        length_m = self.floor().roadmap.path_length_m(self.pose(), goal)
+        timeout_s = self.settings.job_timeout_s + (4 * length_m / self.settings.speed_m_s if length_m < math.inf else 0)
+        outcome = self.errand.move(partial(self.robot.navigate, goal), timeout_s, changed)
+        if not outcome.succeeded and self.errand.until(lambda: self.robot.status().driven_by_another, 0.3):
+            raise Stop("Another client sent the robot somewhere, so I stopped.")
+        if outcome.unserved:
+            self.report("Sending the goal again", outcome.reason)
+            outcome = self.errand.move(partial(self.robot.navigate, goal), timeout_s, changed)
+        return outcome
+
+    def _manipulate(self, step: Manipulation, spot: Spot, purpose: str | None = None) -> Outcome:
+        """What is out of reach is tried from other sides. A lost goal is not sent again: it may have been done."""
+        record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
+        tried: list[Point] = []
+        while True:
+            try:
+                outcome = self.errand.move(partial(self.robot.manipulate, step), self.settings.job_timeout_s)
+            except Stop:
+                record(Outcome(False, "cancelled", unserved=True))
+                raise
+            record(outcome, purpose=purpose)
+            if outcome.unserved or outcome.reason.startswith(ROBOTS_FAULT):
+                reason = outcome.reason.removeprefix(ROBOTS_FAULT)
+                raise Stop(f"I could not {step.action} the {step.label or step.place}: {reason}.")
+            tried.append(self.pose())
+            if outcome.succeeded or outcome.reason != OUT_OF_REACH or len(tried) == _TRIES:
+                return outcome
+            self.report(f"Trying to {step.action} from another side", "it was out of reach")
+            if not self.approach(exactly(step.point or spot.point, spot), to_reach=True, tried=tried):
+                return outcome
+
+    def _record(
+        self,
+        action: Action,
+        outcome: Outcome,
+        place: str | None,
+        label: str = "",
+        instance: str = "",
+        purpose: str | None = None,
+    ) -> None:
+        own_fault = outcome.unserved or outcome.reason == OUT_OF_REACH  # which says nothing of the place
+        reason = purpose if outcome.succeeded else f"{ROBOTS_FAULT * own_fault}{outcome.reason}"[:200]
+        details = (text or None for text in (label, instance, place, reason))
+        self.memory.record(Event(self.robot.now(), action, "succeeded" if outcome.succeeded else "failed", *details))
+
+
+def exactly(point: Vec3, spot: Spot) -> Spot:
+    """A point of a spot."""
+    return Spot(spot.key, point, spot.name, spot.status)
