@@ -130,3 +130,23 @@ class Records(Generic[Record]):
         if len(self._cache) > self._capacity:
             self._cache.popitem(last=False)
         return record
+
+
+class Library:
+    """All the kinds of record that share a shelf."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._kinds: list[Records[Any]] = []
+
+    def records(self, name: str, kind: Callable[..., Record], capacity: int) -> Records[Record]:
+        self._kinds.append(Records(self._shelf, f"{name}/", kind, capacity))
+        return self._kinds[-1]
+
+    def save(self) -> None:
+        for records in self._kinds:
+            records.save()
+
+    def save_if_full(self) -> None:
+        for records in self._kinds:
+            records.save_if_full()

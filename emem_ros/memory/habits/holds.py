@@ -1,0 +1,231 @@
+"""How long things stay put: a posterior over validity periods, shared from class to place to object.
+
+Periods lie on a grid of powers of two. The evidence is censored: a look says only that the object is still there (or
+has left and come back), or that it left at some moment since the look before. It flows up a tree,
+
+    class  ->  the class at a place  ->  one object at that place,
+
+in which each child's period is its parent's, blurred. Each node keeps the sum of its children's log-likelihoods.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.durations import DAY
+from emem_ros.memory.habits.searches import Search
+from emem_ros.memory.habits.shelf import Library
+from emem_ros.memory.habits.track import MOST_SITES, Track
+from emem_ros.memory.validity import STAYED_AT_PERIOD, Validity
+
+COMES_BACK = 0.1  # the chance that a thing which was picked up is at its old site again
+_OCTAVES = np.arange(-2.0, 35.0)  # log2 of the period in seconds
+_RATE_BY_PERIOD = -math.log((STAYED_AT_PERIOD - COMES_BACK) / (1 - COMES_BACK))
+RATES = _RATE_BY_PERIOD / 2**_OCTAVES  # pick-ups a second
+_AGE_OCTAVES = np.arange(-4.0, 37.0, 0.125)
+_STAYED_BY_AGE = COMES_BACK + (1 - COMES_BACK) * np.exp(-np.outer(2**_AGE_OCTAVES, RATES))
+_HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
+_DEEPEST = -16.0  # no period is ruled out beyond this log-likelihood, so that a class can change its ways
+_CLASSES_PER_PLACE = 16
+_WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
+
+
+def _bell(centre: float | Floats, width: float, outliers: float) -> Floats:
+    """Weights over the grid around a centre, in octaves, with a share of far outliers."""
+    distance = _OCTAVES - np.asarray(centre)[..., None]
+    near, far = np.exp(-0.5 * (distance / width) ** 2) / width, np.exp(-0.5 * (distance / 6) ** 2) / 6
+    weights: Floats = (1 - outliers) * near + outliers * far + 1e-12
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+_BLUR = _bell(_OCTAVES, 0.7, 0.025)  # parent's period, child's period
+
+
+def rate_for(period_s: float) -> float:
+    return _RATE_BY_PERIOD / period_s
+
+
+def period_of(weights: Floats) -> float:
+    """The age at which the chance of having stayed falls to 0.8, for a mixture over the grid."""
+    return float(2 ** np.interp(-STAYED_AT_PERIOD, -(_STAYED_BY_AGE @ weights), _AGE_OCTAVES))
+
+
+@lru_cache(maxsize=1024)
+def _prior(period_s: float) -> Floats:
+    """The class's prior, placed so that an object of which nothing is known has exactly this period."""
+    centre = target = min(max(math.log2(period_s), 0.0), 32.0)
+    for _ in range(8):
+        centre += target - math.log2(period_of(_bell(centre, 0.8, 0.03) @ _BLUR @ _BLUR))
+    return _bell(centre, 0.8, 0.03)
+
+
+def _message(likelihood: Floats) -> Floats:
+    """What a child tells its parent."""
+    blurred = _BLUR @ likelihood
+    return np.log(blurred / blurred.max())
+
+
+def _child_prior(prior: Floats, log_likelihood: Floats) -> Floats:
+    posterior = prior * np.exp(log_likelihood - log_likelihood.max())
+    return (posterior / posterior.sum()) @ _BLUR
+
+
+def interval_likelihood(track: Track, vain: list[Search], t: float, stayed: bool | None) -> Floats:
+    """Per period, the chance of the vain searches of the object's site and of finding, at `t`, that it `stayed`."""
+    there = (1 - track.doubt) * np.exp(-RATES * (track.t - track.learned_until))
+    total = there + track.doubt + 1e-9
+    then = track.t
+    for when, recall in [*vain, (t, 0.0)]:
+        there = COMES_BACK * total + (there - COMES_BACK * total) * np.exp(-RATES * (when - then))
+        total, there, then = total - recall * there, (1 - recall) * there, when
+    chance: Floats = total if stayed is None else there if stayed else total - there
+    return np.maximum(chance / chance.max(), 1e-4) if chance.max() > 0 else np.ones_like(chance)
+
+
+@dataclass
+class _Node:
+    log_likelihood: Floats = field(default_factory=lambda: np.zeros(len(RATES)))
+    sent: Floats = field(default_factory=lambda: np.zeros(len(RATES)))  # its last message to its parent
+    evidence: int = 0  # intervals between two looks
+
+    def replace(self, old: Floats, new: Floats) -> None:
+        summed = self.log_likelihood + new - old
+        self.log_likelihood = np.maximum(summed - summed.max(), _DEEPEST)
+
+
+@dataclass
+class _Leaves:
+    """One object, with a row for each of its places."""
+
+    places: list[str] = field(default_factory=list)
+    evidence: list[int] = field(default_factory=list)
+    likelihood: Floats = field(default_factory=lambda: np.ones((0, len(RATES))))
+    sent: Floats = field(default_factory=lambda: np.zeros((0, len(RATES))))
+
+    def row(self, place: str) -> int:
+        if place not in self.places:
+            if len(self.places) < MOST_SITES:
+                self.places, self.evidence = [*self.places, place], [*self.evidence, 0]
+                self.likelihood, self.sent = (np.vstack([rows, RATES]) for rows in (self.likelihood, self.sent))
+                row = len(self.places) - 1
+            else:
+                row = self.evidence.index(min(self.evidence))
+            self.places[row], self.evidence[row], self.likelihood[row], self.sent[row] = place, 0, 1.0, 0.0
+        return self.places.index(place)
+
+
+@dataclass
+class _Place:
+    octaves: dict[str, float] = field(default_factory=dict)  # class: how much longer than configured it stays here
+
+
+_NOTHING = _Node()
+
+
+class Holds:
+    def __init__(self, library: Library, validity: Validity) -> None:
+        self._validity = validity
+        self._classes = library.records("hold/class", _Node, 1024)
+        self._groups = library.records("hold/group", _Node, 2048)
+        self._objects = library.records("hold/object", _Leaves, 2048)
+        self._places = library.records("hold/place", _Place, 1024)
+
+    def weights(self, name: str, track: Track) -> Floats:
+        """The posterior over `RATES` for an object at its last site."""
+        place, leaves = _place_of(track.site), self._objects.get(name)
+        if leaves is None or place not in leaves.places:
+            return self._object_prior(track.label, place, _NOTHING.sent)
+        row = leaves.places.index(place)
+        weights = self._object_prior(track.label, place, leaves.sent[row]) * leaves.likelihood[row]
+        return weights / weights.sum()
+
+    def learn(self, name: str, track: Track, likelihood: Floats, span_s: float, settled: bool) -> None:
+        """Takes in an interval. One that is not `settled` by a sighting informs the class until it is replaced."""
+        place, leaves = _place_of(track.site), self._objects.edit(name)
+        row = leaves.row(place)
+        prior = _prior(self._validity.period_s(track.label, place)) @ _BLUR
+        renewed = min(span_s / _HABIT_LIFE_S, 0.02)
+        own = ((1 - renewed) * leaves.likelihood[row] + renewed * (prior @ leaves.likelihood[row])) * likelihood
+        own = np.maximum(own / own.max(), 1e-12)
+        if settled:
+            leaves.likelihood[row] = own
+            leaves.evidence[row] += 1
+            self._classes.edit(track.label).evidence += 1
+        message = _message(own)
+        if np.abs(message - leaves.sent[row]).max() > _WORTH_SENDING:
+            self._pass_up(track.label, place, leaves.sent[row], message)
+            leaves.sent[row] = message
+
+    def evidence(self, name: str, label: str) -> tuple[int, int]:
+        """How many intervals were seen of the object, and of its whole class."""
+        leaves = self._objects.get(name)
+        return sum(leaves.evidence) if leaves else 0, (self._classes.get(label) or _NOTHING).evidence
+
+    def labels(self) -> list[str]:
+        return self._classes.names()
+
+    def class_period_s(self, label: str) -> float:
+        """The period of a new object of a class at a new place."""
+        prior, node = _prior(self._validity.period_s(label)), self._classes.get(label) or _NOTHING
+        return period_of(_child_prior(prior, node.log_likelihood) @ _BLUR)
+
+    def relabel(self, name: str, old: str, new: str) -> None:
+        """Moves what an object taught from one class to another."""
+        leaves = self._objects.get(name) or _Leaves()
+        for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
+            self._pass_up(old, place, sent, _NOTHING.sent)
+            self._pass_up(new, place, _NOTHING.sent, sent)
+            self._classes.edit(old).evidence -= evidence
+            self._classes.edit(new).evidence += evidence
+
+    def forget(self, name: str) -> None:
+        self._objects.delete(name)
+
+    def _object_prior(self, label: str, place: str, own_message: Floats) -> Floats:
+        period = self._validity.period(label, place)
+        group = self._groups.get(_group_name(label, place)) or _NOTHING
+        if period != self._validity.period(label):  # the user set this place apart from the rest of the class
+            prior = _prior(period.seconds) @ _BLUR
+        else:
+            others = (self._classes.get(label) or _NOTHING).log_likelihood - group.sent
+            prior = _child_prior(_prior(period.seconds * self._place_factor(label, place)), others)
+        return _child_prior(prior, group.log_likelihood - own_message)
+
+    def _place_factor(self, label: str, place: str) -> float:
+        """What other classes say of a place: a loft holds everything for longer."""
+        record = self._places.get(place)
+        octaves = [value for other, value in record.octaves.items() if other != label] if record else []
+        return 2.0 ** round(sum(octaves) / (len(octaves) + 4)) if len(octaves) >= 3 else 1.0
+
+    def _pass_up(self, label: str, place: str, old: Floats, new: Floats) -> None:
+        group, whole = self._groups.edit(_group_name(label, place)), self._classes.edit(label)
+        group.replace(old, new)
+        likelihood = np.exp(group.log_likelihood)
+        message = _message(likelihood)
+        whole.replace(group.sent, message)
+        group.sent = message
+        if place != _ANY_SPOT:
+            prior = _prior(self._validity.period_s(label, place))
+            octaves = float((prior * likelihood) @ _OCTAVES / (prior @ likelihood) - prior @ _OCTAVES)
+            by_class = self._places.edit(place).octaves
+            by_class.pop(label, None)
+            by_class[label] = min(max(octaves, -4.0), 4.0)
+            if len(by_class) > _CLASSES_PER_PLACE:
+                del by_class[next(iter(by_class))]
+
+
+_ANY_SPOT = "@"
+
+
+def _place_of(site: str) -> str:
+    """Spots at no known place learn as one."""
+    return _ANY_SPOT if site.startswith("@") else site
+
+
+def _group_name(label: str, place: str) -> str:
+    return f"{label}\n{place}"

@@ -1,0 +1,82 @@
+"""An object's fitted routine, and the experts that forecast from it.
+
+An expert is either a table with a half-life, at which a belief fades into that table, or a Markov chain.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.durations import HOUR
+from emem_ros.memory.habits import chain
+from emem_ros.memory.habits.clock import SLOT_S, SLOTS
+from emem_ros.memory.habits.companions import Hints, fit_hints
+from emem_ros.memory.habits.diary import Diary
+from emem_ros.memory.habits.tables import DAILY, WEEKLY, fit_tables
+
+TABLES = (*DAILY, *WEEKLY)
+HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
+FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
+EXPERTS = FADING + len(chain.CHAINS)
+_FEWEST_ROWS = 5
+_GROWTH, _SURPRISE = 0.12, 10.0  # a routine is fitted again after this share of new rows, or this many nats
+
+
+def _empty() -> Floats:
+    return np.zeros(0)
+
+
+@dataclass
+class Routine:
+    """Its states are its diary's: elsewhere, and then `sites`."""
+
+    sites: list[str] = field(default_factory=list)
+    rows: int = 0
+    daily: Floats = field(default_factory=_empty)
+    weekly: Floats = field(default_factory=_empty)
+    chains: Floats = field(default_factory=_empty)
+    hints: Hints = field(default_factory=dict)
+
+    def tables_at(self, local_s: float) -> Floats:
+        """(table, state)"""
+        later, slot = math.modf(local_s / SLOT_S % (7 * SLOTS))
+        before, after = (
+            np.concatenate([self.daily[:, at % SLOTS], self.weekly[:, at % (7 * SLOTS)]]).astype(float)
+            for at in (int(slot), int(slot) + 1)
+        )
+        return before + later * (after - before)
+
+    def advance(self, beliefs: Floats, from_local_s: float, to_local_s: float, elapsed_s: float) -> Floats:
+        """Each expert's belief (expert, state) some time later."""
+        then, now = self.tables_at(from_local_s)[:, None], self.tables_at(to_local_s)[:, None]
+        fading = beliefs[:FADING].reshape(len(TABLES), len(HALF_LIVES_S), -1)
+        # As a table changes through the day it takes the belief along, by the fewest moves that do so.
+        kept, rise = fading * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
+        carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
+        faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
+        chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, from_local_s + elapsed_s)
+        return np.concatenate([faded.reshape(FADING, -1), chained])
+
+
+def is_due(diary: Diary, routine: Routine | None) -> bool:
+    """Whether to fit. A thing that is always found at one site needs no routine."""
+    if routine is not None:
+        grown = diary.unfitted >= max(2, _GROWTH * routine.rows)
+        return grown or diary.surprise >= _SURPRISE or diary.sites != routine.sites
+    if len(diary.local_s) < _FEWEST_ROWS:
+        return False
+    return len(diary.sites) > 1 or int((diary.likelihood[:, 1] < 0.5).sum()) >= 2 + 0.12 * len(diary.local_s)
+
+
+def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, Diary]) -> Routine:
+    daily, weekly = fit_tables(diary)
+    start = earlier.chains[0].astype(float) if earlier and earlier.sites == diary.sites else None
+    chains, expected = chain.fit_chains(diary, diary.likelihood.astype(float), daily[DAILY.index("hour")], start)
+    hints = fit_hints(diary, expected, companions) if companions else {}
+    daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
+    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints)
