@@ -19,8 +19,9 @@ from emem_ros.errors import InputError
 from emem_ros.nodes.running import LATCHED
 from emem_ros.nodes.tf_listener import TfListener
 from emem_ros.perception.capture import Capture
+from emem_ros.perception.pairing import Arrival
 from emem_ros.perception.settings import CameraSettings, info_topic_beside
-from emem_ros.perception.stream import CameraStream
+from emem_ros.perception.stream import CameraStream, stamp_of
 
 SILENT_AFTER_S = 4.0
 NEEDED = {"color": "color_topic", "depth": "depth_topic", "info": "camera_info_topic"}  # role: its parameter
@@ -38,7 +39,7 @@ class CameraInput:
         self._settings = settings
         self._on_capture = on_capture
         self._started = time.monotonic()
-        self._heard_at: dict[str, float] = {}
+        self.latest: dict[str, Arrival] = {}  # by role
         self._subscriptions: dict[str, Any] = {}
         self.counts: Counter[str] = Counter()
         self.transforms = TfListener(node, drop, self._hand_on).buffer
@@ -62,16 +63,16 @@ class CameraInput:
 
     def silence(self, role: str, after_s: float = SILENT_AFTER_S) -> str | None:
         """Why one of the `NEEDED` topics is silent, and what to do; None while it is not."""
-        quiet_s = time.monotonic() - self._heard_at.get(role, self._started)
-        if quiet_s < after_s or (role == "info" and role in self._heard_at):
+        quiet_s = time.monotonic() - (self.latest[role].arrived if role in self.latest else self._started)
+        if quiet_s < after_s or (role == "info" and role in self.latest):
             return None
         return f"nothing on {self.topic(role)} for {quiet_s:.0f} s: {self._likely_cause(role)}"
 
     def _subscribe(self, role: str, message_type: type, topic: str, qos: QoSProfile) -> None:
         def receive(message: Any) -> None:
             self.counts[role] += 1
-            self._heard_at[role] = time.monotonic()
-            self._stream.add(role, message, self._heard_at[role])
+            self.latest[role] = Arrival(stamp_of(message), time.monotonic(), message)
+            self._stream.add(role, message, self.latest[role].arrived)
             self._hand_on()
 
         try:

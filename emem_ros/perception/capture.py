@@ -34,6 +34,11 @@ class Capture:
     turn_rate_rad_s: float
     settings: CameraSettings
 
+    @property
+    def has_one_viewpoint(self) -> bool:
+        offset = self.pose_depth_in_color
+        return math.hypot(*offset.position) < 0.002 and offset.angle_to(Pose()) < 0.002
+
     def decode(self) -> Frame:
         """Raises `InputError` for messages that are malformed or do not fit each other."""
         rgb, depth_m = color_of(self.color), depth_of(self.depth, self.settings.depth_scale)
@@ -49,15 +54,13 @@ class Capture:
 
     def _aligned(self, depth_m: Floats, lens: Intrinsics) -> Floats:
         height, width = depth_m.shape
-        offset = self.pose_depth_in_color
-        one_viewpoint = math.hypot(*offset.position) < 0.002 and offset.angle_to(Pose()) < 0.002
-        if one_viewpoint and (width, height) == (lens.width, lens.height):
+        if self.has_one_viewpoint and (width, height) == (lens.width, lens.height):
             return depth_m  # some drivers align the depth and go on publishing the raw sensor's CameraInfo
         if self.depth_info is not None:
             depth_lens = intrinsics_of(self.depth_info, width, height, rectified="rect" in self.settings.depth_topic)
-            if not (one_viewpoint and same_rays(lens, depth_lens)):
-                return register_depth(depth_m, depth_lens, offset, lens)
-        elif not one_viewpoint:
+            if not (self.has_one_viewpoint and same_rays(lens, depth_lens)):
+                return register_depth(depth_m, depth_lens, self.pose_depth_in_color, lens)
+        elif not self.has_one_viewpoint:
             frames = f"{self.depth.header.frame_id!r} and colour in {self.color.header.frame_id!r}"
             raise InputError(f"depth is not aligned with colour (it is in frame {frames}): {ALIGN_DEPTH}")
         elif not same_shape(lens, width, height):

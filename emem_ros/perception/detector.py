@@ -54,14 +54,14 @@ def load_detector(
         except ModelError as error:
             notify(f"Using {FALLBACK_MODEL} as the detector, because {error}")
             return TransformersDetector(FALLBACK_MODEL, device=device, min_score=min_score)
-    if _is_yolo(name):
+    if is_yolo(name):
         return yolo(name)
     if backend != "torch":
         raise ModelError(f"the {backend} back end runs YOLO models only, and {name} is not one")
     return TransformersDetector(name, device=device, min_score=min_score)
 
 
-def _is_yolo(name: str) -> bool:
+def is_yolo(name: str) -> bool:
     path = Path(name).expanduser()
     if path.is_dir():
         return not (path / "config.json").exists()

@@ -17,6 +17,7 @@ from emem_ros.perception.segment import Segments, segment
 from emem_ros.perception.shapes import Shape, shape_of
 
 THINNEST_M = 0.01
+IN_FRONT_M = 0.08
 TOP_SEEN_SLOPE = 0.15  # looking down on a top more steeply than this shows how deep the thing is
 _HEADINGS = np.radians(np.arange(0, 180, 5))
 _DIRECTIONS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS)]).astype(np.float32)
@@ -25,6 +26,7 @@ _DIRECTIONS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS)]).astype(np.
 @dataclass(frozen=True, eq=False)
 class Lifted:
     boxes: list[Box | None]  # in the map, the longer side first; None where the depth gives no position
+    partial: list[bool]  # only a part of the object was measured
     samples: Samples
     body: Mask  # the samples that are each object's own
 
@@ -55,7 +57,24 @@ def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
         if box is None and extent is not None:
             box = _completed(extent, Shape.PANEL if flush and shape is not Shape.FURNITURE else shape, planes_z)
         boxes.append(box and Box(vec3(np.add(box.center, frame.pose.position)), box.size, box.yaw))
-    return Lifted(boxes, samples, segments.body)
+    return Lifted(boxes, _is_partial(samples, segments), samples, segments.body)
+
+
+def _is_partial(samples: Samples, segments: Segments) -> list[bool]:
+    """Whether a whole side of the box has no depth, as on a depth camera's blind border, or ends behind something."""
+    depth_m, body = samples.depth_m, segments.body
+    seen = np.isfinite(depth_m[INNER])
+    blind = _by_side(seen, GRID // 4).min(axis=0) < 0.3 * seen.mean(axis=(1, 2))
+    nearest = np.where(body, depth_m, np.inf).min(axis=(1, 2), keepdims=True)
+    in_front = (depth_m < nearest - IN_FRONT_M) & ~samples.level & ~segments.on_plane.any(axis=0)
+    covered = _by_side(in_front[:, 1:-1, 1:-1], 1).max(axis=0) > 0.7
+    return ((blind | covered) & body.any(axis=(1, 2))).tolist()
+
+
+def _by_side(grid: Mask, width: int) -> Floats:
+    """The share that is true in a strip along each of the four sides."""
+    across = grid.swapaxes(1, 2)
+    return np.stack([grid[:, :width], grid[:, -width:], across[:, :width], across[:, -width:]]).mean(axis=(2, 3))
 
 
 def _visible_extents(samples: Samples, body: Mask) -> list[_Extent | None]:
@@ -108,6 +127,8 @@ def _completed(seen: _Extent, shape: Shape, planes_z: list[float]) -> Box:
 
 def _on_support(frame: Frame, samples: Samples, segments: Segments, i: int, shape: Shape) -> Box | None:
     """Where the box's rays meet the surface under it, for a thing that has no depth of its own."""
+    if shape in (Shape.FURNITURE, Shape.CABINET):
+        return None
     lens = frame.intrinsics
     u, v = np.broadcast_arrays(samples.u[i], samples.v[i])
     rays = lens.unproject(u, v, 1.0) @ frame.pose.rotation.T
@@ -123,6 +144,8 @@ def _on_support(frame: Frame, samples: Samples, segments: Segments, i: int, shap
     )
     if lies_flat:
         return _lying(rays[own], plane_z) if slopes[own].max() < -0.03 else None
+    if shape not in (Shape.ROUND, Shape.OTHER):
+        return None
     return _standing(rays[own], slopes[own], plane_z) if slopes[own].min() < -0.03 else None
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Floats
 from emem_ros.memory.names import name_key
 from emem_ros.perception.lifting import Lifted
 from emem_ros.perception.shapes import Shape, shape_of
@@ -19,12 +20,7 @@ PART_OF = 0.85  # the share of a box that lies in another of its label
 
 def group_rivals(labels: Sequence[str], lifted: Lifted) -> dict[int, list[int]]:
     """For boxes in order of falling score: the index of each object's best box, with those of its other boxes."""
-    pixels = lifted.samples.boxes_px
-    sides = np.minimum(pixels[:, None, 2:], pixels[:, 2:]) - np.maximum(pixels[:, None, :2], pixels[:, :2])
-    shared = sides.clip(0).prod(axis=2)
-    areas = shared.diagonal()
-    overlap = shared / (areas[:, None] + areas - shared)
-    enclosed = shared / np.minimum(areas[:, None], areas)
+    overlap, enclosed = overlaps(lifted.samples.boxes_px)
     groups: dict[int, list[int]] = {i: [] for i in range(len(labels))}
     for best, rival in np.argwhere(np.triu(enclosed > ALIKE_PIXELS, 1)).tolist():
         if best not in groups or rival not in groups:
@@ -34,6 +30,14 @@ def group_rivals(labels: Sequence[str], lifted: Lifted) -> dict[int, list[int]]:
             groups[best].append(rival)
             del groups[rival]
     return groups
+
+
+def overlaps(boxes_px: Floats) -> tuple[Floats, Floats]:
+    """For each pair of boxes, their intersection over their union, and over the smaller one."""
+    sides = np.minimum(boxes_px[:, None, 2:], boxes_px[:, 2:]) - np.maximum(boxes_px[:, None, :2], boxes_px[:, :2])
+    shared = sides.clip(0).prod(axis=2)
+    areas = shared.diagonal()
+    return shared / (areas[:, None] + areas - shared), shared / np.minimum(areas[:, None], areas)
 
 
 def _one_object(labels: tuple[str, str], boxes: tuple[Box | None, Box | None], overlap: float, enclosed: float) -> bool:

@@ -88,7 +88,7 @@ class Perception:
             found, box = boxes[best], lifted.boxes[best]
             if box is not None and math.dist(box.center, frame.pose.position) > self.settings.max_range_m:
                 box = None
-            truncated = _is_truncated(found, frame)
+            truncated = lifted.partial[best] or _is_truncated(found, frame)
             size, yaw = _size_and_yaw(box, shape_of(found.label), truncated) if box else (None, None)
             others = [boxes[i] for i in reversed(rivals) if name_key(boxes[i].label) != name_key(found.label)]
             supports = find_supports(frame, found.box, box) if box and find_planes and found.label in furniture else ()

@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.perception.frame import Frame, Mask
-from emem_ros.perception.samples import GRID, IS_RIM, IS_RING, RING, Samples, quantiles
+from emem_ros.perception.planes import level_planes, walls
+from emem_ros.perception.samples import GRID, IS_RIM, RING, Samples, quantiles
 
-PLANE_SAMPLES = 10  # of the ring, to make a level surface
-PLANE_BAND_M = 0.02
-FLOOR_BELOW_M = 0.2
 STEEPEST_SURFACE = 4.0  # a larger change of depth per sideways step is an edge
 FEWEST_SAMPLES = 6
 # What a sample is worth as evidence of where the object is, beside 1 for a surface that stays inside the box.
@@ -39,9 +37,13 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
     weight = _CENTRALITY * samples.own
     weight /= _total(weight)[:, None, None]
     valid = np.isfinite(samples.depth_m)
-    planes_z, on_plane = _level_planes(frame, samples, valid, is_furniture)
+    planes_z, on_plane = level_planes(frame, samples, valid, is_furniture)
     on_support = on_plane[0] | on_plane[1]
-    patches, count = _connect(frame, samples, valid & ~on_support)
+    on_wall = walls(samples, valid & ~on_support)
+    patches, count = _connect(frame, samples, valid & ~on_support & ~on_wall.any(axis=0))
+    for wall in on_wall:  # each is one patch, however the object cuts it up
+        patches = np.where(wall, count + np.arange(len(wall))[:, None, None], patches)
+        count += len(wall)
 
     rim = IS_RIM & samples.in_image
     rim_size = np.maximum(_total(rim), IS_RIM.sum() / 2)
@@ -71,31 +73,6 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
 
 def _total(values: Floats | Mask) -> Floats:
     return values.sum(axis=(1, 2))
-
-
-def _level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask) -> tuple[Floats, Mask]:
-    """The two level surfaces that the ring shows most of: usually the table and the floor."""
-    count = len(valid)
-    heights = samples.z[:, IS_RING]
-    voters = samples.level[:, IS_RING] & (heights < 0)
-    planes_z, on_plane = np.full((2, count), np.nan, np.float32), np.zeros((2, *valid.shape), bool)
-    [middle_z] = quantiles(samples.z, valid & samples.own, [0.75]) if is_furniture.any() else np.zeros((1, count))
-    for plane in range(2):
-        ordered = np.sort(np.where(voters, heights, np.nan), axis=1)
-        spans = np.nan_to_num(ordered[:, PLANE_SAMPLES - 1 :] - ordered[:, : 1 - PLANE_SAMPLES], nan=np.inf)
-        found = spans.min(axis=1) < PLANE_BAND_M
-        if not found.any():
-            break
-        seed = ordered[np.arange(count), spans.argmin(axis=1) + PLANE_SAMPLES // 2]
-        offsets = np.abs(heights - seed[:, None])
-        low, height, high = quantiles(heights, voters & (offsets < 1.5 * PLANE_BAND_M), [0.16, 0.5, 0.84])
-        thickness = np.clip(1.5 * (high - low), 0.004, 0.04)  # three standard deviations
-        voters &= offsets > 2 * PLANE_BAND_M
-        # A table's own top may reach out of its box; only the floor is not part of it.
-        is_floor = (height + frame.pose.position[2] < FLOOR_BELOW_M) | (height < middle_z - 0.25)
-        planes_z[plane] = np.where(found & (is_floor | ~is_furniture), height, np.nan)
-        on_plane[plane] = np.abs(samples.z - planes_z[plane, :, None, None]) < thickness[:, None, None]
-    return planes_z, on_plane
 
 
 def _connect(frame: Frame, samples: Samples, usable: Mask) -> tuple[NDArray[np.intp], int]:

@@ -101,7 +101,7 @@ class CameraStream:
             except (TransformError, InputError) as error:
                 if not overdue and not isinstance(error, TransformTooOld):
                     break
-                self._drop("frames", self._advice(error))
+                self._drop("frames", advice_on(error))
             self._waiting.popleft()
         return ready
 
@@ -171,12 +171,13 @@ class CameraStream:
             f"are {gap:.3f} s apart): turn on the driver's synchronisation, or raise pair_within_s"
         )
 
-    def _advice(self, error: Exception) -> str:
-        if isinstance(error, TransformNotYet | TransformTooOld):
-            return (
-                f"{error} for the image. If that lasts, its publisher has stopped or the clocks differ: "
-                "synchronise the computers (chrony), and give every node the same use_sim_time"
-            )
-        if isinstance(error, TransformError):
-            return f"{error}. Are localisation and robot_state_publisher running? Check map_frame and camera_frame"
-        return str(error)
+
+def advice_on(error: Exception) -> str:
+    if isinstance(error, TransformNotYet | TransformTooOld):
+        return (
+            f"{error} for the image. If that lasts, its publisher has stopped or the clocks differ: "
+            "synchronise the computers (chrony), and give every node the same use_sim_time"
+        )
+    if isinstance(error, TransformError):
+        return f"{error}. Are localisation and robot_state_publisher running? Check map_frame and camera_frame"
+    return str(error)

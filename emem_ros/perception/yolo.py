@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from emem_ros.errors import ModelError
 from emem_ros.perception.detector import Box2D
 from emem_ros.perception.frame import Mask, Rgb
 from emem_ros.perception.models import choose_device, hub_file, loading
+from emem_ros.perception.yolo_export import exported
 
 DEFAULT_MIN_SCORE = 0.35
 HUB_REPOSITORIES = {"yolo11": "Ultralytics/YOLO11", "yolov8": "Ultralytics/YOLOv8", "yolo26": "Ultralytics/YOLO26"}
@@ -21,6 +23,8 @@ def import_ultralytics() -> Any:
     """Ultralytics, kept from installing packages, fetching files or reporting usage while a robot runs."""
     for variable, value in (("YOLO_OFFLINE", "true"), ("YOLO_AUTOINSTALL", "false"), ("YOLO_VERBOSE", "false")):
         os.environ.setdefault(variable, value)
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]  # OpenVINO then does without it
     import ultralytics
 
     return ultralytics
@@ -48,16 +52,23 @@ class YoloDetector:
     def __init__(self, weights: Path, *, backend: str = "torch", device: str = "auto", min_score: float = 0.0) -> None:
         self.name = str(weights)
         with loading(weights):
-            self.device = choose_device(device)
-            self._model = import_ultralytics().YOLO(str(weights))
-            self._options = {
-                "conf": min_score or DEFAULT_MIN_SCORE,
-                "device": self.device,
-                "half": self.device.startswith("cuda"),
-                "verbose": False,
-            }
-            self.labels = frozenset(self._model.names.values())
+            ultralytics = import_ultralytics()
+            self.device = choose_device(device) if backend == "torch" else "cpu"
+            self._model = ultralytics.YOLO(str(weights))
+            if self._model.task not in ("detect", "segment", "pose"):
+                raise ModelError(
+                    f"{weights} is a model for the task {self._model.task!r}, which gives no upright boxes"
+                )
+            self._options = {"conf": min_score or DEFAULT_MIN_SCORE, "device": self.device, "verbose": False}
+            if self.device.startswith("cuda"):
+                self._options |= (
+                    {"quantize": 16} if "quantize" in ultralytics.utils.DEFAULT_CFG_DICT else {"half": True}
+                )
+            if backend != "torch" and weights.suffix == ".pt":
+                self._options["imgsz"] = image_px = self._model.overrides.get("imgsz", 640)
+                self._model = ultralytics.YOLO(str(exported(ultralytics, weights, backend, image_px)), self._model.task)
             self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
+            self.labels = frozenset(self._model.predictor.model.names.values())
 
     def detect(self, rgb: Rgb) -> list[Box2D]:
         import cv2

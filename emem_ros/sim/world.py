@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -16,7 +17,7 @@ from emem_ros.sim import furniture
 from emem_ros.sim.home import DRAWER_TRAVEL_M, Body, Home, Item, Support, built_in_home
 from emem_ros.sim.mesh import bounds
 
-GAP_M = 0.08  # the room that hands leave between two things
+GAPS_M = (0.15, 0.03)  # the room that hands leave between two things, and the least
 _Value = TypeVar("_Value")
 
 
@@ -90,9 +91,10 @@ class World:
         others = [body for body in (*self.home.obstacles, *self.movables()) if body.name not in (name, *self.drawers)]
         standing = [body.box for body in others if abs(body.box.bottom - support.pose.position[2]) < 0.03]
         limit = (support.width_m - width) / 2 - 0.03
-        for across in sorted(np.arange(-limit, limit, 0.02), key=lambda across: abs(across - near_m)):
+        nearest_first = sorted(np.arange(-limit, limit, 0.02), key=lambda across: abs(across - near_m))
+        for gap_m, across in itertools.product(GAPS_M, nearest_first):
             point = vec3(self._pose_of(support).apply((0, across, 0)))
-            if all(box.distance_xy(point) > width / 2 + GAP_M for box in standing):
+            if all(box.distance_xy(point) > width / 2 + gap_m for box in standing):
                 return round(float(across), 3)
         return None
 

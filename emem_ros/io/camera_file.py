@@ -1,0 +1,51 @@
+"""Camera settings from a preset or a ROS parameter file, for commands that run without the perception node."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from emem_ros.errors import InputError, unknown
+from emem_ros.io.yaml_file import read_yaml
+from emem_ros.memory.checked import coerced
+from emem_ros.perception.settings import CameraSettings, PerceptionSettings
+from emem_ros.resources import resource
+
+
+def read_camera(name: str | None) -> tuple[CameraSettings, PerceptionSettings]:
+    """What the perception node would take from a file, or from the preset of that name in config/cameras."""
+    if not name:
+        return CameraSettings(), PerceptionSettings()
+    presets = {path.stem: path for path in sorted(resource("config/cameras").glob("*.yaml"))}
+    path = Path(name).expanduser()
+    if not path.is_file():
+        if name.strip().lower() not in presets:
+            raise unknown("camera, and no such file:", name, presets)
+        path = presets[name.strip().lower()]
+    tree = read_yaml(path)
+    try:
+        given = dict(_parameters(tree))
+        names = [[field.name for field in fields(kind)] for kind in (CameraSettings, PerceptionSettings)]
+        known = names[0] + names[1]
+        for key in given.keys() - known:  # others may be meant for another node
+            if difflib.get_close_matches(key, known, cutoff=0.85):
+                raise unknown("parameter", key, known)
+        camera, models = ({name: given[name] for name in group if name in given} for group in names)
+        return CameraSettings(**coerced(CameraSettings, camera)), PerceptionSettings(
+            **coerced(PerceptionSettings, models)
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _parameters(tree: Any, node: str = "*") -> Iterator[tuple[str, Any]]:
+    if not isinstance(tree, dict):
+        raise InputError("expected a ROS parameter file: a node's name, `ros__parameters`, then names and values")
+    for key, value in tree.items():
+        if key != "ros__parameters":
+            yield from _parameters(value, str(key))
+        elif node.endswith(("*", "emem_perception")) and isinstance(value, dict):
+            yield from ((str(name).lower(), each) for name, each in value.items())

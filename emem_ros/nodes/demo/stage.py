@@ -1,0 +1,146 @@
+"""The story's stage over DDS. It knows the robot only by its topics, services and actions."""
+
+from __future__ import annotations
+
+import math
+import queue
+import time
+from collections.abc import Callable
+from typing import Any
+
+from control_msgs.action import FollowJointTrajectory
+from nav2_msgs.action import NavigateToPose
+from rclpy.node import Node
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from emem_ros import msg
+from emem_ros.geometry.pose import Pose
+from emem_ros.memory.answers import Change
+from emem_ros.memory.client import MemoryClient
+from emem_ros.memory.view import View
+from emem_ros.nodes import messages
+from emem_ros.nodes.conversions import from_point, to_duration, to_pose_stamped
+from emem_ros.nodes.goals import Goals
+from emem_ros.nodes.memory_client import RemoteMemory
+from emem_ros.nodes.planner_client import ACTIONS, PlannerClient
+from emem_ros.nodes.robot_servers import HEAD_JOINTS, MAP_FRAME
+from emem_ros.nodes.tf_listener import TfListener
+from emem_ros.planning.errand import Result
+from emem_ros.sim.home import built_in_home
+from emem_ros.sim.story import StoryError, Task, Truth
+from emem_ros.sim.telling import Telling
+from emem_ros.srv import Script
+
+_AHEAD_RAD = [0.0, -0.35]
+_DOCKED_M = 0.3
+_POLL_S = 0.05
+
+
+class RosStage:
+    """`meanwhile` is called during every wait, and may raise. No wait lasts longer than `patience_s`."""
+
+    def __init__(self, node: Node, telling: Telling, patience_s: float) -> None:
+        self._remote = RemoteMemory(node, patience_s)
+        self.memory: MemoryClient = self._remote
+        self.views: list[View] = []
+        self.changes: list[Change] = []
+        self.decisions: list[str] = []
+        self.questions: list[str] = []
+        self.meanwhile: list[Callable[[], object]] = []
+        self._telling, self._patience_s, self._dock = telling, patience_s, built_in_home().dock
+        self._news: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()  # told on the story's thread
+        self._planner, self._answered = PlannerClient(node, patience_s), ""
+        self._script = node.create_client(Script, "sim/script")
+        self._base = Goals(node, NavigateToPose, "navigate_to_pose", patience_s)
+        self._head = Goals(node, FollowJointTrajectory, "head_controller/follow_joint_trajectory", patience_s)
+        self._transforms = TfListener(node).buffer
+        node.create_subscription(msg.View, "emem/views", self._on_view, 100)
+        node.create_subscription(msg.Change, "emem/changes", self._on_change, 1000)
+        node.create_subscription(String, "emem/decisions", self._on_decision, 100)
+
+    def wait_until_ready(self) -> None:
+        self.wait_for(
+            lambda: self._script.service_is_ready() and self._remote.is_ready(), "the simulator and the memory"
+        )
+        self.wait_for(lambda: self.views, "the first view from the camera")
+        self._planner.wait_for_planner()
+
+    def now(self) -> float:
+        return self._remote.now()
+
+    def pose(self) -> Pose:
+        return self._transforms.lookup(MAP_FRAME, "base_link")
+
+    def script(self, action: str, object: str = "", place: str = "", seconds: float = 0.0) -> Truth:
+        before = self.now() if seconds else 0.0
+        future = self._script.call_async(Script.Request(action=action, object=object, place=place, seconds=seconds))
+        self.wait_for(future.done, f"the simulator to {action} {object}")
+        if not (reply := future.result()).succeeded:
+            raise StoryError(f"the simulator would not {action}: {reply.message}")
+        if seconds:
+            self.wait_for(lambda: self.now() >= before + seconds, "the memory's clock to follow the skip")
+        return Truth(reply.place or None, from_point(reply.position) if reply.place else None)
+
+    def ask_robot(self, task: Task, words: str = "", reply: str = "I don't know.") -> Result:
+        deadline = time.monotonic() + 2 * self._patience_s
+
+        def meanwhile() -> None:
+            self._pass_a_moment(deadline, f"the end of {task}")
+            if (question := self._planner.question) and question.id != self._answered:
+                self._answered = question.id
+                self.questions.append(question.text)
+                self._telling.dialogue(question.text, reply)
+                self._planner.answer(reply, question.id)
+
+        goal = ACTIONS[task].Goal(**({"label": words} if words else {}))
+        result = self._planner.run(task, goal, meanwhile=meanwhile)
+        self._tell_the_news()
+        self._telling.result(result.message)
+        return result
+
+    def park(self) -> None:
+        point = JointTrajectoryPoint(positions=_AHEAD_RAD, time_from_start=to_duration(1.0))
+        ahead = FollowJointTrajectory.Goal(trajectory=JointTrajectory(joint_names=list(HEAD_JOINTS), points=[point]))
+        home = NavigateToPose.Goal(pose=to_pose_stamped(self._dock, 0.0, MAP_FRAME))
+        for job in (self._base.send(home), self._head.send(ahead)):
+            self.wait_for(job.poll, "the robot to park")
+            if (outcome := job.poll()) and not outcome.succeeded:
+                raise StoryError(f"the robot did not park: {outcome.reason}")
+        parked = self.now()
+        self.wait_for(lambda: self.views[-1].t > parked, "a view from the dock")
+
+    def is_parked(self) -> bool:
+        return math.dist(self.pose().position, self._dock.position) < _DOCKED_M and not self._base.active.any_foreign()
+
+    def wait_for(self, condition: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + self._patience_s
+        while not condition():
+            self._pass_a_moment(deadline, what)
+
+    def narrate(self, line: str, proven: bool = False) -> None:
+        self._tell_the_news()
+        self._telling.narrate(line, proven)
+
+    def _pass_a_moment(self, deadline: float, what: str) -> None:
+        if time.monotonic() > deadline:
+            raise StoryError(f"gave up waiting for {what}")
+        time.sleep(_POLL_S)
+        self._tell_the_news()
+        for chore in self.meanwhile:
+            chore()
+
+    def _tell_the_news(self) -> None:
+        while not self._news.empty():
+            self._news.get()()
+
+    def _on_view(self, message: Any) -> None:
+        self.views.append(messages.view_from_message(message))
+
+    def _on_change(self, message: Any) -> None:
+        self.changes.append(change := messages.from_message(message))
+        self._news.put(lambda: self._telling.change(change))
+
+    def _on_decision(self, message: String) -> None:
+        self.decisions.append(message.data)
+        self._news.put(lambda: self._telling.decision(message.data))

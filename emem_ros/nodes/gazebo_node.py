@@ -1,0 +1,135 @@
+"""The built-in home in Gazebo: the same topics and actions, with Gazebo's images and a robot on physical wheels."""
+
+from __future__ import annotations
+
+import math
+import time
+from functools import partial
+
+from geometry_msgs.msg import Twist, Vector3
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Bool, Float64
+from tf2_msgs.msg import TFMessage
+
+from emem_ros.errors import EmemError, InputError
+from emem_ros.nodes import gazebo_topics as topics
+from emem_ros.nodes.conversions import from_transform, seconds, to_header
+from emem_ros.nodes.gazebo_server import GazeboServer
+from emem_ros.nodes.running import run_node
+from emem_ros.nodes.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera
+from emem_ros.nodes.sim_node import SimNode
+from emem_ros.planning.robot import BasePose
+from emem_ros.sim.wheeled import WheeledManipulator
+from emem_ros.sim.world import World
+
+FASTEST_CLOCK_RATE = 3.0  # beyond this, the delay between a pose and the command that answers it upsets the steering
+START_TIMEOUT_S = 180.0
+
+
+class GazeboCamera(PacedCamera):
+    """Asks Gazebo for one frame at a time, and passes it on under the home's clock and an optical frame."""
+
+    def __init__(self, node: Node, settings: CameraSettings) -> None:
+        super().__init__(node, settings)
+        self.offset_s = 0.0  # the home's clock less Gazebo's
+        self.shows_the_world = True
+        self._asked_gazebo_t = math.inf
+        self._parts: dict[float, dict[object, Image | CameraInfo]] = {}  # by stamp, then by publisher
+        self._trigger = node.create_publisher(Bool, topics.TRIGGER.topic, 1)
+        node.create_subscription(Image, topics.COLOR.topic, partial(self._gather, self._color), 2)
+        node.create_subscription(Image, topics.DEPTH.topic, partial(self._gather, self._depth), 2)
+        node.create_subscription(CameraInfo, topics.CAMERA_INFO.topic, partial(self._gather, self._info), 2)
+
+    def is_due(self, t: float, moving: bool) -> bool:
+        if not self.shows_the_world:
+            self.discard()
+        return super().is_due(t, moving or not self.shows_the_world) and self.shows_the_world
+
+    def discard(self) -> None:
+        """The frame that is on its way shows how things were."""
+        self._asked_gazebo_t = math.inf
+        self._parts.clear()
+
+    def _send(self, t: float) -> None:
+        self._asked_gazebo_t = min(self._asked_gazebo_t, t - self.offset_s)
+        self._trigger.publish(Bool(data=True))
+
+    def _gather(self, publisher: object, message: Image | CameraInfo) -> None:
+        gazebo_t = seconds(message.header.stamp)
+        if gazebo_t < self._asked_gazebo_t - 1e-3:
+            return
+        parts = self._parts.setdefault(gazebo_t, {})
+        parts[publisher] = message
+        if len(parts) == 3:
+            self.discard()
+            for each in (self._info, self._color, self._depth):
+                parts[each].header = to_header(gazebo_t + self.offset_s, CAMERA_FRAME)
+                each.publish(parts[each])
+
+
+class GazeboNode(SimNode):
+    _robot: WheeledManipulator
+    _camera: GazeboCamera
+
+    def __init__(self) -> None:
+        super().__init__()
+        settings = self._settings
+        if settings.detector != "none":
+            raise InputError("the ground-truth detector needs the built-in renderer: use sim:=home")
+        self._measured_t = self._used_t = 0.0  # on Gazebo's clock
+        self._started = time.monotonic()
+        self._wheels = self.create_publisher(Twist, topics.WHEELS.topic, 1)
+        self._head = [self.create_publisher(Float64, joint.topic, 1) for joint in (topics.PAN, topics.TILT)]
+        self.create_subscription(TFMessage, topics.POSES.topic, self._measure, 1)
+        clock_rate = min(max(settings.clock_rate, settings.moving_clock_rate), FASTEST_CLOCK_RATE)
+        self._gazebo = GazeboServer(self._world, self.get_namespace(), settings.camera.width, clock_rate)
+
+    def destroy_node(self) -> None:
+        self._gazebo.close()
+        super().destroy_node()
+
+    def _make_robot(self, world: World) -> WheeledManipulator:
+        return WheeledManipulator(world)
+
+    def _make_camera(self) -> GazeboCamera:
+        return GazeboCamera(self, self._settings.camera)
+
+    def _measure(self, message: TFMessage) -> None:
+        poses = {each.child_frame_id.rpartition("/")[2]: each for each in message.transforms}
+        if "robot" not in poses or (t := seconds(poses["robot"].header.stamp)) <= self._measured_t:
+            return
+        base = from_transform(poses["robot"].transform)
+        forward = from_transform(poses["head"].transform).rotation[:, 0]  # in the base's frame
+        pan_rad, tilt_rad = math.atan2(forward[1], forward[0]), math.asin(forward[2])
+        self._robot.measure(BasePose(*base.position[:2], base.yaw), pan_rad, tilt_rad, t - self._measured_t)
+        self._measured_t = t
+
+    def _elapsed_s(self) -> float:
+        dt_s, self._used_t = self._measured_t - self._used_t, self._measured_t
+        return dt_s
+
+    def _advance(self, dt_s: float) -> None:
+        super()._advance(dt_s)
+        self._camera.offset_s = self._t - self._used_t
+        self._camera.shows_the_world = self._gazebo.shows_the_world
+
+    def _skip(self, duration_s: float) -> None:
+        self._camera.discard()
+        super()._skip(duration_s)
+
+    def _tick(self) -> None:
+        self._gazebo.poll()
+        if not self._measured_t:
+            if time.monotonic() - self._started > START_TIMEOUT_S:
+                raise EmemError(f"Gazebo sent no pose within {START_TIMEOUT_S:.0f} s; its own messages are above")
+            return
+        super()._tick()
+        robot = self._robot
+        self._wheels.publish(Twist(linear=Vector3(x=robot.speed_m_s), angular=Vector3(z=robot.turn_rad_s)))
+        for joint, angle_rad in zip(self._head, robot.head_goal_rad, strict=True):
+            joint.publish(Float64(data=float(angle_rad)))
+
+
+def main() -> int:
+    return run_node(GazeboNode)

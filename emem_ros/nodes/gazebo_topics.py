@@ -1,0 +1,27 @@
+"""The topics that cross between Gazebo and ROS, each under one name on both sides."""
+
+from typing import NamedTuple
+
+
+class Crossing(NamedTuple):
+    topic: str
+    ros_type: str
+    gz_type: str
+    to_ros: bool
+
+    @property
+    def argument(self) -> str:
+        """As `ros_gz_bridge`'s `parameter_bridge` takes it."""
+        return f"{self.topic}@{self.ros_type}{'[' if self.to_ros else ']'}gz.msgs.{self.gz_type}"
+
+
+POSES = Crossing("model/robot/pose", "tf2_msgs/msg/TFMessage", "Pose_V", to_ros=True)
+COLOR = Crossing("gz/camera/image", "sensor_msgs/msg/Image", "Image", to_ros=True)
+DEPTH = Crossing("gz/camera/depth_image", "sensor_msgs/msg/Image", "Image", to_ros=True)
+CAMERA_INFO = Crossing("gz/camera/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo", to_ros=True)
+TRIGGER = Crossing("gz/camera/trigger", "std_msgs/msg/Bool", "Boolean", to_ros=False)
+WHEELS = Crossing("gz/cmd_vel", "geometry_msgs/msg/Twist", "Twist", to_ros=False)
+PAN = Crossing("gz/head_pan", "std_msgs/msg/Float64", "Double", to_ros=False)
+TILT = Crossing("gz/head_tilt", "std_msgs/msg/Float64", "Double", to_ros=False)
+
+CROSSINGS = (POSES, COLOR, DEPTH, CAMERA_INFO, TRIGGER, WHEELS, PAN, TILT)

@@ -1,0 +1,181 @@
+"""The memory node: views in; answers, changes and markers out. It is the one writer of its store."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from emem_ros import msg
+from emem_ros.errors import EmemError, StoreError
+from emem_ros.io.places_file import read_places
+from emem_ros.io.yaml_file import read_yaml
+from emem_ros.memory.answers import Change
+from emem_ros.memory.memory import Memory
+from emem_ros.memory.settings import Settings
+from emem_ros.memory.validity import Validity
+from emem_ros.memory.view import View
+from emem_ros.nodes import markers, messages
+from emem_ros.nodes.calendar import Calendar
+from emem_ros.nodes.conversions import now_s, seconds, to_stamp
+from emem_ros.nodes.diagnostics import Diagnostics
+from emem_ros.nodes.memory_services import SERVICES, STORE_FAULT, invoke
+from emem_ros.nodes.parameters import declare, parameter
+from emem_ros.nodes.running import run_node
+from emem_ros.nodes.view_input import InputSettings, ViewInput
+from emem_ros.perception.text import DEFAULT_MODEL, TextEmbedder
+from emem_ros.srv import GetCalendar
+
+TICK_S = 0.5  # on the wall's clock
+DRAWING_SHARE = 0.1  # of the node's time, at most
+MOST_DRAWN = 2000
+OFFSET_KEY = "calendar_offset_s"
+
+
+@dataclass(frozen=True)
+class NodeSettings:
+    db: str = parameter("", "The memory's file; empty for $ROS_HOME/emem/<map_name>.db")
+    map_name: str = parameter("", "The map that positions refer to; a store refuses any other")
+    places_file: str = parameter("", "A YAML file of named places")
+    validity_file: str = parameter("", "A YAML file of validity periods, over the shipped ones")
+    text_model: str = parameter("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
+
+
+class MemoryNode(Node):
+    def __init__(self) -> None:
+        super().__init__("emem_memory")
+        settings, self._input_settings = declare(self, NodeSettings), declare(self, InputSettings)
+        self._simulated = self.get_parameter("use_sim_time").value
+        self._path = store_path(settings, self._simulated)
+        self._memory = memory = self._open(settings, declare(self, Settings))
+        self._calendar = Calendar(self._simulated, memory.latest, memory.store.get(OFFSET_KEY))
+        self._views = 0
+        self._moves: dict[str, Change] = {}  # each object's latest, while its arrow is shown
+        self._next_drawing = 0.0
+
+        self._diagnostics = Diagnostics(self, self._figures)
+        self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
+        self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
+        self._input = ViewInput(self, self._input_settings, self._calendar, self._observe, self._diagnostics.drop)
+        for method, service in SERVICES.items():
+            self.create_service(service.type, f"emem/{method}", partial(self._serve, method))
+        self.create_service(GetCalendar, "emem/calendar", self._tell_the_date)
+        self.create_timer(TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.get_logger().info(f"Remembering {memory.count()} objects in {self._path}")
+
+    def destroy_node(self) -> None:
+        self._memory.close()
+        super().destroy_node()
+
+    def _open(self, settings: NodeSettings, memory_settings: Settings) -> Memory:
+        places = read_places(settings.places_file) if settings.places_file else []
+        periods = read_yaml(Path(settings.validity_file).expanduser()) if settings.validity_file else None
+        embedder = TextEmbedder(settings.text_model) if settings.text_model else None
+        if embedder:
+            embedder.load()
+        memory = Memory.open(
+            self._path,
+            settings=memory_settings,
+            validity=Validity.from_mapping(periods, settings.validity_file),
+            embedder=embedder,
+            clock="sim" if self._simulated else "wall",
+            map_name=settings.map_name or None,
+            owner=self.get_namespace(),
+        )
+        with memory.batch():
+            for place in places:
+                memory.add_place(place)
+        return memory
+
+    def _now(self) -> float:
+        return self._calendar.now(now_s(self))
+
+    def _observe(self, view: View) -> None:
+        self._keep_offset()
+        self._announce(self._memory.observe(view))
+        self._views += 1
+
+    def _keep_offset(self) -> None:
+        if self._simulated and self._memory.store.get(OFFSET_KEY) != self._calendar.offset_s:
+            with self._memory.batch():
+                self._memory.store.set(OFFSET_KEY, self._calendar.offset_s)
+
+    def _announce(self, changes: Sequence[Change]) -> None:
+        """The memory has them on disk by the time it returns them."""
+        for change in changes:
+            self._changes.publish(messages.to_message(change, self._calendar.offset_s))
+            if change.kind == "moved":
+                self._moves[change.object] = change
+
+    def _serve(self, method: str, request: Any, response: Any) -> Any:
+        try:
+            arguments = self._arguments(method, request)
+            if SERVICES[method].writes:
+                self._keep_offset()
+            reply = invoke(self._memory, method, arguments)
+            self._announce(reply.get("changes", ()))
+            return messages.fill(response, reply | {"success": True}, self._calendar.offset_s)
+        except Exception as error:  # no request may stop the node
+            self._note_fault(error)
+            fault = STORE_FAULT if isinstance(error, StoreError) else ""
+            return type(response)(success=False, message=f"{fault}{error}")
+
+    def _arguments(self, method: str, request: Any) -> dict[str, Any]:
+        now = self._now()
+        arguments = messages.read(request, self._calendar.offset_s)
+        if "t" in arguments and SERVICES[method].writes:
+            arguments["t"] = self._calendar.date(seconds(request.t), now_s(self), self._input_settings.max_clock_lead_s)
+        elif "t" in arguments and not seconds(request.t):
+            arguments["t"] = now
+        return arguments
+
+    def _tell_the_date(self, _request: GetCalendar.Request, response: GetCalendar.Response) -> GetCalendar.Response:
+        response.now = to_stamp(self._now() - self._calendar.offset_s)
+        response.offset_s = self._calendar.offset_s
+        return response
+
+    def _tick(self) -> None:
+        self._input.pass_on()
+        silent = "use_sim_time is set, but /clock is silent"
+        self._diagnostics.problem("clock", silent if self._views and not now_s(self) else None)
+        try:
+            self._announce(self._memory.tick(self._now()))
+            self._draw()
+        except Exception as error:  # a full disk may have room again at the next tick
+            self._note_fault(error)
+
+    def _draw(self) -> None:
+        began, t = time.monotonic(), self._now()
+        self._moves = {name: move for name, move in self._moves.items() if t - move.t < markers.ARROW_SHOWN_S}
+        if began >= self._next_drawing and self._markers.is_watched():
+            places = [status.place for status in self._memory.places(t)]
+            self._markers.show(markers.draw(self._memory.objects(t, limit=MOST_DRAWN), places, self._moves, t))
+            self._next_drawing = began + (time.monotonic() - began) / DRAWING_SHARE
+
+    def _note_fault(self, error: Exception) -> None:
+        if isinstance(error, StoreError):
+            self._diagnostics.drop("writes", error)
+        elif not isinstance(error, EmemError):
+            self._diagnostics.drop("work", repr(error))
+
+    def _figures(self) -> dict[str, object]:
+        return {"store": self._path, "objects": self._memory.count(), "views": self._views}
+
+
+def store_path(settings: NodeSettings, simulated: bool) -> Path:
+    if settings.db:
+        return Path(settings.db).expanduser()
+    folder = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser() / "emem"
+    name = settings.map_name or "home"
+    return folder / (f"sim_{name}.db" if simulated and not name.startswith("sim_") else f"{name}.db")
+
+
+def main() -> int:
+    return run_node(MemoryNode)

@@ -1,0 +1,78 @@
+"""The `main` of every node: one executor thread, one-line errors, and a shutdown that can still talk."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
+
+from emem_ros.errors import EmemError, InputError
+from emem_ros.nodes.parameters import misspelt
+from emem_ros.nodes.processes import PARENT_VARIABLE
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+STOP_TIMEOUT_S = 10.0
+
+
+def run_node(make_node: Callable[[], Node], args: Sequence[str] | None = None) -> int:
+    """Spins a node until SIGINT or SIGTERM, and returns the exit status.
+
+    An `EmemError` from the constructor or a callback is printed as one line, with status 2. At shutdown the node's
+    `stop()`, if it has one, runs on a thread while the executor still spins, so that it can cancel goals and wait for
+    that; `destroy_node()` follows on the main thread.
+    """
+    node = None
+    try:
+        _init(args)
+        node = make_node()
+        for warning in misspelt(node):
+            node.get_logger().warning(warning)
+        _spin(node)
+    except (EmemError, OSError) as error:
+        print(f"emem: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        if node is not None:
+            node.destroy_node()
+        rclpy.try_shutdown()
+    return 0
+
+
+def _init(args: Sequence[str] | None) -> None:
+    try:  # rclpy's own signal handlers would close the context before the node could say anything more
+        rclpy.init(args=None if args is None else list(args), signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS refuses the arguments: {str(error).split(', at ')[0]}") from error
+
+
+def _spin(node: Node) -> None:
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: signals.append(received))
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not signals and not _orphaned():
+        executor.spin_once(timeout_sec=0.2)
+
+    stopping = threading.Thread(target=getattr(node, "stop", None), daemon=True)
+    stopping.start()
+    deadline = time.monotonic() + STOP_TIMEOUT_S
+    while stopping.is_alive() and time.monotonic() < deadline:
+        executor.spin_once(timeout_sec=0.02)
+
+
+def _orphaned() -> bool:
+    """Whether the demo or test that started this node was killed."""
+    parent = os.environ.get(PARENT_VARIABLE)
+    return parent is not None and parent != str(os.getppid())

@@ -1,0 +1,78 @@
+"""The tables, floors and walls that the ring around each box shows, and which samples in the box lie on them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats
+from emem_ros.perception.frame import Frame, Mask
+from emem_ros.perception.samples import IS_RING, Samples, quantiles
+
+PLANE_SAMPLES = 10  # of the ring, to make a level surface
+PLANE_BAND_M = 0.02
+FLOOR_BELOW_M = 0.2
+WALL_SAMPLES = 20
+# Each pair of ring samples, as shares of the way through those that are left, is one guess at a wall.
+_GUESSES = np.array(
+    [(0.01, 0.12), (0.03, 0.3), (0.08, 0.5), (0.2, 0.65), (0.35, 0.42), (0.45, 0.9), (0.6, 0.97), (0.8, 0.93)]
+)
+
+
+def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask) -> tuple[Floats, Mask]:
+    """The two level surfaces that the ring shows most of: usually the table and the floor."""
+    count = len(valid)
+    heights = samples.z[:, IS_RING]
+    voters = samples.level[:, IS_RING] & (heights < 0)
+    planes_z, on_plane = np.full((2, count), np.nan, np.float32), np.zeros((2, *valid.shape), bool)
+    [middle_z] = quantiles(samples.z, valid & samples.own, [0.75]) if is_furniture.any() else np.zeros((1, count))
+    for plane in range(2):
+        ordered = np.sort(np.where(voters, heights, np.nan), axis=1)
+        spans = np.nan_to_num(ordered[:, PLANE_SAMPLES - 1 :] - ordered[:, : 1 - PLANE_SAMPLES], nan=np.inf)
+        found = spans.min(axis=1) < PLANE_BAND_M
+        if not found.any():
+            break
+        seed = ordered[np.arange(count), spans.argmin(axis=1) + PLANE_SAMPLES // 2]
+        offsets = np.abs(heights - seed[:, None])
+        low, height, high = quantiles(heights, voters & (offsets < 1.5 * PLANE_BAND_M), [0.16, 0.5, 0.84])
+        thickness = np.clip(1.5 * (high - low), 0.004, 0.04)  # three standard deviations
+        voters &= offsets > 2 * PLANE_BAND_M
+        # A table's own top may reach out of its box; only the floor is not part of it.
+        is_floor = (height + frame.pose.position[2] < FLOOR_BELOW_M) | (height < middle_z - 0.25)
+        planes_z[plane] = np.where(found & (is_floor | ~is_furniture), height, np.nan)
+        on_plane[plane] = np.abs(samples.z - planes_z[plane, :, None, None]) < thickness[:, None, None]
+    return planes_z, on_plane
+
+
+def walls(samples: Samples, usable: Mask) -> Mask:
+    """Shape (2, boxes, rows, columns): the samples on up to two upright planes, which from above are lines."""
+    count = len(usable)
+    each = np.arange(count)[:, None]
+    x, y, depth_m = (np.nan_to_num(values[:, IS_RING]) for values in (samples.x, samples.y, samples.depth_m))
+    voters = (usable & ~samples.level)[:, IS_RING]
+    on_wall = np.zeros((2, *usable.shape), bool)
+    for wall in on_wall:
+        if voters.sum(axis=1).max() < WALL_SAMPLES:
+            break
+        order = np.argsort(~voters, axis=1, kind="stable")
+        a, b = (order[each, (shares * voters.sum(axis=1, keepdims=True)).astype(int)] for shares in _GUESSES.T)
+        heading = np.arctan2(y[each, b] - y[each, a], x[each, b] - x[each, a])[..., None]
+        across = np.cos(heading) * y[:, None] - np.sin(heading) * x[:, None]
+        misses = np.abs(across - across[each, np.arange(len(_GUESSES)), a][..., None])
+        agree = (misses < (0.01 + 0.004 * depth_m**2)[:, None]) & voters[:, None]
+        members = agree[each[:, 0], agree.sum(axis=2).argmax(axis=1)]
+
+        number = np.maximum(members.sum(axis=1), 1).astype(np.float32)
+        points = (x + 1j * y) * members
+        middle = points.sum(axis=1) / number
+        offsets = (points - middle[:, None]) * members
+        direction = np.exp(-0.5j * np.angle((offsets**2).sum(axis=1))).astype(np.complex64)  # of the best line
+        local = offsets * direction[:, None]
+        length, scatter = (np.sqrt((part**2).sum(axis=1) / number) for part in (local.real, local.imag))
+        found = (number >= WALL_SAMPLES) & (length > 2 * scatter)
+
+        middle, direction = middle[:, None, None], direction[:, None, None]
+        distance = np.abs((samples.x - middle.real) * direction.imag + (samples.y - middle.imag) * direction.real)
+        wall[...] = usable & (distance < np.where(found, 0.004 + 3.5 * scatter, 0)[:, None, None])
+        usable = usable & ~wall
+        voters &= ~(members | wall[:, IS_RING])
+    return on_wall

@@ -1,0 +1,30 @@
+"""YOLO weights converted for OpenVINO or ONNX Runtime, once, into the user's cache."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from emem_ros.errors import ModelError
+from emem_ros.perception.models import cache_folder
+
+NEEDS = {"openvino": ("openvino",), "onnx": ("onnx", "onnxruntime")}
+
+
+def exported(ultralytics: Any, weights: Path, backend: str, image_px: Any) -> Path:
+    if absent := [package for package in NEEDS[backend] if importlib.util.find_spec(package) is None]:
+        raise ModelError(f"the {backend} back end needs more packages: pip install {' '.join(absent)}")
+    digest = hashlib.sha256(weights.read_bytes() + ultralytics.__version__.encode()).hexdigest()[:16]
+    target = cache_folder() / "exported" / (digest + (".onnx" if backend == "onnx" else "_openvino_model"))
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as work:  # Ultralytics writes beside the weights
+            model = ultralytics.YOLO(shutil.copy(weights, Path(work, "model.pt")))
+            made = model.export(format=backend, imgsz=image_px, dynamic=True, simplify=False, device="cpu")
+            if not target.exists():  # another node may have been quicker
+                Path(made).rename(target)
+    return target

@@ -1,0 +1,3 @@
+# A unit vector. Vectors of different models are never compared.
+string model
+float32[] vector

@@ -1,0 +1,154 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from emem_ros.errors import InputError
+from emem_ros.geometry.pose import Pose
+from emem_ros.io.bag import bag_frames, bag_views
+from emem_ros.io.camera_file import read_camera
+from emem_ros.io.log import read_log
+from emem_ros.io.log_frames import frame_of
+from emem_ros.io.log_lines import FrameLine
+from emem_ros.memory.memory import Memory
+from emem_ros.perception.pipeline import Perception
+from emem_ros.perception.settings import CameraSettings
+from support.bags import KINDS, Sent, camera_info, image, transform, write_bag
+from support.camera_cases import (
+    CASES,
+    COLOR,
+    DEPTH,
+    OPTICAL,
+    RedFinder,
+    localization,
+    realsense,
+    scene,
+    shows_the_cup,
+    usual,
+)
+
+START = 1_700_000_000.0
+
+
+def frames_of(messages_at, count=3, step_s=0.25):
+    return [sent for number in range(count) for sent in messages_at(START + number * step_s)]
+
+
+def views_of(path, camera=None, **options):
+    return list(bag_views(path, Perception(detector=RedFinder()), camera, **options))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_camera_and_each_fault(tmp_path, name):
+    case = CASES[name]
+    bag = write_bag(tmp_path, frames_of(case.messages, 12 if case.fault else 3))
+    if case.fault:
+        with pytest.raises(InputError, match=case.fault):
+            views_of(bag)
+    else:
+        assert [shows_the_cup(view) for view in views_of(bag)] == [True] * 3
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_real_frames_come_out_of_each_kind_of_bag_as_out_of_their_log(tmp_path, shared, kind):
+    lines = [line.record for line in read_log(shared / "data/rgbd/tum_fr1_rpy/log.jsonl")]
+    lines = [line for line in lines if isinstance(line, FrameLine)][:8]
+    logged, messages = [frame_of(line) for line in lines], []
+    for line, frame in zip(lines, logged, strict=True):
+        messages += [
+            image("camera/rgb/image_color", float(line.color.stem), "/rgb_optical", frame.color, "rgb8"),
+            image("camera/depth/image", frame.t, "/rgb_optical", frame.depth_m, "32FC1"),
+            camera_info("camera/rgb/camera_info", frame.t, "/rgb_optical", frame.intrinsics),
+            transform("tf", frame.t, "/world", "/rgb_optical", frame.pose),
+        ]
+    bagged = list(bag_frames(write_bag(tmp_path, messages, kind)))
+    for ours, theirs in zip(bagged, logged, strict=True):
+        assert (ours.t, ours.intrinsics) == (pytest.approx(theirs.t, abs=1e-6), theirs.intrinsics)
+        assert ours.pose.position == pytest.approx(theirs.pose.position) and ours.pose.angle_to(theirs.pose) < 1e-6
+        assert np.array_equal(ours.color, theirs.color) and np.array_equal(ours.depth_m, theirs.depth_m, equal_nan=True)
+
+
+@pytest.mark.parametrize("kind", ["mcap", "sqlite"])
+def test_a_bag_with_no_metadata_is_read_as_a_folder_or_as_its_file(tmp_path, kind):
+    bag = write_bag(tmp_path, frames_of(usual), kind)
+    (bag / "metadata.yaml").unlink()
+    assert len(views_of(bag)) == len(views_of(next(bag.iterdir()))) == 3
+
+
+def test_a_topic_that_was_silent_is_named(tmp_path):
+    with pytest.raises(InputError, match=f"no topic could be the depth topic; the bag holds .*{COLOR}"):
+        views_of(write_bag(tmp_path, frames_of(lambda t: usual(t, range=None))))
+
+
+def test_a_realsense_bag_without_aligned_depth_says_what_it_has(tmp_path):
+    with pytest.raises(InputError, match=r"aligned_depth_to_color.*depth/image_rect_raw"):
+        views_of(write_bag(tmp_path, frames_of(lambda t: realsense(t, aligned=False))), read_camera("RealSense")[0])
+
+
+def test_of_two_robots_the_named_camera_gets_its_own_transforms(tmp_path):
+    def both(t):
+        elsewhere = usual(t, base=transform("tf", t, "map", "base_link", Pose((5, 5, 0))))
+        return [
+            sent._replace(topic=f"{robot}/{sent.topic}")
+            for robot, own in (("a", elsewhere), ("b", usual(t)))
+            for sent in own
+        ]
+
+    views = views_of(write_bag(tmp_path, frames_of(both)), CameraSettings(color_topic=f"b/{COLOR}"))
+    assert [shows_the_cup(view) for view in views] == [True] * 3
+
+
+def test_a_recording_of_a_looping_bag_counts_each_frame_once(tmp_path):
+    once, said = frames_of(usual, 5, 1.0), []
+    views = views_of(write_bag(tmp_path, once + [sent._replace(t=sent.t + 10) for sent in once]), notify=said.append)
+    assert [view.t for view in views] == [START + second for second in range(5)]
+    assert "looping" in said[-1]
+
+
+def test_after_time_jumps_back_frames_go_on_and_no_age_is_negative(tmp_path):
+    earlier = [sent._replace(t=sent.t + 200) for number in range(4) for sent in usual(START - 100 + 2 * number)]
+    views = views_of(write_bag(tmp_path, frames_of(usual, 4, 2.0) + earlier))
+    with Memory.open(None) as memory:
+        for view in views:
+            memory.observe(view)
+        [cup] = memory.where("cup")
+    assert len(views) == 8 and cup.last_seen == START + 6
+
+
+def test_no_depth_gives_no_position_and_no_proof_of_absence(tmp_path):
+    def blind(t):
+        return usual(t, range=image(DEPTH, t, OPTICAL, scene().depth_m * np.inf, "32FC1"))
+
+    views = views_of(write_bag(tmp_path, frames_of(lambda t: usual(t) if t < START + 8 else blind(t), 10, 2.0)))
+    with Memory.open(None) as memory:
+        for view in views:
+            memory.observe(view if view.t < START + 8 else replace(view, detections=()))
+        assert memory.where("cup")[0].status == "fresh"
+    assert views[-1].detections[0].position is None
+
+
+def test_the_localisers_doubt_and_the_turn_rate_reach_the_view(tmp_path):
+    def turning(t):
+        return [
+            localization(t, 0.3, 0.1),
+            *usual(t, base=transform("tf", t, "map", "base_link", Pose.planar(0, 0, t - START))),
+        ]
+
+    seen = views_of(write_bag(tmp_path, frames_of(turning)))[-1].camera
+    assert (seen.pose_sigma_m, seen.pose_sigma_rad, seen.turn_rate_rad_s) == pytest.approx((0.3, 0.1, 1.0), rel=1e-3)
+
+
+def test_bad_messages_are_counted_and_frames_can_be_thinned(tmp_path):
+    said, garbage = [], Sent(DEPTH, "sensor_msgs/msg/Image", b"\0\1\0\0garbage", START - 1)
+    views = views_of(write_bag(tmp_path, [garbage, *frames_of(usual, 9)]), every_s=1.0, notify=said.append)
+    assert [view.t - START for view in views] == [0, 1, 2]
+    assert said[-1].startswith("Skipped messages: 1,")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_bag_that_is_cut_short_is_an_error_that_names_it(tmp_path, kind):
+    bag = write_bag(tmp_path, frames_of(usual), kind)
+    file = bag if kind == "ros1" else next(each for each in bag.iterdir() if each.suffix != ".yaml")
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    with pytest.raises(InputError, match=bag.name):
+        views_of(bag)

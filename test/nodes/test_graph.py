@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from emem_ros.errors import InputError
+from emem_ros.nodes.graph import Options, describe, launch_arguments
+
+
+def graph(**words):
+    """What each node's parameters come to, by executable."""
+    defaults = {name: default for name, default, _ in launch_arguments()}
+    nodes = {}
+    for spec in describe(Options.from_words(defaults | words)):
+        nodes[spec.executable] = values = {}
+        for layer in spec.parameters:
+            blocks = yaml.safe_load(layer.read_text()).values() if isinstance(layer, Path) else None
+            for block in [layer] if blocks is None else [block["ros__parameters"] for block in blocks]:
+                values.update(block)
+    return nodes
+
+
+def test_a_real_robot_runs_on_wall_time_and_never_moves_unasked():
+    nodes = graph()
+    assert list(nodes) == ["perception_node", "memory_node", "planner_node"]
+    assert nodes["planner_node"] == {"rescan": False, "use_sim_time": False}
+
+
+@pytest.mark.parametrize("sim", ["true", "home", "Gazebo", "isaac"])
+def test_a_simulator_rescans_and_has_its_own_clock_and_store(sim):
+    nodes = graph(sim=sim)
+    assert nodes["planner_node"]["rescan"]
+    assert nodes["memory_node"]["use_sim_time"]
+    assert nodes["memory_node"]["map_name"].startswith("sim_")
+    assert not graph(sim=sim, rescan="false")["planner_node"]["rescan"]
+
+
+def test_playing_a_bag_does_not_turn_rescans_on():
+    assert graph(use_sim_time="True")["planner_node"] == {"rescan": False, "use_sim_time": True}
+
+
+def test_an_argument_overrides_the_users_file_which_overrides_the_profile(tmp_path):
+    (tmp_path / "mine.yaml").write_text("/**:\n  ros__parameters: {depth_topic: mine, db: a.db, rescan: true}\n")
+    nodes = graph(camera="ZED", params_file=str(tmp_path / "mine.yaml"), db="b.db")
+    assert nodes["perception_node"]["depth_topic"] == "mine"
+    assert "zed" in nodes["perception_node"]["color_topic"]
+    assert nodes["memory_node"]["db"] == str(Path.cwd() / "b.db")
+    assert nodes["planner_node"]["rescan"]
+
+
+def test_nodes_can_be_left_out_and_added():
+    assert list(graph(planner="false", memory="no", captioner="true", rviz="1")) == [
+        "perception_node",
+        "captioner_node",
+        "rviz2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ({"camera": "realsens"}, "Did you mean 'realsense'"),
+        ({"sim": "gazeebo"}, "Did you mean 'gazebo'"),
+        ({"rescan": "maybe"}, "rescan must be true or false"),
+        ({"params_file": "absent.yaml"}, "no file .*absent.yaml"),
+    ],
+)
+def test_a_bad_argument_is_named(words, complaint):
+    with pytest.raises(InputError, match=complaint):
+        graph(**words)

@@ -1,0 +1,207 @@
+"""The real node, in a process of its own, over DDS."""
+
+import math
+import signal
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from rosgraph_msgs.msg import Clock
+from support.waiting import listen, wait_until
+from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
+from visualization_msgs.msg import Marker, MarkerArray
+
+from emem_ros import msg
+from emem_ros.errors import InputError
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Pose
+from emem_ros.memory.durations import DAY, HOUR
+from emem_ros.memory.memory import Memory
+from emem_ros.memory.records import Correction, Event, Place, Told
+from emem_ros.memory.view import Detection, View
+from emem_ros.nodes.calendar import FIRST_SIMULATED_DAY
+from emem_ros.nodes.conversions import to_header, to_point, to_stamp, to_transform, to_vector
+from emem_ros.nodes.memory_client import MemoryUnavailableError, RemoteMemory, connect
+from emem_ros.nodes.messages import view_to_message
+from emem_ros.nodes.processes import NodeSpec
+from emem_ros.nodes.running import LATCHED
+
+ON_THE_DESK = (2.0, 0.1, 0.8)
+
+
+class Rig:
+    def __init__(self, node, namespace, processes, folder):
+        self.node, self.namespace, self.processes, self.db = node, namespace, processes, folder / "home.db"
+        self.places = folder / "places.yaml"
+        self.places.write_text("places:\n  - {name: Desk, center: [2, 0, 0.73], size: [1.2, 0.6, 0.04]}\n")
+        self.key = f"{namespace}/memory_node"
+        self.memory = RemoteMemory(node, timeout_s=60)
+        self.views = node.create_publisher(msg.View, "emem/views", 100)
+        self.changes = listen(node, msg.Change, "emem/changes")
+        self.reports = listen(node, DiagnosticArray, "/diagnostics")
+
+    def launch(self, **parameters):
+        values = {"db": self.db, "places_file": self.places} | parameters
+        self.processes.start(NodeSpec("memory_node", [values], self.namespace))
+
+    def start(self, **parameters):
+        self.launch(**parameters)
+        self.reports.clear()
+        self.until(lambda: self.figures() and self.memory.is_ready() and self.views.get_subscription_count())
+
+    def until(self, condition):
+        return wait_until(condition, processes=self.processes)
+
+    def see(self, t, *detections, **view):
+        self.views.publish(view_to_message(View(t, detections, "test", **view)))
+
+    def figures(self):
+        ours = [report.status[0] for report in self.reports if self.namespace in report.status[0].name]
+        return {pair.key: pair.value for pair in ours[-1].values} if ours else {}
+
+    def kinds(self):
+        return [change.kind for change in self.changes]
+
+
+@pytest.fixture
+def rig(ros_node, namespace, processes, tmp_path):
+    return Rig(ros_node, namespace, processes, tmp_path)
+
+
+def test_the_services_answer_as_the_file_does(rig):
+    rig.start()
+    memory, t = rig.memory, float(int(time.time()) - 600)
+    rig.see(t, Detection("cup", ON_THE_DESK, (0.1, 0.1, 0.1), color="red"), Detection("cell phone", (2.3, 0, 0.76)))
+    rig.until(lambda: memory.where("cup"))
+    memory.add_place(Place("sink", box=Box((5, 5, 0.8), (0.5, 0.5, 0.1))))
+    assert [change.kind for change in memory.tell(Told(t + 60, "cup", "sink"))] == ["moved"]
+    memory.record(Event(t + 70, "open", "failed", target="drawer", reason="locked"))
+    memory.correct(Correction(t + 80, "cup", "sink", "c1"))
+    assert memory.where("cup")[0].candidates[0].place == "sink"
+    assert memory.where_was("cup", at=t + 30)[0].candidates[0].place == "Desk"
+
+    questions = [
+        lambda m: m.where("cup", t + 90),
+        lambda m: m.where(t=t + 90, instance="cup-1"),
+        lambda m: m.where_was("cup", at=t + 30),
+        lambda m: m.what_is_at("sink", t + 90),
+        lambda m: m.what_is_stale(t + DAY),
+        lambda m: m.objects(t + 90),
+        lambda m: m.explain("cup", t + 90),
+        lambda m: m.search("the red mug", t + 90),
+        lambda m: m.where_to_put("cup", t + 90),
+        lambda m: m.places(t + 90),
+        lambda m: m.sources(),
+    ]
+    with Memory.open(rig.db, read_only=True) as file:
+        for ask in questions:
+            assert ask(memory)
+            assert ask(memory) == ask(file)
+    assert memory.scenes() == memory.caption_jobs(5) == []
+
+    markers = listen(rig.node, MarkerArray, "emem/markers")
+    rig.until(lambda: markers)
+    assert {"objects", "labels", "moves", "places"} <= {marker.ns for marker in markers[0].markers}
+    assert [change.object for change in memory.forget("cup")] == ["cup-1"]
+    rig.until(lambda: any(marker.action == Marker.DELETE for array in markers for marker in array.markers))
+    memory.reset()
+    assert memory.objects() == []
+    assert {"Desk", "sink"} <= {status.place.name for status in memory.places()}
+    assert rig.processes.stop(rig.key, signal.SIGINT) == 0
+
+
+def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
+    rig.start()
+    memory, t = rig.memory, time.time()
+    for call, complaint in [
+        (lambda: memory.where(""), "needs a label"),
+        (lambda: memory.explain("unicorn"), "unknown object"),
+        (lambda: memory.tell(Told(t + DAY, "cup", "desk")), "ahead of this node's clock"),
+        (lambda: memory.record(Event(t, "opne", "failed")), "Did you mean 'open'"),
+        (lambda: memory.add_place(Place("shelf", "table")), "unknown kind"),
+        (lambda: memory.describe(99, "a cup", "model"), "99"),
+    ]:
+        with pytest.raises(InputError, match=complaint):
+            call()
+
+    cup = Detection("cup", ON_THE_DESK)
+    rig.see(t + DAY, cup)
+    rig.see(t, Detection("cup", (math.nan, 0, 0)))
+    rig.see(t, Detection(" ", ON_THE_DESK))
+    rig.views.publish(view_to_message(View(t, [cup]), frame="odom"))
+    rig.views.publish(msg.View(has_camera=True))
+    rig.see(t, Detection("bowl", ON_THE_DESK))
+    rig.until(lambda: rig.figures()["views"] == "1")
+    assert rig.figures()["dropped views"] == "5"
+    assert [belief.label for belief in memory.objects()] == ["bowl"]
+
+
+def test_a_users_own_detections_are_moved_into_the_map_and_vote(rig):
+    rig.start()
+    lidar = to_transform(Pose.planar(2.0, -0.9, math.pi / 2, 0.8), 0.0, "map", "lidar")
+    rig.node.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=[lidar]))
+    publisher = rig.node.create_publisher(Detection3DArray, "emem/detections_3d", 10)
+    found = Detection3D(results=[ObjectHypothesisWithPose()])
+    found.results[0].hypothesis.class_id, found.results[0].hypothesis.score = "cup", 0.9
+    found.bbox.center.position, found.bbox.size = to_point((1, 0, 0)), to_vector((0.2, 0.1, 0.1))
+    stamps = iter(range(int(time.time()) - 50_000, int(time.time()), 3))
+
+    def publish_and_ask():
+        publisher.publish(Detection3DArray(header=to_header(next(stamps), "lidar"), detections=[found]))
+        return rig.memory.where("cup")
+
+    (cup,) = rig.until(publish_and_ask)
+    assert (cup.place, cup.position) == ("Desk", pytest.approx(ON_THE_DESK))
+    assert cup.size == pytest.approx((0.1, 0.2, 0.1))
+    assert rig.memory.sources()[0].views >= 3
+
+
+def test_what_was_acknowledged_survives_a_kill_and_the_same_client_goes_on(rig):
+    rig.start()
+    rig.memory.tell(Told(time.time(), "keys", "desk"))
+    rig.processes.stop(rig.key, signal.SIGKILL)
+    rig.start()
+    assert rig.memory.where("keys")[0].place == "Desk"
+
+
+def test_a_simulators_days_go_on_after_a_restart(rig):
+    clock, now = rig.node.create_publisher(Clock, "/clock", 1), [9 * HOUR]
+    rig.node.create_timer(0.05, lambda: clock.publish(Clock(clock=to_stamp(now[0]))))
+    rig.start(use_sim_time=True)
+    rig.until(lambda: rig.memory.now() == 9 * HOUR)
+    rig.see(9 * HOUR, Detection("cell phone", ON_THE_DESK))
+    rig.until(lambda: rig.kinds() == ["appeared"])
+    now[0] = 20 * HOUR
+    rig.until(lambda: rig.kinds() == ["appeared", "went_stale"])
+    rig.memory.tell(Told(20 * HOUR, "keys", "desk"))
+
+    rig.processes.stop(rig.key)
+    now[0] = 9 * HOUR
+    rig.start(use_sim_time=True)
+    rig.until(lambda: rig.memory.calendar_offset_s() == FIRST_SIMULATED_DAY + DAY)
+    assert rig.memory.where("keys")[0].last_seen == -4 * HOUR
+    with connect(rig.namespace) as memory:
+        assert memory.where("keys")[0].last_seen == FIRST_SIMULATED_DAY + 20 * HOUR
+
+    rig.processes.stop(rig.key)
+    rig.launch()
+    assert rig.processes.wait(rig.key) == 2
+    assert "runs on simulated time" in rig.processes.output(rig.key)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "complaint"),
+    [({}, "one writer"), ({"votes": 0}, "votes must be between"), ({"places_file": "absent.yaml"}, "absent.yaml")],
+)
+def test_a_fault_at_start_up_is_one_line(rig, parameters, complaint):
+    with Memory.open(rig.db):
+        rig.launch(**parameters)
+        assert rig.processes.wait(rig.key) == 2
+    (line,) = rig.processes.output(rig.key).splitlines()
+    assert complaint in line
+
+
+def test_with_no_node_the_client_says_so(namespace):
+    with pytest.raises(MemoryUnavailableError, match=f"no memory node serves /{namespace}/"), connect(namespace, 0.2):
+        pass

@@ -1,0 +1,121 @@
+import re
+import threading
+from dataclasses import asdict
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from emem_ros.msg import View
+from rclpy.parameter import Parameter
+
+from emem_ros.io.camera_file import read_camera
+from emem_ros.nodes.messages import view_from_message
+from emem_ros.nodes.perception_node import PerceptionNode
+from emem_ros.nodes.processes import NodeSpec
+from support.camera_cases import CASES, RedFinder, localization, realsense, shows_the_cup, usual
+from support.live_camera import LiveCamera
+from support.waiting import listen, wait_until
+
+
+class Bench:
+    """The real node in this process, with a camera to feed it and ears on what it publishes."""
+
+    def __init__(self, ros_node):
+        self.camera = LiveCamera(ros_node)
+        self.views = listen(ros_node, View, "emem/views")
+        self._reports = listen(ros_node, DiagnosticArray, "/diagnostics")
+        self._ros_node = ros_node
+        self.node = None
+
+    def start(self, detector=None, preset=None, **parameters):
+        values = asdict(read_camera(preset)[0]) | {"transform_wait_s": 1, "supports_period_s": 0} | parameters
+        self.node = PerceptionNode(
+            detector or RedFinder(),
+            context=self._ros_node.context,
+            namespace=self._ros_node.get_namespace(),
+            parameter_overrides=[Parameter(name, value=value) for name, value in values.items()],
+        )
+        self._ros_node.executor.add_node(self.node)
+
+    def told(self, pattern):
+        name = f"{self._ros_node.get_namespace()}/emem_perception"
+        return any(
+            s.name == name and re.search(pattern, s.message) for report in list(self._reports) for s in report.status
+        )
+
+
+@pytest.fixture
+def bench(ros_node):
+    bench = Bench(ros_node)
+    yield bench
+    if bench.node:
+        bench.node.stop()
+        ros_node.executor.remove_node(bench.node)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_camera_and_each_fault(bench, name):
+    case = CASES[name]
+    bench.start(preset=case.preset, **case.parameters)
+    if case.fault:
+        bench.camera.play_until(case.messages, lambda: bench.told(case.fault))
+        assert not bench.views
+    else:
+        bench.camera.play_until(case.messages, lambda: len(bench.views) >= 3)
+        assert shows_the_cup(view_from_message(bench.views[-1]))
+
+
+def test_a_realsense_without_alignment_is_recognised(bench):
+    bench.start(preset="realsense")
+    bench.camera.play_until(lambda t: realsense(t, aligned=False), lambda: bench.told("align_depth.enable:=true"))
+
+
+def test_a_qos_mismatch_is_named(bench):
+    bench.start(qos="reliable")
+    bench.camera.play_until(usual, lambda: bench.told("image_raw for .* QoS mismatch"))
+
+
+def test_a_slow_detector_gets_the_newest_frame_and_no_queue(bench):
+    busy, release = threading.Event(), threading.Event()
+
+    class Slow(RedFinder):
+        def detect(self, rgb):
+            busy.set()
+            release.wait(120)
+            return super().detect(rgb)
+
+    bench.start(Slow())
+    try:
+        bench.camera.play_until(usual, lambda: busy.is_set() and bench.node._frames.skipped >= 5)
+        fifth_last = bench.camera.t - 5 * bench.camera.STEP_S
+    finally:
+        release.set()
+    wait_until(lambda: len(bench.views) >= 2)
+    first, second = (view_from_message(view).t for view in bench.views[:2])
+    assert second - first > 5.5 * bench.camera.STEP_S and second > fifth_last
+
+
+def test_a_looping_bag_counts_each_frame_once_and_earlier_times_go_on(bench):
+    bench.start()
+    bench.camera.play_until(usual, lambda: len(bench.views) >= 6)
+    start = view_from_message(bench.views[0]).t
+    bench.camera.t = start - bench.camera.STEP_S
+    bench.camera.play_until(usual, lambda: bench.told("looping"))
+    bench.camera.t = start - 1000
+    bench.camera.play_until(usual, lambda: view_from_message(bench.views[-1]).t < start)
+    stamps = [view_from_message(view).t for view in bench.views]
+    assert len(stamps) == len(set(stamps))
+
+
+def test_the_localisers_doubt_reaches_the_view(bench):
+    bench.start()
+    bench.camera.play_until(
+        lambda t: [localization(t, 0.3, 0.1), *usual(t)], lambda: bench.views and bench.views[-1].camera.pose_sigma_m
+    )
+    assert bench.views[-1].camera.pose_sigma_m == pytest.approx(0.3)
+
+
+def test_a_model_that_will_not_load_ends_the_node_at_start_up(processes, namespace, tmp_path):
+    spec = NodeSpec("perception_node", [{"detector": tmp_path / "absent.pt"}], namespace)
+    processes.start(spec)
+    assert processes.wait(spec.key) == 2
+    assert "absent.pt will not load" in processes.output(spec.key)

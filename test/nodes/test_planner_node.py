@@ -1,0 +1,294 @@
+"""The planner and memory nodes as processes, against real action servers over DDS."""
+
+import math
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticArray
+from emem_ros.action import FetchObject, FindObject, PutAway
+from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import OccupancyGrid
+from rclpy.action import ActionClient
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
+
+from emem_ros.errors import InputError
+from emem_ros.memory.records import Told
+from emem_ros.nodes.background import background_node
+from emem_ros.nodes.conversions import seconds
+from emem_ros.nodes.goals import Goals
+from emem_ros.nodes.memory_client import RemoteMemory
+from emem_ros.nodes.memory_services import SERVICES
+from emem_ros.nodes.planner_client import PlannerClient
+from emem_ros.nodes.processes import NodeSpec, Processes
+from emem_ros.planning.robot import BasePose
+from emem_ros.resources import resource
+from support.fickle_robot import FickleRobot
+from support.waiting import listen, wait_until
+
+DOCK = BasePose(3.0, 1.7, math.pi)
+QUICK = {"server_timeout_s": 4.0, "glance": False, "interruption_cost_s": 1.0, "look_frames": 2}
+
+
+class Graph:
+    """One robot with its planner. With `home`, it shares the memory of that namespace."""
+
+    def __init__(self, stack, processes, namespace, home=None, world=None, **parameters):
+        shared = [f"emem/{name}" for name in (*SERVICES, "calendar", "claims")] if home else []
+        remappings = {name: f"/{home}/{name}" for name in shared}
+        self.processes, self.namespace = processes, namespace
+        self.planner = NodeSpec("planner_node", [QUICK | parameters], namespace, remappings)
+        processes.start(self.planner)
+        self.robot = FickleRobot(stack.enter_context(background_node(namespace)), world, home)
+        self.node = stack.enter_context(background_node(namespace))
+        self.client, self.memory = PlannerClient(self.node, 60.0), RemoteMemory(self.node)
+        self.decisions, self._pool = [], stack.enter_context(ThreadPoolExecutor(1))
+        self._reports = listen(self.node, DiagnosticArray, "/diagnostics")
+        self.ended = threading.Event()
+        stack.callback(self.ended.set)
+
+    def until(self, condition, what="the condition"):
+        return wait_until(condition, what, processes=self.processes)
+
+    def until_it_reports(self, **figures):
+        def reported():
+            own = [each for report in self._reports for each in report.status if each.name.startswith(name)]
+            return own and all(
+                words in {v.key: v.value for v in own[-1].values}.get(key.replace("_", " "), "")
+                for key, words in figures.items()
+            )
+
+        name = f"/{self.namespace}/emem_planner"
+        self._reports.clear()
+        self.until(reported, figures)
+
+    def start(self, name, goal=None):
+        def meanwhile():
+            assert not self.ended.wait(0.05)
+
+        return self._pool.submit(self.client.run, name, goal, self.decisions.append, meanwhile)
+
+    def find(self, label):
+        return self.start("find_object", FindObject.Goal(label=label))
+
+    def drive_off(self):
+        """Starts a find whose drive does not end."""
+        self.robot.speed = 0.01
+        task = self.find("bottle")
+        self.until(lambda: self.robot.body.moving, "the drive")
+        return task
+
+    def emem(self, *words, typed=""):
+        command = [sys.executable, "-m", "emem_ros.cli", *words, "--namespace", self.namespace]
+        return subprocess.run(command, input=typed, capture_output=True, text=True, timeout=180)
+
+
+def memory_spec(folder, namespace):
+    places = resource("config/home_places.yaml")
+    return NodeSpec("memory_node", [{"db": folder / f"{namespace}.db", "places_file": places}], namespace)
+
+
+@pytest.fixture(scope="module")
+def _running(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planner")
+    with ExitStack() as stack:
+        processes = stack.enter_context(Processes(folder))
+        processes.start(memory := memory_spec(folder, "fickle"))
+        graph = Graph(stack, processes, "fickle")
+        graph.memory_node = memory
+        graph.until_it_reports(map="True", pose="True", memory="True", manipulation="True")
+        graph.until(graph.memory.sources, "a view")
+        yield graph
+
+
+@pytest.fixture
+def graph(_running):
+    graph, robot = _running, _running.robot
+
+    def tidy():
+        robot.world.__init__()
+        robot.body.pose, robot.speed = DOCK, 20.0
+        for server in robot.servers:
+            server.mode, server.goals = "work", []
+            server.come()
+
+    robot.do(tidy)
+    graph.decisions.clear()
+    graph.memory.reset()
+    robot.show_everything()
+    graph.until(lambda: graph.memory.where("bottle"), "the first view")
+    yield graph
+    print(graph.processes.output(graph.planner.key)[-3000:])
+
+
+def test_a_question_reaches_a_late_subscriber_and_the_answer_leads_to_the_object(graph):
+    texts = listen(graph.node, String, "emem/question_text")
+    graph.robot.world.put("bottle", "coffee table")
+    task = graph.find("bottle")
+    question = graph.until(lambda: graph.client.question, "the question")
+    assert "it isn't there now" in question.text
+    assert seconds(question.deadline) - seconds(question.stamp) == pytest.approx(60)
+    assert graph.until(lambda: texts)[0].data == question.text
+    with pytest.raises(InputError, match="is not open"):
+        graph.client.answer("on the desk", "q-old")
+    answered = graph.emem("answer", typed="在茶几上\n")
+    assert question.text in answered.stdout
+    result = task.result(120)
+    assert (result.succeeded, result.place) == (True, "coffee table")
+    assert result.position == pytest.approx(graph.robot.world.position_of("bottle"))
+    assert "I was told that it is there" in [decision.reason for decision in graph.decisions]
+    graph.until(lambda: graph.client.question is None, "the question to close")
+
+
+def test_a_terminal_has_an_object_fetched_and_handed_over(graph):
+    run = graph.emem("robot", "fetch", "orange", typed="got it\n")
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "Picking up the orange" in run.stdout
+    assert run.stdout.endswith("I handed over the orange.\n")
+    assert graph.robot.world.place_of("orange") is None
+
+
+def test_cancel_pause_and_a_newer_goal_each_stop_the_drive(graph):
+    robot, client = graph.robot, ActionClient(graph.node, FindObject, "emem/find_object")
+    robot.speed = 0.01
+    assert client.wait_for_server(60)
+    sent = []
+    robot.do(lambda: sent.append(client.send_goal_async(FindObject.Goal(label="bottle"))))
+    graph.until(lambda: robot.body.moving and sent[0].done(), "the drive")
+    assert sent[0].result().cancel_goal().goals_canceling
+    assert sent[0].result().get_result().status == GoalStatus.STATUS_CANCELED
+    graph.until(lambda: not robot.body.moving, "the cancel")
+
+    older = graph.drive_off()
+    graph.client.pause(True)
+    graph.until(lambda: not robot.body.moving and "paused" in graph.decisions[-1].reason, "the pause")
+    graph.client.pause(False)
+    graph.until(lambda: robot.body.moving, "the drive to go on")
+    newer = Goals(graph.node, FindObject, "emem/find_object", 60.0).send(FindObject.Goal(label="keys"))
+    graph.until(newer.poll, "the newer goal")
+    assert older.result(60).message == "A newer goal took over."
+    assert not robot.body.moving
+
+
+@pytest.mark.parametrize(("mode", "words"), [("refuse", "refused the goal"), ("deaf", "did not answer")])
+def test_a_drive_that_is_refused_or_never_answered_is_sent_twice_and_reported(graph, mode, words):
+    graph.robot.navigation.mode = mode
+    result = graph.find("bottle").result(120)
+    assert not result.succeeded
+    assert words in result.message
+    assert len(graph.robot.navigation.goals) == 2
+
+
+def test_an_aborted_drive_is_tried_from_another_side_and_a_restarted_server_gets_the_goal_again(graph):
+    navigation = graph.robot.navigation
+    navigation.mode = "abort, then hang"
+    task = graph.find("bottle")
+    graph.until(lambda: len(navigation.goals) == 2 and navigation.running, "a second goal, which hangs")
+    assert navigation.goals[0].pose != navigation.goals[1].pose
+    graph.robot.do(navigation.go)
+    navigation.mode = "work"
+    graph.robot.do(navigation.come)
+    assert task.result(120).succeeded
+    assert any(decision.doing == "Sending the goal again" for decision in graph.decisions)
+
+
+def test_fetching_is_refused_before_driving_with_no_arm_and_works_with_a_person_for_an_arm(graph):
+    robot = graph.robot
+    robot.do(robot.arm.go)
+    graph.until_it_reports(manipulation="False")
+    assert "no manipulation server" in graph.start("fetch_object", FetchObject.Goal(label="bowl")).result(60).message
+    assert not robot.navigation.goals
+
+    graph.processes.start(handover := NodeSpec("handover_node", namespace=graph.namespace))
+    graph.until_it_reports(manipulation="True")
+    task, answered = graph.start("put_away", PutAway.Goal(label="bowl", place="left drawer")), set()
+    replies = {"hand me the bowl": "here", "open the left": "it's locked", "Where else": "the desk", "let go": "ok"}
+    for words, reply in replies.items():
+        question = graph.until(lambda: (q := graph.client.question) and q.id not in answered and q, words)
+        assert words in question.text
+        if "hand me" in words:
+            robot.world.hold("bowl")
+        answered.add(question.id)
+        graph.client.answer(reply, question.id)
+    assert task.result(120).place == "desk"
+    assert [goal.trajectory.points[0].positions[0] > 0 for goal in robot.hand.goals] == [True, False, True]
+    assert [each.place.name for each in graph.memory.places() if not each.usable] == ["left drawer"]
+    assert graph.processes.stop(handover.key) == 0
+
+
+def test_an_arm_that_goes_away_ends_the_task_and_locks_no_drawer(graph):
+    robot = graph.robot
+    graph.until_it_reports(manipulation="True")
+    robot.arm.mode = "hang"
+    graph.memory.tell(Told(graph.memory.now(), "apple", "left drawer"))
+    task = graph.find("apple")
+    graph.until(lambda: robot.arm.running, "the goal to open")
+    robot.do(robot.arm.go)
+    assert "went away" in task.result(120).message
+    assert all(each.usable for each in graph.memory.places())
+
+
+def test_a_task_outlives_its_memory_node_and_a_malformed_map(graph):
+    task = graph.drive_off()
+    graph.robot.map.publish(OccupancyGrid(data=[0, 0, 0]))
+    graph.processes.stop(graph.memory_node.key, signal.SIGKILL)
+    graph.robot.speed = 20.0
+    graph.processes.start(graph.memory_node)
+    assert task.result(180).place == "desk"
+    graph.until_it_reports(dropped_maps="1")
+    graph.robot.publish_map()
+
+
+def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_the_robot(graph):
+    task = graph.drive_off()
+    graph.processes.stop(graph.planner.key, signal.SIGKILL)
+    assert graph.robot.body.moving
+    graph.processes.start(graph.planner)
+    graph.until(lambda: not graph.robot.body.moving, "the stray goal's cancel")
+    assert not task.result(120).succeeded
+
+    task = graph.drive_off()
+    assert graph.processes.stop(graph.planner.key) == 0
+    assert not graph.robot.body.moving
+    assert task.result(60).message == "The planner is shutting down."
+
+
+def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes, namespace, tmp_path):
+    with ExitStack() as stack:
+        processes.start(memory_spec(tmp_path, namespace))
+        one = Graph(stack, processes, namespace, rescan=True)
+        two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True)
+        logs = [listen(graph.node, String, "emem/decisions") for graph in (one, two)]
+        one.robot.run_stopped = True
+        two.robot.battery = BatteryState(percentage=0.9, power_supply_status=BatteryState.POWER_SUPPLY_STATUS_CHARGING)
+        one.until_it_reports(no_rescan_because="run-stop")
+        two.until_it_reports(no_rescan_because="charging")
+        one.robot.show_everything(ago_s=30 * 86400)
+        one.until(lambda: len(one.memory.what_is_stale()) >= 5, "stale entries")
+
+        one.robot.navigation.mode = "hang"
+        foreign = Goals(one.node, NavigateToPose, "navigate_to_pose", 60.0).send(NavigateToPose.Goal())
+        one.until(lambda: foreign.poll() or one.robot.navigation.running, "another client's goal")
+        one.robot.run_stopped, two.robot.battery = False, BatteryState(percentage=12.0, current=-1.0)
+        one.until_it_reports(no_rescan_because="another client")
+        two.until_it_reports(no_rescan_because="battery is low (12%)")
+        assert (len(one.robot.navigation.goals), len(two.robot.navigation.goals)) == (1, 0)
+
+        two.robot.navigation.mode = "hang"
+        foreign.cancel()
+        two.robot.battery = BatteryState(percentage=0.9)
+
+        def headed_for():
+            places = [set(log[-1].data.split(":")[0].removeprefix("Rescanning ").split(" and ")) for log in logs if log]
+            on_their_way = all(len(graph.robot.navigation.running) == 1 for graph in (one, two))
+            return on_their_way and all(log and log[-1].data.startswith("Rescanning") for log in logs) and places
+
+        one.until(lambda: (places := headed_for()) and not places[0] & places[1], "each to have a spot of its own")
+        one.robot.navigation.mode = "work"
+        assert one.find("bottle").result(120).succeeded  # which pre-empts the rescan

@@ -1,0 +1,206 @@
+"""Cameras as their drivers publish them, and their faults. Each is tested live and from a bag.
+
+A case turns a time into one frame's messages. All show the red cup on the table, so a view is right if it has the cup
+where it stands.
+"""
+
+import math
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+import numpy as np
+
+from emem_ros.geometry.pinhole import Intrinsics
+from emem_ros.geometry.pose import Pose
+from emem_ros.perception.detector import Box2D
+from emem_ros.perception.stream import OPTICAL_IN_BODY
+from support.bags import Sent, camera_info, compressed, header, image, transform
+from support.solids import CUP, LENS, ROOM, TABLE, camera, render
+
+COLOR, DEPTH, INFO = "camera/color/image_raw", "camera/depth/image_raw", "camera/color/camera_info"
+OPTICAL = "camera_color_optical_frame"
+DEPTH_LENS = Intrinsics(200.0, 200.0, 161.0, 88.0, 320, 180)
+DEPTH_IN_COLOR = Pose((-0.08, 0.01, 0.0))
+
+
+class RedFinder:
+    """Calls red pixels a cup, if the picture is upright: with the pale wall at its top."""
+
+    labels = frozenset({"cup", "person"})
+
+    def detect(self, rgb):
+        rows, columns = np.nonzero((rgb[..., 0] > 150) & (rgb[..., 1] < 70))
+        if not len(rows) or rgb[0].min() < 170:
+            return []
+        return [Box2D("cup", (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1), 0.9)]
+
+
+@dataclass(frozen=True)
+class Case:
+    messages: Callable[[float], list[Sent]]
+    preset: str | None = None  # in config/cameras; a bag's topics are found without it
+    parameters: dict = field(default_factory=dict)
+    fault: str | None = None  # a pattern for what the user is told, where no view can be made
+
+
+def shows_the_cup(view):
+    return [math.dist(each.position, CUP.center) < 0.03 and each.color for each in view.detections] == ["red"]
+
+
+@cache
+def scene(pose=None, lens=LENS):
+    return render([*ROOM, TABLE, CUP], pose or camera(), lens)
+
+
+def millimetres(depth_m):
+    return np.nan_to_num(depth_m * 1000).round().astype("<u2")
+
+
+def usual(t, color=COLOR, depth=DEPTH, info=INFO, frame=OPTICAL, pose=None, **replaced):
+    """One frame's messages; any of them can be replaced by name, or left out with None."""
+    shot = scene(pose)
+    messages = {
+        "mount": transform("tf_static", t, "base_link", frame, shot.pose),
+        "base": transform("tf", t, "map", "base_link", Pose()),
+        "lens": camera_info(info, t, frame, LENS),
+        "rgb": image(color, t, frame, shot.color, "rgb8"),
+        "range": image(depth, t, frame, millimetres(shot.depth_m), "16UC1"),
+    }
+    return [sent for sent in (messages | replaced).values() if sent]
+
+
+def realsense(t, aligned=True):
+    root = "camera/camera/"
+    raw = image(root + "depth/image_rect_raw", t, "depth_optical", millimetres(scene().depth_m[::2, :200]), "16UC1")
+    infrared = image(root + "infra1/image_rect_raw", t, "depth_optical", scene().color[..., 0], "mono8")
+    topics = root + "color/image_raw", root + "aligned_depth_to_color/image_raw", root + "color/camera_info"
+    return usual(t, *topics, raw=raw, infrared=infrared, **({} if aligned else {"range": None}))
+
+
+def stretch(t):
+    return usual(t, depth="camera/aligned_depth_to_color/image_raw", pose=camera(target=(1.5, 0, 0.85), roll_deg=90))
+
+
+def float_depth():
+    depth_m = scene().depth_m.copy()
+    depth_m[::7, ::5], depth_m[1::7, 2::5], depth_m[3::7, ::9], depth_m[5::7, ::9] = np.nan, np.inf, -np.inf, 0
+    return depth_m
+
+
+def zed(t):
+    color, depth = "zed/zed_node/rgb/color/rect/image", "zed/zed_node/depth/depth_registered"
+    bgra = np.dstack([scene().color[..., ::-1], np.full_like(scene().color[..., 0], 255)])
+    rgb, metres = image(color, t, OPTICAL, bgra, "bgra8"), image(depth, t, OPTICAL, float_depth(), "32FC1")
+    sureness = image("zed/zed_node/confidence/confidence_map", t, OPTICAL, float_depth() * 0 + 5, "32FC1")
+    return usual(t, info="zed/zed_node/rgb/color/rect/camera_info", rgb=rgb, range=metres, sureness=sureness)
+
+
+def tiago(t):
+    return usual(t, *(f"head_front_camera/{end}" for end in ("rgb/image_raw", "depth/image_raw", "rgb/camera_info")))
+
+
+def gazebo(t):
+    mount = transform("tf_static", t, "base_link", "camera_link", camera() @ OPTICAL_IN_BODY.inverse())
+    metres = image("camera/depth_image", t, "camera_link", float_depth(), "32FC1")
+    return usual(t, "camera/image", info="camera/camera_info", frame="camera_link", mount=mount, range=metres)
+
+
+def isaac(t):
+    lens = camera_info("camera_info", 3.0, "sim_camera", LENS)._replace(t=t)
+    metres = image("depth", t, "sim_camera", scene().depth_m, "32FC1")
+    return usual(t, "rgb", frame="sim_camera", lens=lens, range=metres)
+
+
+def with_depth(t, pixels, encoding, **options):
+    return usual(t, range=image(DEPTH, t, OPTICAL, pixels(), encoding, **options))
+
+
+def unaligned(t, with_info):
+    depth_m = scene(camera() @ DEPTH_IN_COLOR, DEPTH_LENS).depth_m
+    return usual(
+        t,
+        offset=transform("tf", t, OPTICAL, "depth_optical", DEPTH_IN_COLOR),
+        depth_lens=with_info and camera_info("camera/depth/camera_info", t, "depth_optical", DEPTH_LENS),
+        range=image(DEPTH, t, "depth_optical", millimetres(depth_m), "16UC1"),
+    )
+
+
+def padded_and_big_endian(t):
+    rgb = image(COLOR, t, OPTICAL, scene().color[..., ::-1], "bgr8", padding=5)
+    return usual(t, rgb=rgb, range=image(DEPTH, t, OPTICAL, millimetres(scene().depth_m).astype(">u2"), "16UC1", 3))
+
+
+def compressed_images(t, floats):
+    form, pixels, prefix = "16UC1; compressedDepth png", millimetres(scene().depth_m), bytes(12)
+    if floats:  # as compressed_depth_image_transport quantises them, with its default limit of 10 m
+        form, pixels = "32FC1; compressedDepth png", (10100 / scene().depth_m - 1009).astype(np.uint16)
+        prefix = struct.pack("<iff", 0, 10100, -1009)
+    rgb = compressed(COLOR + "/compressed", t, OPTICAL, scene().color, "rgb8; jpeg compressed bgr8")
+    return usual(t, rgb=rgb, range=compressed(DEPTH + "/compressedDepth", t, OPTICAL, pixels, form, prefix))
+
+
+def with_lens(t, lens):
+    return usual(t, lens=camera_info(INFO, t, OPTICAL, lens))
+
+
+def late_transform(t):
+    """The robot drives, and its pose at the image's stamp comes after the image, between two others."""
+    before = transform("tf", t - 0.04, "map", "base_link", Pose((0.0, -0.2, 0.0)))
+    after = transform("tf", t + 0.04, "map", "base_link", Pose((0.0, 0.2, 0.0)))
+    return [*usual(t, base=None), before._replace(t=t + 0.05), after._replace(t=t + 0.06)]
+
+
+def among_malformed(t):
+    short = image(DEPTH, t - 0.06, OPTICAL, millimetres(scene().depth_m), "16UC1")
+    short.fields["data"] = short.fields["data"][:100]
+    nowhere = transform("tf", t, "map", "ghost", Pose())
+    nowhere.fields["transforms"][0]["transform"]["translation"]["x"] = math.nan
+    return [*usual(t - 0.06, range=short), nowhere, *usual(t)]
+
+
+def localization(t, sigma_m, sigma_rad):
+    covariance = np.diag([sigma_m**2, 0.0001, 0, 0, 0, sigma_rad**2]).ravel()
+    fields = {"header": header(t, "map"), "pose": {"covariance": covariance}}
+    return Sent("amcl_pose", "geometry_msgs/msg/PoseWithCovarianceStamped", fields, t)
+
+
+_COMPRESSED = {"color_topic": COLOR + "/compressed", "depth_topic": DEPTH + "/compressedDepth"}
+CASES = {
+    "realsense": Case(realsense, "realsense"),
+    "stretch, mounted sideways": Case(stretch, "stretch"),
+    "zed, with NaN and inf": Case(zed, "zed"),
+    "tiago": Case(tiago, "tiago"),
+    "gazebo, with an x-forward frame": Case(gazebo, "gazebo"),
+    "isaac, with camera info out of step": Case(isaac, "isaac"),
+    "depth at half the size": Case(partial(with_depth, pixels=lambda: scene().depth_m[::2, ::2], encoding="32FC1")),
+    "depth from another lens": Case(partial(unaligned, with_info=True)),
+    "padded rows, big-endian": Case(padded_and_big_endian),
+    "compressed millimetres": Case(partial(compressed_images, floats=False), parameters=_COMPRESSED),
+    "compressed floats": Case(partial(compressed_images, floats=True), parameters=_COMPRESSED),
+    "intrinsics of a larger image": Case(partial(with_lens, lens=LENS.resized(1280, 960))),
+    "colour stamped 20 ms early": Case(lambda t: usual(t, rgb=image(COLOR, t - 0.02, OPTICAL, scene().color, "rgb8"))),
+    "a late transform": Case(late_transform),
+    "among malformed messages": Case(among_malformed),
+    "millimetres in a float image": Case(
+        partial(with_depth, pixels=lambda: scene().depth_m * 1000, encoding="32FC1"), fault="must be in metres"
+    ),
+    "depth from another lens, with no camera info": Case(partial(unaligned, with_info=False), fault="not aligned"),
+    "depth of another shape": Case(
+        partial(with_depth, pixels=lambda: scene().depth_m[:200], encoding="32FC1"), fault="400x200 and colour 400x300"
+    ),
+    "intrinsics of another shape": Case(partial(with_lens, lens=DEPTH_LENS), fault="is for 320x180"),
+    "intrinsics left at another size": Case(
+        partial(with_lens, lens=replace(LENS.resized(200, 150), width=400, height=300)), fault="another resolution"
+    ),
+    "no localisation": Case(partial(usual, base=None), fault="no transform names 'map'"),
+    "clocks a minute apart": Case(
+        lambda t: usual(t, base=transform("tf", t - 60, "map", "base_link", Pose())._replace(t=t)),
+        fault="clocks differ",
+    ),
+    "colour and depth on different clocks": Case(
+        lambda t: usual(t, rgb=image(COLOR, t - 500, OPTICAL, scene().color, "rgb8")._replace(t=t)),
+        fault="never stamped within",
+    ),
+}
