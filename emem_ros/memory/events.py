@@ -2,38 +2,52 @@
 
 from __future__ import annotations
 
+import re
+
 from emem_ros.memory.answers import State, StateName
+from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction, Event
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.store import Store
 
 _EVENT = "t, action, result, label, object, target, reason, coalesce(id, 'event-' || seq)"
-_NOT_THERE = ("not there", "not found", "missing", "absent", "gone", "no object", "empty")
+_NOT_THERE = re.compile(r"not there|not found|missing|absent|gone|no object|empty|不在|没找到|找不到|不见|空的")
+_LOCKED = re.compile(r"\b(?:locked|jammed|stuck)\b|锁|卡住|打不开")
+_CLOSED = re.compile(r"\b(?:closed|shut|not open)\b|关着|没打开")
+_FULL = re.compile(
+    r"(?<!not )\b(?:over)?(?:full|crowded)\b|\b(?:no|not enough|out of|insufficient) (?:\w+ )?(?:room|space)\b"
+    r"|\boccupied\b|满|放不下|没有?(?:空间|地方|位置)"
+)
+
+
+def _reason(event: Event) -> str | None:
+    """None where the robot blames itself: its own fault says nothing of the target."""
+    reason = name_key(event.reason or "")
+    return None if reason.startswith("robot:") else reason
 
 
 def says_not_there(event: Event) -> bool:
-    reason = (event.reason or "").casefold().replace("_", " ")
-    return not reason.startswith("robot:") and any(words in reason for words in _NOT_THERE)
+    return _NOT_THERE.search(_reason(event) or "") is not None
 
 
 def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...]]:
     """The states that an outcome sets on its target, and those that it clears."""
-    words = (event.reason or "").casefold().replace("_", " ").split()
+    reason, reaches_in = _reason(event), event.action in ("pick", "place")
     if event.result == "succeeded":
         if event.action == "open":
             return ("open",), ("closed", "locked")
         if event.action == "close":
             return ("closed",), ("open",)
-        return (), ("closed", "locked", "full") if event.action in ("pick", "place") else ()
-    if words[:1] == ["robot:"]:  # the robot's own fault says nothing of the target
+        return (), ("closed", "locked", "full") if reaches_in else ()
+    if reason is None:
         return (), ()
-    if event.action == "open" or (event.action in ("pick", "place") and "locked" in words):
+    if event.action == "open" or (reaches_in and _LOCKED.search(reason)):
         return ("closed", "locked"), ("open",)
     if event.action == "close":
-        return ("open",), ("closed",)
-    if event.action in ("pick", "place") and "closed" in words:
+        return ("open", "full") if _FULL.search(reason) else ("open",), ("closed",)
+    if reaches_in and _CLOSED.search(reason):
         return ("closed",), ("open",)
-    if event.action == "place" and {"full", "room", "space"} & set(words):
+    if event.action == "place" and _FULL.search(reason):
         return ("full",), ()
     return (), ()
 
@@ -64,6 +78,12 @@ class Events:
         """Where the robot has put things away. Handing a thing over, or putting it back, says nothing of that."""
         done = "action = 'place' AND result = 'succeeded' AND label NOTNULL AND target NOTNULL"
         return self._latest(f"{done} AND coalesce(reason, '') NOT IN ('delivered', 'put back')", by, 500)
+
+    def about(self, name: str | None, by: float, limit: int) -> list[Event]:
+        """The latest events, or those of one object, label or place, oldest first."""
+        if name is None:
+            return self._latest("1", by, limit)
+        return self._latest("(object = ? OR ? IN (label, target))", by, limit, name, name_key(name))
 
     def of_object(self, name: str, by: float) -> list[Event]:
         return self._latest("object = ?", by, 20, name)

@@ -1,13 +1,15 @@
-"""What the search in plain words may read of the memory."""
+"""Places, histories, events and captions as callers read them. The search in plain words reads nothing else."""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 from emem_ros.memory import scenes
 from emem_ros.memory.answers import Belief, PlaceStatus, Sighting
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import KnownPlace
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import GRIPPER, Correction, Event
 
 
 class Recall:
@@ -41,11 +43,23 @@ class Recall:
     def _status(self, place: KnownPlace, t: float) -> PlaceStatus:
         parts = self._parts
         states = parts.events.place_states(place.key, t)
-        usable = not any(state.name in ("locked", "full") and not state.stale for state in states)
         searches = [(place.visit.last, place.visit.coverage)] if place.visit else []
         if (inspected := parts.history.last_inspection(place.key, t)) is not None:
             searches.append((inspected, 1.0))
-        return PlaceStatus(parts.places.public(place), usable, states, *max(searches, default=(None, 0.0)))
+        return PlaceStatus(parts.places.public(place), self.usable(place.key, t), states, *max(searches, default=(None, 0.0)))
+
+    def usable(self, place: str, t: float) -> bool:
+        """False while the place is known to be locked or full, or stands in one that is locked."""
+        holds, outer = self._parts.events.holds, self._parts.places.enclosing(place)[1:]
+        return not (holds(place, t, "locked", "full") or any(holds(each.key, t, "locked") for each in outer))
+
+    def events(self, about: str | None, t: float, limit: int) -> list[Event]:
+        spell = self._parts.places.spell
+        return [replace(event, target=spell(event.target)) for event in self._parts.events.about(about, t, limit)]
+
+    def corrections(self, t: float) -> list[Correction]:
+        spell, told = self._parts.places.spell, self._parts.events.corrections(t)
+        return [replace(each, belongs_in=spell(each.belongs_in) or each.belongs_in) for each in told]
 
     def history(self, name: str) -> list[Sighting]:
         spell = self._parts.places.spell
