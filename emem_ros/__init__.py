@@ -1,7 +1,36 @@
-"""An object memory for robots that knows how far to trust what it saw."""
+"""An object memory for robots that knows how far to trust what it saw.
 
+The names in `__all__` are the public Python surface. Each is imported when it is first used.
+"""
+
+import importlib
 import pkgutil
+from typing import Any
 
 # The generated `msg`, `srv` and `action` packages may live in another folder than the source.
 __path__ = pkgutil.extend_path(__path__, __name__)
 __version__ = "0.1.0"
+
+_PUBLIC = {
+    "memory.memory": ("Memory",),
+    "memory.settings": ("Settings",),
+    "memory.validity": ("Validity",),
+    "memory.view": ("View", "Detection", "Camera", "Picture", "Embedding", "Embedder"),
+    "memory.records": ("Place", "Event", "Told", "Correction"),
+    "memory.answers": (
+        *("Belief", "Candidate", "Change", "Explanation", "PlaceStatus"),
+        *("PutOption", "Relation", "Scene", "Sighting", "State"),
+    ),
+    "geometry.box": ("Box",),
+    "geometry.pose": ("Pose",),
+    "geometry.pinhole": ("Intrinsics",),
+    "errors": ("EmemError", "InputError", "StoreError", "ModelError"),
+}
+_MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

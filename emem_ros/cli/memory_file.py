@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from emem_ros.errors import StoreError
+
 if TYPE_CHECKING:
     from emem_ros.memory.client import MemoryClient
     from emem_ros.memory.memory import Memory
@@ -30,9 +32,15 @@ def add_db(parser: argparse.ArgumentParser) -> None:
 def add_time(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--time",
-        help="when the question is asked: ISO 8601, seconds since 1970, or `latest` for the"
+        help="the present: ISO 8601, seconds since 1970, or `latest` for the"
         " memory's newest news (default: now, or `latest` for a simulator's memory)",
     )
+
+
+def must_exist(db: Path) -> None:
+    """For commands that would otherwise make an empty memory out of a misspelt path."""
+    if not db.expanduser().exists():
+        raise StoreError(f"there is no memory at {db}")
 
 
 def open_to_read(args: argparse.Namespace) -> Memory:

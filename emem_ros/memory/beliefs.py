@@ -91,7 +91,7 @@ def _locate(parts: Parts, thing: Thing, site: str, position: Vec3 | None) -> tup
     if key := place_of(site):
         place = parts.places.get(key)
         stranded = place and place.anchor and position and not (place.box and place.box.distance_xy(position) < 0.1)
-        return key, None if stranded else position
+        return place.key if place else key, None if stranded else position
     position = position or parts.places.middle_of(site)
     place = parts.places.at(position, thing.name) if position else None
     return place.key if place else None, position

@@ -93,6 +93,28 @@ def _same_place(place: KnownPlace, box: Box, kind: PlaceKind) -> bool:
     return level and min(place.box.distance_xy(box.center), box.distance_xy(place.box.center)) < 0.1
 
 
+def take_over_found(parts: Parts, named: KnownPlace) -> None:
+    """A name that a person gives to furniture replaces the one that it was found under."""
+    box = named.box
+    assert box
+    for found in parts.places.around(box.center, max(box.size[:2]) / 2):
+        if not (found.found and found.box and found.kind == named.kind):
+            continue
+        if not (
+            box.distance_xy(found.box.center) == 0 if named.kind == "room" else _same_place(found, box, named.kind)
+        ):
+            continue
+        for thing in parts.things.at(found.key):
+            thing.place = named.key
+            parts.things.save(thing)
+            parts.history.note_visitor(thing)
+        if anchor := parts.things.get(found.anchor or ""):
+            anchor.carries.remove(found.key)
+            _bind(parts, anchor, named)
+        parts.places.rename(found, named)
+        parts.history.rename_place(found.key, named.key)
+
+
 def _area(box: Box) -> float:
     return box.size[0] * box.size[1]
 

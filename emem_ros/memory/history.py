@@ -78,6 +78,12 @@ class History:
         if thing.place:
             self._store.write("INSERT OR IGNORE INTO visitors VALUES (?, ?)", thing.place, thing.label)
 
+    def rename_place(self, old: str, new: str) -> None:
+        for table in ("sightings", "visitors", "inspections"):
+            self._store.write(f"UPDATE OR REPLACE {table} SET place = ? WHERE place = ?", new, old)
+        self._store.write("UPDATE corrections SET place = ? WHERE place = ?", new, old)
+        self._store.write("UPDATE events SET target = ? WHERE target = ?", new, old)
+
     def labels_ever_at(self, place: str) -> list[str]:
         return self._store.column("SELECT label FROM visitors WHERE place = ?", place)
 

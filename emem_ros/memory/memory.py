@@ -101,12 +101,12 @@ class Memory(Questions):
             if known and known.declared and known.box and place.box and place.kind != "room":
                 shift = vec3(new - old for new, old in zip(place.box.center, known.box.center, strict=True))
                 if any(shift):
-                    now = math.nextafter(
-                        parts.latest or 0.0, math.inf
-                    )  # a place has no time: it follows the newest news
+                    # A place has no time: it follows the newest news.
+                    now = math.nextafter(parts.latest or 0.0, math.inf)
                     furniture.shift_place(Update(parts, now, "a person"), known, shift)
-            parts.places.declare(place)
+            named = parts.places.declare(place)
             if place.box:
+                furniture.take_over_found(parts, named)
                 furniture.rehome(parts, place.box)
 
     def mention_places(self, names: Iterable[str]) -> None:
@@ -153,7 +153,7 @@ class Memory(Questions):
             declared = [parts.places.public(place) for place in parts.places if place.declared]
             for table in LEARNED:
                 parts.store.write(f"DELETE FROM {table}")
-            parts.store.write("DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes')")
+            parts.store.write("DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes', 'renamed_places')")
             self._opened.drop_caches()
             for place in declared:
                 self._opened.parts.places.declare(place)

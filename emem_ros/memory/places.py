@@ -52,6 +52,7 @@ class Places:
         self._places: dict[str, KnownPlace] = {}
         self._dirty: dict[str, KnownPlace] = {}
         self._cells: dict[tuple[int, int] | None, list[KnownPlace]] | None = None
+        self._renamed: dict[str, str] = store.get("renamed_places", {})
         for text in store.column("SELECT state FROM places ORDER BY rowid"):
             state = json.loads(text)
             if box := state["box"]:
@@ -63,7 +64,7 @@ class Places:
         return iter(list(self._places.values()))
 
     def get(self, key: str | None) -> KnownPlace | None:
-        return self._places.get(key or "")
+        return (self._places.get(key) or self._places.get(self._renamed.get(key, ""))) if key else None
 
     def spell(self, key: str | None) -> str | None:
         return place.name if (place := self.get(key)) else key
@@ -71,11 +72,13 @@ class Places:
     def mention(self, name: str) -> KnownPlace:
         """The place of that name, which exists from now on."""
         key = name_key(name)
-        if key not in self._places:
-            self.save(KnownPlace(key, name.strip()))
-        return self._places[key]
+        if (place := self.get(key)) is None:
+            self.save(place := KnownPlace(key, name.strip()))
+        return place
 
     def declare(self, given: Place) -> KnownPlace:
+        if self._renamed.pop(name_key(given.name), None):
+            self._store.set("renamed_places", self._renamed)
         place = self.mention(given.name)
         place.kind, place.declared, place.found = given.kind, True, False
         if given.room:
@@ -99,6 +102,12 @@ class Places:
         self._dirty.pop(place.key, None)
         self._cells = None
         self._store.write("DELETE FROM places WHERE key = ?", place.key)
+
+    def rename(self, old: KnownPlace, new: KnownPlace) -> None:
+        """What was learned under the old name is still filed under it, so it stays as a second name."""
+        self.remove(old)
+        self._renamed[old.key] = new.key
+        self._store.set("renamed_places", self._renamed)
 
     def flush(self) -> None:
         rows = [(key, json.dumps(asdict(place), default=float)) for key, place in self._dirty.items()]
