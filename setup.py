@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent
 
 def requirements(name: str) -> list[str]:
     lines = (ROOT / "requirements" / f"{name}.txt").read_text("utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+    return [wanted for line in lines if (wanted := line.split("#")[0].strip())]
 
 
 class BuildWithResources(build_py):
@@ -32,7 +32,12 @@ setup(
     packages=find_packages(include=["emem_ros", "emem_ros.*"]),
     include_package_data=True,
     install_requires=requirements("core"),
-    extras_require={"models": requirements("models"), "yolo": requirements("models") + requirements("yolo")},
+    extras_require={
+        "models": requirements("models"),
+        "yolo": requirements("models") + requirements("yolo"),
+        "agent": requirements("agent"),
+        "train": requirements("models") + requirements("train"),
+    },
     entry_points={"console_scripts": ["emem-ros = emem_ros.cli.main:main"]},
     cmdclass={"build_py": BuildWithResources},
 )

@@ -23,7 +23,7 @@ def set_up(env: Environment) -> str:
     distro = sourced_distro()
     venv = CACHE / (f"venv-{distro}" if distro else "venv")
     python = venv / "bin" / "python"
-    names = ["core", "models", "dev"] + ([] if os.environ.get("EMEM_NO_YOLO") else ["yolo"])
+    names = ["core", "models", "agent", "train", "dev"] + ([] if os.environ.get("EMEM_NO_YOLO") else ["yolo"])
     lists = [ROOT / "requirements" / f"{name}.txt" for name in names]
     done = venv / f"installed-{digest(*lists)}"
     if not (done.exists() and python.exists()):
