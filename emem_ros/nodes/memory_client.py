@@ -119,11 +119,11 @@ class RemoteMemory:
         service = SERVICES[method]
         request = messages.fill(service.type.Request(), arguments, self.offset_s)
         response = self._exchange(self._clients[method], request, repeatable=not service.writes)
+        if not response.success:
+            error = StoreError if response.message.startswith(STORE_FAULT) else InputError
+            raise error(response.message.removeprefix(STORE_FAULT))
         reply = messages.read(response, self.offset_s)
-        success, message = reply.pop("success"), reply.pop("message")
-        if not success:
-            error = StoreError if message.startswith(STORE_FAULT) else InputError
-            raise error(message.removeprefix(STORE_FAULT))
+        del reply["success"], reply["message"]
         return list(reply[service.reply]) if service.reply else reply
 
     def _exchange(self, client: Client, request: Any, repeatable: bool) -> Any:
