@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,31 +16,43 @@ from typing import Any
 from emem_ros.errors import InputError
 from emem_ros.geometry.transforms import TransformBuffer
 from emem_ros.io.bag_topics import find_topics, transform_topics
-from emem_ros.memory.view import View
+from emem_ros.memory.memory import Memory
 from emem_ros.perception.capture import Capture
 from emem_ros.perception.frame import Frame
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings
-from emem_ros.perception.stream import CameraStream, add_transforms
+from emem_ros.perception.stream import CameraStream, Drop, add_transforms
 
+METADATA = "metadata.yaml"
 OTHER_FIXED_FRAMES = ("world", "odom")  # in a bag that was recorded with no map
 
 
 def is_bag(path: str | os.PathLike[str]) -> bool:
-    return Path(path).is_dir() or Path(path).suffix.lower() in (".bag", ".mcap", ".db3")
+    path = Path(path)
+    return path.is_dir() or path.name == METADATA or path.suffix.lower() in (".bag", ".mcap", ".db3")
 
 
-def bag_views(
+def play_bag(
+    memory: Memory,
     path: str | os.PathLike[str],
     perception: Perception,
     camera: CameraSettings | None = None,
     *,
     every_s: float = 0.0,
     notify: Notify = log_warning,
-) -> Iterator[View]:
-    """The views that the perception node would have published, had it been fast enough for every frame."""
-    return map(perception.view, bag_frames(path, camera, every_s=every_s, notify=notify))
+) -> int:
+    """Gives the memory a view of each frame that it has not had before, and says how many that was."""
+    played = 0
+    with memory.batch():
+        for frame in bag_frames(path, camera, every_s=every_s, notify=notify):
+            digest = hashlib.blake2b(f"bag frame of {frame.source}".encode(), digest_size=12).digest()
+            if not memory.has_played(frame.t, digest):
+                memory.observe(perception.view(frame))
+                memory.note_played(frame.t, digest)
+                memory.commit()
+                played += 1
+    return played
 
 
 def bag_frames(
@@ -83,11 +96,11 @@ def _opened(path: Path) -> Iterator[Any]:
 
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    paths = [path]
-    if path.is_dir() and not (path / "metadata.yaml").exists():  # a recorder that was killed writes none
+    paths = [path.parent if path.name == METADATA else path]
+    if path.is_dir() and not (path / METADATA).exists():  # a recorder that was killed writes none
         paths = sorted(file for file in path.iterdir() if file.is_file() and is_bag(file))
         if not paths:
-            raise InputError(f"{path} is not a bag: it holds no metadata.yaml, and no .mcap, .db3 or .bag file")
+            raise InputError(f"{path} is not a bag: it holds no {METADATA}, and no .mcap, .db3 or .bag file")
     try:
         reader = AnyReader(paths, default_typestore=get_typestore(Stores.ROS2_HUMBLE))
         reader.open()
@@ -102,7 +115,7 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 class _Bag:
-    def __init__(self, reader: Any, drop: Callable[[str, object], object]) -> None:
+    def __init__(self, reader: Any, drop: Drop) -> None:
         self._reader = reader
         self._drop = drop
         self._types = {each.topic: each.msgtype for each in reader.connections if each.msgcount}
@@ -135,7 +148,7 @@ class _Bag:
 
         images = self._reader.topics[camera.depth_topic].msgcount
         with tqdm(total=images, unit="frame", mininterval=0.2 if sys.stderr.isatty() else 10.0) as progress:
-            for topic, now, message in self._messages([*roles, *tf_topics]):
+            for topic, now, message in self._messages([*roles, *tf_topics], self._drop):
                 if topic in roles:
                     stream.add(roles[topic], message, now)
                 else:
@@ -159,8 +172,8 @@ class _Bag:
     def _first_of(self, topic: str) -> Any | None:
         return next((message for _, _, message in self._messages([topic])), None)
 
-    def _messages(self, topics: Iterable[str]) -> Iterator[tuple[str, float, Any]]:
-        """Each message of these topics, with its topic and the time that it was recorded."""
+    def _messages(self, topics: Iterable[str], drop: Drop = lambda *_: None) -> Iterator[tuple[str, float, Any]]:
+        """Each sound message of these topics, with its topic and the time that it was recorded."""
         connections = [each for each in self._reader.connections if each.topic in topics]
         if not connections:
             return
@@ -169,7 +182,7 @@ class _Bag:
                 try:
                     message = self._reader.deserialize(raw, connection.msgtype)
                 except Exception as error:
-                    self._drop("messages", f"one on {connection.topic} is malformed ({error or type(error).__name__})")
+                    drop("messages", f"one on {connection.topic} is malformed ({error or type(error).__name__})")
                 else:
                     yield connection.topic, nanoseconds * 1e-9, message
         except Exception as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,14 @@ from emem_ros.perception.settings import CameraSettings, PerceptionSettings
 from emem_ros.resources import resource
 
 
-def read_camera(name: str | None) -> tuple[CameraSettings, PerceptionSettings]:
-    """What the perception node would take from a file, or from the preset of that name in config/cameras."""
+def read_camera(
+    name: str | None, models: PerceptionSettings | None = None
+) -> tuple[CameraSettings, PerceptionSettings]:
+    """What the perception node would take from a file, or from a preset. `models` holds where that says nothing."""
+    models = models or PerceptionSettings()
     if not name:
-        return CameraSettings(), PerceptionSettings()
-    presets = {path.stem: path for path in sorted(resource("config/cameras").glob("*.yaml"))}
-    path = Path(name).expanduser()
-    if not path.is_file():
-        if name.strip().lower() not in presets:
-            raise unknown("camera, and no such file:", name, presets)
-        path = presets[name.strip().lower()]
+        return CameraSettings(), models
+    path = _file_of(name)
     tree = read_yaml(path)
     try:
         given = dict(_parameters(tree))
@@ -33,12 +31,20 @@ def read_camera(name: str | None) -> tuple[CameraSettings, PerceptionSettings]:
         for key in given.keys() - known:  # others may be meant for another node
             if difflib.get_close_matches(key, known, cutoff=0.85):
                 raise unknown("parameter", key, known)
-        camera, models = ({name: given[name] for name in group if name in given} for group in names)
-        return CameraSettings(**coerced(CameraSettings, camera)), PerceptionSettings(
-            **coerced(PerceptionSettings, models)
-        )
+        of_camera, of_models = ({name: given[name] for name in group if name in given} for group in names)
+        camera = CameraSettings(**coerced(CameraSettings, of_camera))
+        return camera, replace(models, **coerced(PerceptionSettings, of_models))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def _file_of(name: str) -> Path:
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    presets = {path.stem: path for path in sorted(resource("config/cameras").glob("*.yaml"))}
+    if name.strip().lower() not in presets:
+        raise unknown("camera, and no such file:", name, presets)
+    return presets[name.strip().lower()]
 
 
 def _parameters(tree: Any, node: str = "*") -> Iterator[tuple[str, Any]]:

@@ -24,7 +24,7 @@ def read_depth(path: str | os.PathLike[str], scale: float = 0.001) -> Floats:
         return to_metres(decode_depth_png(file, f"depth image {file}"), scale)
     try:
         raw = np.load(file, mmap_mode="r", allow_pickle=False)  # mapped, so that its size is checked before it is read
-    except (OSError, ValueError, EOFError) as error:
+    except Exception as error:  # a damaged header is parsed as Python, which fails in many ways
         raise InputError(f"depth image {file} is not a NumPy array file: {error}") from error
     if not isinstance(raw, np.ndarray):
         raise InputError(f"depth image {file} is an archive of arrays, not one array")

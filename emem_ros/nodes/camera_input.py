@@ -21,7 +21,7 @@ from emem_ros.nodes.tf_listener import TfListener
 from emem_ros.perception.capture import Capture
 from emem_ros.perception.pairing import Arrival
 from emem_ros.perception.settings import CameraSettings, info_topic_beside
-from emem_ros.perception.stream import CameraStream, stamp_of
+from emem_ros.perception.stream import CameraStream, Drop, stamp_of
 
 SILENT_AFTER_S = 4.0
 NEEDED = {"color": "color_topic", "depth": "depth_topic", "info": "camera_info_topic"}  # role: its parameter
@@ -33,7 +33,7 @@ class CameraInput:
         node: Node,
         settings: CameraSettings,
         on_capture: Callable[[Capture], object],
-        drop: Callable[[str, object], object],
+        drop: Drop,
     ) -> None:
         self._node = node
         self._settings = settings

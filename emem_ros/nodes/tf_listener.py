@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
 
 from emem_ros.geometry.transforms import TransformBuffer
-from emem_ros.perception.stream import add_transforms
+from emem_ros.perception.stream import Drop, add_transforms
 
 
 class TfListener:
@@ -18,7 +18,7 @@ class TfListener:
     def __init__(
         self,
         node: Node,
-        drop: Callable[[str, object], object] | None = None,
+        drop: Drop | None = None,
         on_change: Callable[[], object] | None = None,
     ) -> None:
         self.buffer = TransformBuffer()

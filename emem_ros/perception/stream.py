@@ -27,6 +27,8 @@ TURN_WINDOW_S = 0.1
 UNPAIRED_LIMIT = 10
 REMEMBERED_FRAMES = 50_000
 
+Drop = Callable[[str, object], object]  # hears what kind of thing was given up, and why
+
 
 def stamp_of(message: Any) -> float:
     return message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
@@ -46,13 +48,11 @@ def add_transforms(buffer: TransformBuffer, message: Any, *, static: bool = Fals
 
 
 class CameraStream:
-    """`drop(what, why)` hears of each message or frame that is given up."""
-
     def __init__(
         self,
         settings: CameraSettings,
         transforms: TransformBuffer,
-        drop: Callable[[str, object], object],
+        drop: Drop,
         namespace: str = "",
     ) -> None:
         self._settings = settings

@@ -5,7 +5,7 @@ import pytest
 
 from emem_ros.errors import InputError
 from emem_ros.geometry.pose import Pose
-from emem_ros.io.bag import bag_frames, bag_views
+from emem_ros.io.bag import bag_frames
 from emem_ros.io.camera_file import read_camera
 from emem_ros.io.log import read_log
 from emem_ros.io.log_frames import frame_of
@@ -35,7 +35,7 @@ def frames_of(messages_at, count=3, step_s=0.25):
 
 
 def views_of(path, camera=None, **options):
-    return list(bag_views(path, Perception(detector=RedFinder()), camera, **options))
+    return list(map(Perception(detector=RedFinder()).view, bag_frames(path, camera, **options)))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -93,7 +93,7 @@ def zed(t):
     color, depth = "zed/zed_node/rgb/color/rect/image", "zed/zed_node/depth/depth_registered"
     bgra = np.dstack([scene().color[..., ::-1], np.full_like(scene().color[..., 0], 255)])
     rgb, metres = image(color, t, OPTICAL, bgra, "bgra8"), image(depth, t, OPTICAL, float_depth(), "32FC1")
-    sureness = image("zed/zed_node/confidence/confidence_map", t, OPTICAL, float_depth() * 0 + 5, "32FC1")
+    sureness = image("zed/zed_node/confidence/confidence_map", t, OPTICAL, np.full_like(float_depth(), 5), "32FC1")
     return usual(t, info="zed/zed_node/rgb/color/rect/camera_info", rgb=rgb, range=metres, sureness=sureness)
 
 

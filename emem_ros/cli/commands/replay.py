@@ -1,47 +1,124 @@
-"""`emem replay`: plays a log into a memory, with no ROS running."""
+"""`emem replay`: plays logs and bags into a memory, with no ROS running."""
 
 from __future__ import annotations
 
 import argparse
 import json
+import math
 import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
+from emem_ros.cli.listing import printable
 from emem_ros.cli.progress import Progress
+from emem_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from emem_ros.memory.memory import Memory
+    from emem_ros.perception.settings import PerceptionSettings
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("replay", help="play a log into a memory, and answer its questions")
-    parser.add_argument("log", type=Path, metavar="LOG")
+    parser = commands.add_parser("replay", help="play logs and bags into a memory, and answer the logs' questions")
+    parser.add_argument(
+        "recordings",
+        nargs="+",
+        type=Path,
+        metavar="LOG|BAG",
+        help="played in this order, so a log of queries after a bag asks about the bag",
+    )
     parser.add_argument("--db", type=Path, help="the memory to open or create (default: a temporary one)")
     parser.add_argument("--config", type=Path, help="YAML with validity periods and settings")
     parser.add_argument("--places", type=Path, help="YAML with places")
+    parser.add_argument("--detector", metavar="MODEL", help="YOLO weights or a transformers detector")
+    parser.add_argument("--captioner", metavar="MODEL", help="a vision-language model, or `default` (default: none)")
+    parser.add_argument("--camera", metavar="NAME|FILE", help="a camera preset, or the perception node's parameters")
+    parser.add_argument("--every", type=float, default=0.0, metavar="SECONDS", help="thin a bag's frames to this gap")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    from emem_ros.io.bag import is_bag, play_bag
+    from emem_ros.io.camera_file import read_camera
     from emem_ros.io.config_file import read_config
-    from emem_ros.io.log import read_log
     from emem_ros.io.places_file import read_places
-    from emem_ros.io.replay import Player
     from emem_ros.memory.memory import Memory
+    from emem_ros.perception.pipeline import Perception
     from emem_ros.perception.text import TextEmbedder
 
-    config, places, lines = (
-        read_config(args.config),
-        read_places(args.places) if args.places else [],
-        read_log(args.log),
-    )
-    progress = Progress("lines played")
+    _check(args)
+    config, places = read_config(args.config), read_places(args.places) if args.places else []
+    camera, models = read_camera(args.camera, config.perception)
+    models = replace(models, detector=args.detector or models.detector)
+    perception = Perception(models, notify=_say)
+    caption = _captioning(args.captioner, models.device)
     with Memory.open(args.db, config.settings, validity=config.validity, embedder=TextEmbedder()) as memory:
         for place in places:
             memory.add_place(place)
-        player = Player(memory, config.perception, progress)
-        try:
-            for answer in player.play(lines):
-                progress.clear()
-                print(json.dumps(answer), flush=True)
-        finally:
+        for path in args.recordings:
+            if is_bag(path):
+                frames = play_bag(memory, path, perception, camera, every_s=args.every, notify=_say)
+                _say(f"played {frames} frames; the memory holds {_inventory(memory)}")
+            else:
+                _play_log(memory, path, models, caption)
+        if args.db:
+            caption(memory)
+        elif is_bag(args.recordings[-1]):
+            _say("Nothing was kept: give --db FILE, or name a log of queries after the bag")
+
+
+def _check(args: argparse.Namespace) -> None:
+    """Before a store is created or a model loaded, and not an hour into the first recording."""
+    if not 0 <= args.every < math.inf:
+        raise InputError(f"--every takes 0 or more seconds, not {args.every}")
+    for path in args.recordings:
+        if not path.exists():
+            raise InputError(f"cannot read {path}: there is no such file or folder")
+
+
+def _play_log(memory: Memory, path: Path, models: PerceptionSettings, caption: Callable[[Memory], None]) -> None:
+    from emem_ros.io.log import read_log
+    from emem_ros.io.replay import Player
+
+    progress = Progress("lines played")
+    player = Player(memory, models, progress, lambda: caption(memory))
+    try:
+        for answer in player.play(read_log(path)):
             progress.clear()
-        print(f"played {player.played} lines", file=sys.stderr)
+            print(json.dumps(answer), flush=True)
+    finally:
+        progress.clear()
+    _say(f"played {player.played} lines")
+
+
+def _captioning(name: str | None, device: str) -> Callable[[Memory], None]:
+    """What captions all the pictures that wait in a memory. The model is loaded now."""
+    if not name:
+        return lambda _memory: None
+    from emem_ros.perception.captioner import caption_batch, load_captioner
+
+    captioner = load_captioner(None if name == "default" else name, device=device, notify=_say)
+
+    def caption(memory: Memory) -> None:
+        progress = Progress("pictures captioned")
+        done, waiting = 0, len(memory.caption_jobs(sys.maxsize))
+        while batch := caption_batch(memory, captioner):
+            done += batch
+            memory.commit()
+            progress(done, waiting)
+        progress.clear()
+
+    return caption
+
+
+def _inventory(memory: Memory) -> str:
+    counts = Counter(belief.label for belief in memory.objects())
+    return ", ".join(f"{label} ({count})" for label, count in sorted(counts.items())) or "no objects"
+
+
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
