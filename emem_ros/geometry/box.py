@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emem_ros.geometry.pose import Floats, Pose, Vec3
+from emem_ros.geometry.pose import Floats, Pose, Vec3, vec3
 
 _UNIT_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
@@ -33,6 +33,16 @@ class Box:
 
     def corners(self) -> Floats:
         return self.pose.apply(_UNIT_CORNERS * self.size)
+
+    def widened_to(self, other: Box) -> Box:
+        """At this box's height, the smallest footprint around both that is turned as one of them is."""
+        corners, options = np.vstack([self.corners(), other.corners()]), []
+        for box in (self, other):
+            local = box.pose.unapply(corners)
+            low, high = local.min(axis=0), local.max(axis=0)
+            (x, y, _), (length, width, _) = vec3(box.pose.apply((low + high) / 2)), vec3(high - low)
+            options.append(Box((x, y, self.center[2]), (length, width, self.size[2]), box.yaw))
+        return min(options, key=lambda box: box.size[0] * box.size[1])
 
     def distance_xy(self, point: Vec3) -> float:
         """How far a point lies outside the footprint; 0 over it."""

@@ -37,6 +37,11 @@ class MemoryClient(Protocol):
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         """Where experience says that such an object goes, less the places that are known not to work now."""
 
+    def events(self, about: str | None = None, t: float | None = None) -> list[Event]:
+        """The latest actions and outcomes, or those of one object, label or place, oldest first."""
+
+    def corrections(self, t: float | None = None) -> list[Correction]: ...
+
     def places(self, t: float | None = None) -> list[PlaceStatus]: ...
 
     def sources(self) -> list[SourceStatus]: ...

@@ -17,6 +17,7 @@ from emem_ros.memory.update import Update
 
 UNSETTLING_M = 0.5  # furniture that moved this far leaves what stood on it in doubt
 ROOM_REACH_M = 1.5
+_KEPT_PLANES = 8
 
 FLAT_TOPPED = {"dining table", "table", "coffee table", "desk", "counter", "countertop", "nightstand", "shelf"}
 SURFACES = FLAT_TOPPED | {"couch", "sofa", "bed", "bench", "bookshelf", "sideboard", "dresser", "sink"}
@@ -35,18 +36,25 @@ def settle(update: Update) -> None:
         _carry(update, thing, old_position, depth=0)
 
 
-def furnish(parts: Parts, thing: Thing, supports: Sequence[Box]) -> None:
-    """Makes places of a piece of furniture that was just seen, or brings them up to date."""
+def furnish(parts: Parts, thing: Thing, supports: Sequence[Box], by_depth: bool = False) -> None:
+    """Makes places of a piece of furniture that was just seen, or brings them up to date.
+
+    With no depth to find planes in, a table's top is taken to be the top of its box.
+    """
     box = thing.box
     if box is None or thing.extent is None or not (thing.label in SURFACES or thing.label in CONTAINERS):
         return
+    if not thing.confirmed:  # planes are costly, so only some frames have them
+        thing.planes = [*thing.planes, *([*plane.center, *plane.size, plane.yaw] for plane in supports)][-_KEPT_PLANES:]
+        return
+    planes = [*(Box(vec3(kept[:3]), vec3(kept[3:6]), kept[6]) for kept in thing.planes), *supports]
+    size, thing.planes = thing.size or box.size, []
     if thing.label in CONTAINERS:
-        _find(parts, thing, "container", Box(box.center, thing.size or box.size, thing.yaw or 0.0))
-    elif supports:
-        for plane in supports:
+        _find(parts, thing, "container", Box(box.center, size, thing.yaw or 0.0))
+    elif planes or by_depth:
+        for plane in planes:
             _find(parts, thing, "surface", plane)
     elif thing.label in FLAT_TOPPED and not thing.carries:
-        size = thing.size or box.size
         _find(parts, thing, "surface", Box((*box.center[:2], box.top - 0.01), (*size[:2], 0.02), thing.yaw or 0.0))
 
 
@@ -58,7 +66,7 @@ def find_room(parts: Parts, thing: Thing) -> None:
     around = Box((*box.center[:2], 1.25), (box.size[0] + 2 * ROOM_REACH_M, box.size[1] + 2 * ROOM_REACH_M, 2.5))
     for room in places.around(box.center, ROOM_REACH_M):
         if room.found and room.box and room.key.startswith(name) and room.box.distance_xy(box.center) < ROOM_REACH_M:
-            places.reshape(room, _union(room.box, around))
+            places.reshape(room, room.box.widened_to(around))
             return
     room = places.mention(_free_name(parts, name))
     room.kind, room.found = "room", True
@@ -67,13 +75,16 @@ def find_room(parts: Parts, thing: Thing) -> None:
 
 def _find(parts: Parts, thing: Thing, kind: PlaceKind, box: Box) -> None:
     places = parts.places
-    for place in places.around(box.center, max(box.size[:2]) / 2):
-        if place.box and place.kind != "room" and _same_place(place, box, kind):
+    assert thing.box
+    for place in sorted(places.around(thing.box.center, math.hypot(*thing.box.size[:2]) / 2), key=lambda p: p.found):
+        if place.box and place.kind != "room" and (_same_place(place, box, kind) or _same_top(place, box, thing)):
             if place.anchor is None:
                 _bind(parts, thing, place)
-            if place.found and place.anchor == thing.name and _area(box) > 1.15 * _area(place.box):
-                places.reshape(place, box)
-                rehome(parts, box)
+                take_over_found(parts, place)
+            grown = place.box.widened_to(box) if kind == "surface" else box
+            if place.found and place.anchor == thing.name and _area(grown) > 1.15 * _area(place.box):
+                places.reshape(place, grown)
+                rehome(parts, grown)
             return
     unboxed = (places.get(key) for key in (*thing.carries, name_key(thing.name), thing.label))
     place = next((p for p in unboxed if p and p.box is None and p.anchor in (None, thing.name)), None)  # type: ignore
@@ -89,20 +100,27 @@ def _same_place(place: KnownPlace, box: Box, kind: PlaceKind) -> bool:
     assert place.box
     if kind == "container":
         return place.kind == kind and (place.box.contains(box.center, 0.05) or box.contains(place.box.center))
-    level = place.box.bottom - 0.12 <= box.top <= place.box.top + 0.12
-    return level and min(place.box.distance_xy(box.center), box.distance_xy(place.box.center)) < 0.1
+    apart_m = min(place.box.distance_xy(box.center), box.distance_xy(place.box.center))
+    return _level_with(place.box, box) and apart_m < 0.1
+
+
+def _same_top(place: KnownPlace, plane: Box, thing: Thing) -> bool:
+    """Another part of the same furniture, at the same height."""
+    assert place.box and thing.box
+    its_own = place.anchor == thing.name or thing.box.distance_xy(place.box.center) < 0.1
+    return place.kind == "surface" and thing.label in SURFACES and its_own and _level_with(place.box, plane)
+
+
+def _level_with(box: Box, plane: Box) -> bool:
+    return box.bottom - 0.12 <= plane.top <= box.top + 0.12
 
 
 def take_over_found(parts: Parts, named: KnownPlace) -> None:
     """A name that a person gives to furniture replaces the one that it was found under."""
     box = named.box
     assert box
-    for found in parts.places.around(box.center, max(box.size[:2]) / 2):
-        if not (found.found and found.box and found.kind == named.kind):
-            continue
-        if not (
-            box.distance_xy(found.box.center) == 0 if named.kind == "room" else _same_place(found, box, named.kind)
-        ):
+    for found in parts.places.around(box.center, max(box.size[:2]) / 2 + ROOM_REACH_M):
+        if not (found.found and found is not named and _stands_for(named, found)):
             continue
         for thing in parts.things.at(found.key):
             thing.place = named.key
@@ -115,6 +133,16 @@ def take_over_found(parts: Parts, named: KnownPlace) -> None:
         parts.history.rename_place(found.key, named.key)
 
 
+def _stands_for(named: KnownPlace, found: KnownPlace) -> bool:
+    assert named.box and found.box
+    if named.kind != found.kind:
+        return False
+    if named.kind == "room":
+        return named.box.distance_xy(found.box.center) == 0
+    one_piece = named.anchor is not None and named.anchor == found.anchor and _level_with(named.box, found.box)
+    return one_piece or _same_place(found, named.box, named.kind)
+
+
 def _area(box: Box) -> float:
     return box.size[0] * box.size[1]
 
@@ -125,12 +153,6 @@ def _free_name(parts: Parts, stem: str) -> str:
         number += 1
         name = f"{stem} {number}"
     return name
-
-
-def _union(a: Box, b: Box) -> Box:
-    corners = [*a.corners(), *b.corners()]
-    low, high = [min(c[i] for c in corners) for i in range(3)], [max(c[i] for c in corners) for i in range(3)]
-    return Box(vec3((p + q) / 2 for p, q in zip(low, high, strict=True)), vec3(map(float.__sub__, high, low)))
 
 
 def rehome(parts: Parts, box: Box) -> None:
@@ -159,9 +181,10 @@ def _bind_by_name(parts: Parts, thing: Thing, position: Vec3 | None) -> None:
     """A place called `box` is the object of that name or label; and so is one that its contents have just named."""
     for key in (name_key(thing.name), thing.label):
         place = parts.places.get(key)
-        if place and place.anchor is None and place.kind != "room":
-            if not (place.box and position) or place.box.distance_xy(position) < UNSETTLING_M:
-                _bind(parts, thing, place)
+        if place is None or place.anchor or place.kind == "room":
+            continue
+        if not (place.box and position) or place.box.distance_xy(position) < UNSETTLING_M:
+            _bind(parts, thing, place)
     holder = parts.places.get(thing.place)
     if holder and holder.anchor is None and holder.box is None and holder.kind != "room" and holder.key != GRIPPER:
         named = parts.things.get(holder.name) or parts.things.get(holder.key)

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.memory import outline
 from emem_ros.memory.sight import Sight, similarity
 from emem_ros.memory.thing import Thing
-from emem_ros.memory.view import Embedding
+from emem_ros.memory.view import Camera, Embedding
 
 _VOTE_MEMORY = 0.97  # each sighting fades the votes before it, so that an early mistake is outvoted
 _MOST_WEIGHT = 20.0
@@ -17,6 +18,7 @@ def describe(thing: Thing, sight: Sight) -> None:
     """Label, colour and appearance."""
     detection = sight.detection
     _vote(thing.label_votes, sight.label, max(0.01, detection.score))
+    thing.score += (detection.score - thing.score) * (0.25 if thing.score else 1.0)
     thing.label = max(thing.label_votes, key=thing.label_votes.__getitem__)
     if sight.color:
         _vote(thing.color_votes, sight.color, 1.0)
@@ -42,20 +44,18 @@ def adopt_box(thing: Thing, sight: Sight) -> None:
     detection = sight.detection
     thing.position, thing.extent = sight.position, sight.extent or thing.extent
     thing.size = vec3(detection.size) if detection.size else thing.size
-    thing.partial, thing.weight = detection.truncated, 1.0
+    thing.partial, thing.weight, thing.faces = detection.truncated, 1.0, []
     if detection.yaw is not None:
         thing.yaw = float(detection.yaw)
 
 
-def refine_box(thing: Thing, sight: Sight, weight: float) -> None:
-    """Averages a measurement in. A large thing's box grows to hold each part that is seen, and shrinks slowly."""
+def refine_box(thing: Thing, sight: Sight, weight: float, camera: Camera | None) -> None:
+    """Averages a measurement in."""
     if thing.position is None or sight.position is None:
         return
     truncated = sight.detection.truncated
-    if thing.extent and sight.extent and (thing.large or sight.large):
-        if thing.partial or not truncated:
-            _grow(thing, sight.position, sight.extent, 1.0 if thing.partial else 0.3, 0.0 if truncated else 0.1)
-            thing.partial &= truncated
+    if thing.extent and sight.extent and (thing.large or sight.large or thing.faces):
+        outline.extend(thing, sight, camera)
     elif thing.partial and not truncated:
         adopt_box(thing, sight)
     elif thing.partial or not truncated:
@@ -65,19 +65,6 @@ def refine_box(thing: Thing, sight: Sight, weight: float) -> None:
             thing.extent = _mix(thing.extent or sight.extent, sight.extent, share)
             thing.size = thing.extent if thing.yaw is None else thing.size
         thing.weight = min(_MOST_WEIGHT, thing.weight + weight)
-
-
-def _grow(thing: Thing, center: Vec3, extent: Vec3, outwards: float, inwards: float) -> None:
-    assert thing.position and thing.extent
-    lows, highs = [], []
-    for old, old_size, new, new_size in zip(thing.position, thing.extent, center, extent, strict=True):
-        low, high = old - old_size / 2, old + old_size / 2
-        low_step, high_step = new - new_size / 2 - low, new + new_size / 2 - high
-        lows.append(low + low_step * (outwards if low_step < 0 else inwards))
-        highs.append(high + high_step * (outwards if high_step > 0 else inwards))
-    thing.position = vec3((low + high) / 2 for low, high in zip(lows, highs, strict=True))
-    thing.extent = vec3(high - low for low, high in zip(lows, highs, strict=True))
-    thing.size = thing.extent if thing.yaw is None else thing.size
 
 
 def _mix(old: Vec3, new: Vec3, share: float) -> Vec3:

@@ -41,15 +41,18 @@ def record(parts: Parts, event: Event) -> list[Change]:
             thing = _put(before, thing, label, event.instance, target, "seen")
             update.changes += before.finish()
         thing = _put(update, thing, label, event.instance, goal, "handled")
-    elif event.action == "pick" and thing and says_not_there(event):
-        if target is None or target in parts.places.enclosing(thing.place, thing.position):
-            update.lose(thing, "the robot did not find it when it came to pick it up", parts.settings.inspection_recall)
+    elif event.action == "pick" and thing and says_not_there(event) and _is_at(parts, thing, target):
+        update.lose(thing, "the robot did not find it when it came to pick it up", parts.settings.inspection_recall)
 
     name = thing.name if thing else event.instance
     parts.events.add(
         replace(event, label=label and name_key(label), instance=name, target=target.key if target else None)
     )
     return update.finish()
+
+
+def _is_at(parts: Parts, thing: Thing, place: KnownPlace | None) -> bool:
+    return place is None or place in parts.places.enclosing(thing.place, thing.position)
 
 
 def _subject(parts: Parts, event: Event, target: KnownPlace | None) -> Thing | None:

@@ -26,6 +26,7 @@ from emem_ros.memory.names import name_key
 from emem_ros.memory.open_store import OpenStore
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.recall import Recall
+from emem_ros.memory.records import Correction, Event
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.view import Embedder
 
@@ -127,8 +128,16 @@ class Questions:
             return [
                 replace(option, place=parts.places.spell(option.place) or option.place)
                 for option in options
-                if not events.holds(option.place, now, "locked", "full")
+                if Recall(parts).usable(option.place, now)
             ]
+
+    def events(self, about: str | None = None, t: float | None = None, limit: int = 1000) -> list[Event]:
+        with self._opened.reading() as parts:
+            return Recall(parts).events(about or None, _when(parts, t), max(0, limit))
+
+    def corrections(self, t: float | None = None) -> list[Correction]:
+        with self._opened.reading() as parts:
+            return Recall(parts).corrections(_when(parts, t))
 
     def places(self, t: float | None = None) -> list[PlaceStatus]:
         with self._opened.reading() as parts:

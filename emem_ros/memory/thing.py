@@ -35,6 +35,7 @@ class Thing:
     size: Vec3 | None = None  # along its own, where `yaw` is known
     yaw: float | None = None
     partial: bool = False  # never yet seen whole
+    faces: list[list[float]] = field(default_factory=list)  # a large thing's last measurements of each side
     weight: float = 0.0  # of the measurements in `position`
     eye: Vec3 | None = None  # where it was measured from
     sigma_m: float = 0.0  # the pose error of those measurements
@@ -48,6 +49,8 @@ class Thing:
 
     ballot: tuple[float, ...] | None = None  # the last frame that voted on it: time, depth there, camera pose
     hits: float = 0.0  # frames that found it
+    streak: int = 0  # for a glimpse, how many of them came in a row
+    score: float = 0.0  # the detector's, of late
     misses: float = 0.0  # frames that overlooked it in plain view
     unanswered: int = 0  # frames in plain view that have not found it since it was last seen
     against: float = 0.0  # votes for its absence since then
@@ -64,6 +67,7 @@ class Thing:
     wants_caption: bool = True
 
     carries: list[str] = field(default_factory=list)  # the places that it is, or has
+    planes: list[list[float]] = field(default_factory=list)  # a glimpse's level planes: centre, size and yaw
     row: int | None = None  # its open interval in the history
     due: float | None = None  # when to check whether it has gone stale
 
@@ -114,6 +118,7 @@ def _tuples(value: Any) -> Any:
 _WHEREABOUTS = (
     *("last_seen", "how", "site", "place", "position", "extent", "size", "yaw", "partial", "weight", "eye", "sigma_m"),
     *("missing_at", "doubt", "doubted_at", "ballot", "against", "hidden", "unanswered", "neighbours", "row", "due"),
+    "faces",
 )
 _encode = json.JSONEncoder(separators=(",", ":"), default=float).encode
 _STORED = [

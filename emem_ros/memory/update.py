@@ -263,8 +263,9 @@ class Update:
         """Late news put an object at a place that has since been inspected without finding it."""
         for name in self._seen:
             thing = self.parts.things.get(name)
-            if thing and thing.place and thing.last_seen == self.t and thing.missing_at is None:
-                if inspection := self.parts.history.next_inspection(thing.place, self.t):
-                    later = Update(self.parts, *inspection)
-                    later.lose(thing, "an inspection did not find it", self.parts.settings.inspection_recall)
-                    self.changes += later.finish()
+            if not (thing and thing.place and thing.last_seen == self.t and thing.missing_at is None):
+                continue
+            if inspection := self.parts.history.next_inspection(thing.place, self.t):
+                later = Update(self.parts, *inspection)
+                later.lose(thing, "an inspection did not find it", self.parts.settings.inspection_recall)
+                self.changes += later.finish()

@@ -50,6 +50,8 @@ def _replaces(thing: Thing, box: Box, sight: Sight, other: Box) -> bool:
 
 def count_against(update: Update, thing: Thing, verdict: Verdict, witness: Witness, nameable: bool) -> None:
     """One vote, weighted by what it proves. `nameable` says that the detector knows the object's label."""
+    if verdict.spot is Spot.EMPTY and not thing.against:  # the depth there has changed
+        thing.ballot = None
     if verdict.spot is Spot.UNSEEN or not witness.votes_on(thing, verdict.depth_m):
         return
     thing.unanswered += verdict.spot is not Spot.HIDDEN and nameable
@@ -68,6 +70,9 @@ def count_against(update: Update, thing: Thing, verdict: Verdict, witness: Witne
 
 
 def _recall(thing: Thing, witness: Witness) -> float:
-    """How often the detector finds this very object, starting from its recall in general."""
-    found = thing.hits + witness.settings.detector_recall * _PRIOR_FRAMES
-    return min(0.99, found / (thing.hits + thing.misses + _PRIOR_FRAMES))
+    """How often the detector finds this very object, starting from its recall in general.
+
+    A low score was nearly a miss. Misses come in runs, so each says less than the one before.
+    """
+    found = thing.hits * thing.score**2 + witness.settings.detector_recall * _PRIOR_FRAMES
+    return min(0.99, found / (thing.hits + thing.misses + thing.unanswered - 1 + _PRIOR_FRAMES))

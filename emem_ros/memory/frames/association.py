@@ -25,9 +25,9 @@ def associate(
             continue
         reach_m = _radius_m(sight) + 3 * witness.sigma_m(sight.position) + 3 * witness.settings.shift_m + 0.25
         for thing, position, radius_m in reaches:
-            if math.dist(position, sight.position) <= reach_m + radius_m:
-                if (cost := _cost(thing, sight, witness)) is not None:
-                    options.append((cost, thing, sight))
+            within_reach = math.dist(position, sight.position) <= reach_m + radius_m
+            if within_reach and (cost := _cost(thing, sight, witness)) is not None:
+                options.append((cost, thing, sight))
     matches = pair_off(options)
     explained = {sight for _, sight in matches}
     explained |= {sight for _, thing, sight in options if _is_part(thing, sight)}

@@ -133,7 +133,7 @@ class Frame:
             thing.hits, thing.misses = 0.98 * thing.hits + 1, 0.98 * thing.misses + thing.unanswered
             if sight.position:
                 sigma_m = self.witness.sigma_m(sight.position)
-                measure.refine_box(thing, sight, 1 / (1 + (sigma_m / 0.03) ** 2))
+                measure.refine_box(thing, sight, 1 / (1 + (sigma_m / 0.03) ** 2), self.witness.camera)
                 thing.sigma_m += (0.3 if sigma_m < thing.sigma_m else 0.02) * (sigma_m - thing.sigma_m)
                 thing.eye = thing.eye or self.witness.eye
                 self._note_body(thing)
@@ -220,8 +220,10 @@ class Frame:
     def _furnish(self) -> None:
         furniture.settle(self.update)
         for thing, sight in self.shown:
-            if thing.confirmed and thing.last_seen == self.view.t and self.parts.things.get(thing.name) is thing:
-                furniture.furnish(self.parts, thing, sight.detection.supports)
+            if thing.last_seen != self.view.t or self.parts.things.get(thing.name) is not thing:
+                continue
+            furniture.furnish(self.parts, thing, sight.detection.supports, by_depth=self.witness.camera is not None)
+            if thing.confirmed:
                 twins = [other.name for other, _ in self.shown if other.label == thing.label and other is not thing]
                 if new := [name for name in twins if name not in thing.neighbours and not name.startswith("glimpse")]:
                     thing.neighbours = [*thing.neighbours, *new][-16:]

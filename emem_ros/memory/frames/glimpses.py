@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from emem_ros.memory import furniture, measure
+from emem_ros.memory import furniture, measure, outline
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.identity import arrival_cost, mismatch
@@ -19,12 +19,13 @@ from emem_ros.memory.view import Detection
 LEAST_HIT_SHARE = 0.3  # of the frames that have its spot in plain view; a stray box recurs more rarely
 NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 _FADE = 0.9
+_LONGEST_GAP = 10  # frames; a thing that comes later is not held to account for a stray box on its spot
 
 
 def start(update: Update, sight: Sight, witness: Witness) -> Thing:
     assert sight.position
     glimpse = update.sketch(sight, update.parts.things.new_name("glimpse"))
-    glimpse.confirmed, glimpse.hits = False, 1.0
+    glimpse.confirmed, glimpse.hits, glimpse.streak = False, 1.0, 1
     glimpse.eye, glimpse.sigma_m = witness.eye, witness.sigma_m(sight.position)
     witness.votes_on(glimpse)
     update.parts.things.save(glimpse)
@@ -34,16 +35,22 @@ def start(update: Update, sight: Sight, witness: Witness) -> Thing:
 def support(update: Update, glimpse: Thing, sight: Sight, witness: Witness) -> None:
     if witness.votes_on(glimpse):
         glimpse.hits += 1
-        glimpse.misses = _FADE * glimpse.misses + glimpse.unanswered
+        glimpse.streak = 1 if glimpse.unanswered or glimpse.hidden else glimpse.streak + 1
+        glimpse.misses = _FADE * glimpse.misses + min(_LONGEST_GAP, max(glimpse.unanswered, glimpse.hidden / 2))
         glimpse.unanswered, glimpse.against, glimpse.hidden = 0, 0.0, 0
         measure.describe(glimpse, sight)
-        measure.refine_box(glimpse, sight, 1.0)
+        measure.refine_box(glimpse, sight, 1.0, witness.camera)
     glimpse.last_seen = max(glimpse.last_seen, update.t)
     update.parts.things.save(glimpse)
 
 
 def has_its_votes(glimpse: Thing, votes: int) -> bool:
-    return glimpse.hits >= votes and glimpse.hits >= LEAST_HIT_SHARE * (glimpse.hits + glimpse.misses)
+    """Frames in a row may waver between two labels. Scattered ones have to agree, and count for their scores."""
+    share = glimpse.label_votes[glimpse.label] / sum(glimpse.label_votes.values())
+    if share > 0.45 and glimpse.streak >= votes + min(votes, glimpse.misses // 3):
+        return True
+    agreeing = glimpse.hits * share
+    return agreeing > votes - 0.5 and agreeing * glimpse.score**2 >= LEAST_HIT_SHARE * (glimpse.hits + glimpse.misses)
 
 
 def promote(
@@ -56,8 +63,7 @@ def promote(
     for thing in nearby:
         if thing.confirmed and thing.missing_at is None and thing.box and gap_m(thing.box, glimpse.box) < 0.05:
             if _is_more_of(thing, glimpse, spots.get(thing.name)):
-                thing.partial = True
-                measure.refine_box(thing, sight, 1.0)
+                outline.join(thing, glimpse)
                 update.absorb(thing, glimpse)
                 return thing
             if _supplants(glimpse, thing, sight) and glimpse.hits < 2 * witness.settings.votes:
@@ -76,12 +82,8 @@ def promote(
         news = update.t >= thing.last_seen
         update.place_at(thing, sight, "seen", detail=detail)
         if news:
-            thing.eye, thing.sigma_m, thing.ballot, thing.weight = (
-                glimpse.eye,
-                glimpse.sigma_m,
-                glimpse.ballot,
-                glimpse.weight,
-            )
+            thing.eye, thing.sigma_m, thing.ballot = glimpse.eye, glimpse.sigma_m, glimpse.ballot
+            thing.weight, thing.faces = glimpse.weight, glimpse.faces
     else:
         place = update.place_of(sight)
         thing = replace(glimpse, name=update.parts.things.new_name(glimpse.label), carries=[])
