@@ -220,6 +220,14 @@ class Update:
         self._change("moved", thing, old_place, old_position)
         self.moves.append((thing, old_position))
 
+    def fuse(self, thing: Thing, double: Thing) -> None:
+        """Two entries on one spot are one object: `thing` takes over the votes and the news of both."""
+        for label, votes in double.label_votes.items():
+            thing.label_votes[label] = thing.label_votes.get(label, 0.0) + votes
+        self.absorb(thing, double)
+        if double.last_seen == self.t > thing.last_seen:
+            self._note_seen(thing, "seen", 1 - self.parts.settings.false_alarm_rate)
+
     def absorb(self, thing: Thing, double: Thing) -> None:
         """Two entries are one object: `double` goes, and leaves its history and pictures to `thing`."""
         thing.scene = double.scene or thing.scene

@@ -13,6 +13,7 @@ from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
 
 CLEAR = {"wine glass", "glass", "drinking glass", "jar", "vase", "bottle"}  # depth may pass through these
+FREE_SPACE = "the depth showed free space where it stood"
 _PRIOR_FRAMES = 4.0
 
 
@@ -57,7 +58,7 @@ def count_against(update: Update, thing: Thing, verdict: Verdict, witness: Witne
     thing.unanswered += verdict.spot is not Spot.HIDDEN and nameable
     if verdict.spot is Spot.EMPTY:
         thing.against += 1
-        why = "the depth showed free space where it stood"
+        why = FREE_SPACE
     elif verdict.spot is Spot.OPEN and nameable:
         thing.against += min(0.75, -math.log10(1 - _recall(thing, witness)))
         why = "the detector kept missing it in close, open view"
@@ -67,6 +68,11 @@ def count_against(update: Update, thing: Thing, verdict: Verdict, witness: Witne
     update.parts.things.save(thing)
     if why and thing.confirmed and (verdict.spot is Spot.EMPTY or thing.against >= 1):
         update.doubt(thing, why)
+
+
+def seems_gone(thing: Thing, spot: Spot | None) -> bool:
+    """Enough to take a look-alike elsewhere for the object. Misses are weak, unless its spot is in view beside it."""
+    return thing.against >= (1 if thing.doubt == FREE_SPACE or spot is Spot.OPEN else 2)
 
 
 def _recall(thing: Thing, witness: Witness) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import furniture, measure
 from emem_ros.memory.answers import Change
-from emem_ros.memory.frames import absence, drift, glimpses
+from emem_ros.memory.frames import absence, doubles, drift, glimpses
 from emem_ros.memory.frames.association import associate
 from emem_ros.memory.frames.coverage import cover
 from emem_ros.memory.frames.visibility import Spot
@@ -60,6 +60,7 @@ class Frame:
         spots = self._look_for_unseen(expected, sights)
         self._promote(expected, spots)
         self._decide_absences(expected, spots)
+        doubles.merge(self.update, [thing for thing, _ in self.shown], expected)
         self._furnish()
         return self.update.finish(*self._search())
 

@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 from emem_ros.memory import furniture, measure, outline
+from emem_ros.memory.frames.absence import seems_gone
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.identity import arrival_cost, mismatch
@@ -145,7 +146,7 @@ def _cost(
         return None
     reach_m = NUDGE_M if witness.camera else 1.0
     nudged = thing.position is not None and offset_m(thing, sight) <= reach_m
-    vacated = nudged or thing.against >= 1
+    vacated = nudged or seems_gone(thing, spot)
     return arrival_cost(update, thing, sight, vacated, needs_likeness=witness.camera is not None)
 
 

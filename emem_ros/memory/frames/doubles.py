@@ -1,0 +1,30 @@
+"""Two entries that have come to fill one space, under the same labels, are one object."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from emem_ros.memory.sight import answers_to, size_ratio
+from emem_ros.memory.thing import Thing
+from emem_ros.memory.update import Update
+
+
+def merge(update: Update, shown: Sequence[Thing], nearby: Sequence[Thing]) -> None:
+    """The older entry stays. One that is being contradicted is spared: it may have been swapped for the other."""
+    settled = [thing for thing in nearby if thing.confirmed and not (thing.tagged or thing.doubt or thing.missing_at)]
+    for thing in shown:
+        if not (thing.confirmed and thing.position and thing.extent) or thing.tagged:
+            continue
+        reach_m = math.hypot(*thing.extent) / 4
+        for other in settled:
+            close = other is not thing and other.position and math.dist(other.position, thing.position) < reach_m
+            if close and _coincide(thing, other) and all(update.parts.things.get(t.name) is t for t in (thing, other)):
+                older, younger = sorted((thing, other), key=lambda entry: entry.first_seen)
+                update.fuse(older, younger)
+
+
+def _coincide(a: Thing, b: Thing) -> bool:
+    assert a.box and b.box
+    alike = (answers_to(a, b.label) or answers_to(b, a.label)) and size_ratio(a.extent, b.extent) < 1.7
+    return alike and a.box.contains(b.box.center) and b.box.contains(a.box.center)
