@@ -44,7 +44,7 @@ attributes:
 
 grammar:
   at: >-  # a place follows
-    on, in, at, inside, within, into, onto, upon, on top of, atop, from, in the middle of, 在, 从, 位于
+    on, in, at, inside, within, into, onto, upon, on top of, atop, from, in the middle of, contents of, 在, 从, 位于
   near: >-  # a neighbour follows
     near, near to, next to, beside, by, close to, closest to, nearest, nearest to, behind, in front of, under,
     underneath, beneath, below, above, over, between, opposite, against, alongside, around, left of, right of,
@@ -56,11 +56,11 @@ grammar:
     containing, filled with, full of, made of, made from, 带, 带有, 印着, 印有, 写着, 画着, 装着, 关于
   of: of
   of_before: 的, 之
-  not: not, isn't, aren't, wasn't, no, without, except, other than, 不是, 不, 非, 不在, 除了
+  not: not, non, isn't, aren't, wasn't, no, without, except, other than, 不是, 不, 非, 不在, 除了
   article: >-
     a, an, the, my, your, our, his, her, their, some, any, this, these, those, another, every, all, both, two, three,
     several, 这, 那, 这个, 那个, 这些, 那些, 一个, 一只, 一把, 一本, 一台, 一部, 一支, 一双, 一副, 一件, 一张, 一些, 那只, 那把,
-    那本, 那台, 那部, 那支, 那双, 那副, 那件, 那张, 这本, 这只, 这把, 个, 我的, 你的, 他的, 她的, 我们的, 所有
+    那本, 那台, 那部, 那支, 那双, 那副, 那件, 那张, 这本, 这只, 这把, 个, 些, 我的, 你的, 他的, 她的, 我们的, 所有
   anything: >-
     something, anything, everything, thing, object, item, stuff, one, what, whatever, 东西, 物品, 物体, 什么, 啥, 哪些
   unsaid: >-  # dropped, and the phrase goes on
@@ -80,7 +80,10 @@ grammar:
     place, placed, leave, left, lost, lose, misplaced, keep, kept, stored, go, gone, went, moved, end up, ended up, use,
     used, using, bought, sitting, sits, lying, lies, standing, resting, hiding, hidden, missing, happen, happened, seem,
     seems, appears, visible, image, in the image, in this image, in the picture, in this picture, scene, foreground,
-    background, idea, many, much, 哪, 哪里, 哪儿, 哪裡, 哪个, 哪边, 在哪, 在哪里, 在哪儿, 在哪裡, 何处, 什么地方, 地方, 位置,
+    background, idea, clue, many, much, list, describe, sign of, trace of, news of, news on, what about, how about,
+    become of, location of, position of, whereabouts of, pls, plz, asap, quick, next door, mate, then, yet, anyway, instead,
+    nearby, lately, tomorrow, 跟, 与, 以及, 或者, 还有,
+    怎么办, 怎么, 列出, 所在, 哪, 哪里, 哪儿, 哪裡, 哪个, 哪边, 在哪, 在哪里, 在哪儿, 在哪裡, 何处, 什么地方, 地方, 位置,
     什么位置, 是, 有, 有没有, 没有, 没, 是不是, 在不在, 了, 吗, 嗎, 呢, 吧, 啊, 呀, 嘛, 过, 着, 来着, 我, 你, 您, 他, 她, 它, 我们, 请, 请问,
     麻烦, 谢谢, 你好, 帮, 帮我, 帮忙, 给, 给我, 把, 被, 找, 找到, 找找, 找不到, 寻找, 查, 一下, 看, 看到, 看见, 看看, 看过, 见, 见到,
     见过, 不见, 知道, 记得, 告诉, 想, 要, 想要, 需要, 能, 可以, 能不能, 拿, 拿来, 取, 递, 放, 放到, 摆, 搁, 丢, 落, 跑, 藏, 去, 来,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from emem_ros.memory.answers import PutOption
 from emem_ros.memory.names import name_key
@@ -12,6 +13,7 @@ from emem_ros.memory.records import Correction, Event
 from emem_ros.memory.view import Embedder
 from emem_ros.memory.words.kinship import ALIKE, SAME_THING, kinship, listed_as, same_label
 from emem_ros.memory.words.lexicon import KIND
+from emem_ros.memory.words.meaning import or_without
 
 _OVERRIDDEN = 0.15  # what is left of a correction after a later one for the same label
 _HABIT = 0.2  # the most that the robot's own placements of one label can weigh, where a correction weighs 1
@@ -30,7 +32,12 @@ def where_to_put(
     label: str, corrections: Sequence[Correction], placements: Sequence[Event], embedder: Embedder | None
 ) -> list[PutOption]:
     """Where experience says that such an object goes, the best first. Both histories are in time order."""
-    label = name_key(label)
+    return _options(or_without(partial(_supports, name_key(label), corrections, placements), embedder))
+
+
+def _supports(
+    label: str, corrections: Sequence[Correction], placements: Sequence[Event], embedder: Embedder | None
+) -> list[_Support]:
     by_label: dict[str, list[Correction]] = defaultdict(list)
     for correction in corrections:
         by_label[correction.label].append(correction)
@@ -43,7 +50,7 @@ def where_to_put(
     supports += _from_placements(label, placements, by_label, embedder)
     if own:  # the latest word on this very label outweighs all else together
         supports.append(_Support(own[-1].belongs_in, 2 + 2 * sum(each.weight for each in supports), own[-1:]))
-    return _options(supports)
+    return supports
 
 
 def _from_kin(label: str, others: dict[str, list[Correction]], embedder: Embedder | None) -> Iterator[_Support]:

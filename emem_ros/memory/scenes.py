@@ -146,7 +146,7 @@ def _hold_budget(parts: Parts) -> None:
 
 
 def read(parts: Parts, ids: Sequence[int] | None, t: float) -> list[Scene]:
-    wanted = parts.store.column("SELECT id FROM scenes ORDER BY t, id") if ids is None else ids
+    wanted = parts.store.column("SELECT id FROM scenes WHERE t <= ? ORDER BY t, id", t) if ids is None else ids
     scenes = []
     for id in wanted:
         for row in parts.store.rows("SELECT t, source, pose, room, caption, jpeg FROM scenes WHERE id = ?", id):

@@ -7,16 +7,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from emem_ros.memory.view import Embedder
-from emem_ros.memory.words.lexicon import concept_fit
+from emem_ros.memory.words.lexicon import THING, Concept, concept_fit, stem
 from emem_ros.memory.words.meaning import likeness, nearest_listed, similarities
-from emem_ros.memory.words.phrases import mentions, word_fit
+from emem_ros.memory.words.phrases import is_of_kind, mentions, read, word_fit
 from emem_ros.memory.words.portrait import Portrait
 from emem_ros.memory.words.question import Question
+from emem_ros.memory.words.scanner import Word
 
 _BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
 _UNCONFIRMED = 0.6  # what is left of a match when nothing confirms the description
 _SAME_MEANING = 0.7  # the least likeness of two names for one thing
 _SAME_DESCRIPTION = 0.6  # the least similarity of a description to a caption that it fits
+_SERVES = 0.6  # the least likeness of a purpose to a thing that serves it
 _MARGIN = 0.03  # by which another thing may be nearer
 
 
@@ -30,20 +32,44 @@ def identity_fit(question: Question, portrait: Portrait) -> float:
     """Whether it is the sort of thing that is asked for, by the listed words alone."""
     heads = [name.head for name in portrait.names]
     if question.subject is None:
-        known = [concept for word in (*heads, *portrait.contents) if word for concept in word.senses]
-        return 0.8 * concept_fit(question.serves, known) if question.serves else 1.0
+        if question.purpose is None:
+            return 1.0
+        own, held = ([sense for word in words if word for sense in word.senses] for words in (heads, portrait.contents))
+        return 0.8 * max(concept_fit(question.serves, own), _BY_CAPTION * concept_fit(question.serves, held))
     head = question.subject.head
     if question.contents and portrait.contents and not any(mentions(portrait.contents, w) for w in question.contents):
+        return 0.0
+    if any(_rivals(head, word) for word in heads) and not any(word_fit(head, word) > 0.85 for word in heads):
         return 0.0
     fits = [word_fit(head, heads[0])]
     fits += [_BY_CAPTION * word_fit(head, word) for word in (*heads[1:], *portrait.contents)]
     fits += [_BY_CAPTION * word_fit(held, word) for held in question.contents for word in heads]
-    if head and not head.concepts and not max(fits):
-        if all(mentions(portrait.details, word) for word in question.subject.words if not word.attribute):
-            return 0.7  # a title, a brand
-        if heads[0] and len(head.text) > 4 and difflib.get_close_matches(head.text, [heads[0].text], cutoff=0.87):
-            return 0.6  # a slip of the finger
-    return max(fits)
+    if head is None or max(fits):
+        return max(fits)
+    naming = [word for word in question.subject.words if not word.attribute]
+    if not all(word.concepts for word in naming) and all(mentions(portrait.details, word) for word in naming):
+        return 0.7  # a title, a brand
+    if heads[0] and not head.concepts and len(head.text) > 4:  # a slip of the finger
+        return 0.6 if difflib.get_close_matches(head.text, [heads[0].text], cutoff=0.85) else 0.0
+    return 0.0
+
+
+def _rivals(asked: Word | None, known: Word | None) -> bool:
+    """A `ball` may be a football, but not once it is called a basketball. Words for cups are used too loosely."""
+    if asked is None or known is None or word_fit(asked, known) or is_of_kind(asked, "drinkware"):
+        return False
+    return any(len(one) > THING and one[:-1] == other[:-1] for one in asked.concepts for other in known.concepts)
+
+
+def serving(purpose: str, embedder: Embedder) -> tuple[Concept, ...]:
+    """The listed things that an unlisted purpose suggests, less those that it names: a nail drives no nail."""
+    named = [word.senses for phrase in read(purpose) for word in phrase.words]
+    near = [
+        (similarity, concept)
+        for similarity, concept in nearest_listed(embedder, purpose)
+        if similarity >= _SERVES and not any(concept_fit(senses, [concept]) for senses in named)
+    ]
+    return tuple(concept for similarity, concept in near if similarity >= near[0][0] - _MARGIN)
 
 
 def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder: Embedder) -> dict[str, float]:
@@ -57,7 +83,7 @@ def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder
         (key, name)
         for key, portrait in portraits.items()
         for name in portrait.names
-        if name.head and not (listed and name.head.senses)
+        if name.head and not (listed and name.head.senses) and not _begins(asked, name.head.text)
     ]
     if not pairs:
         return {}
@@ -72,6 +98,12 @@ def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder
         if similarity >= rival - _MARGIN:
             fits[key] = max(fits.get(key, 0.0), 0.8 * similarity)
     return fits
+
+
+def _begins(one: str, other: str) -> bool:
+    """A `keyhole` is no key, nor 书签 a 书, though an embedding puts words that begin alike together."""
+    short, long = sorted((one, other), key=len)
+    return long.startswith(stem(short))
 
 
 def description_fit(question: Question, portrait: Portrait) -> Fit:

@@ -86,7 +86,8 @@ class Lexicon:
         concept = (*parent, spellings[0])
         self.spellings[concept] = spellings
         for word in spellings:
-            self.entry(word).concepts += (concept,)
+            for spelling in {word, word.replace(" ", "")}:  # simulators write `RemoteControl`
+                self.entry(spelling).concepts += (concept,)
         return concept
 
 

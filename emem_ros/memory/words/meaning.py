@@ -6,11 +6,14 @@ So names are compared from the centre of all listed things, and with those thing
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
+from emem_ros.errors import ModelError
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.view import Embedder
 from emem_ros.memory.words.lexicon import KIND, Concept, is_chinese, lexicon
@@ -18,6 +21,20 @@ from emem_ros.memory.words.lexicon import KIND, Concept, is_chinese, lexicon
 _MOST_VECTORS = 20_000
 _vectors: dict[str, dict[str, Floats]] = {}  # by the model's name, then by text
 _centres: dict[str, Floats] = {}
+_warned: set[str] = set()
+
+T = TypeVar("T")
+
+
+def or_without(work: Callable[[Embedder | None], T], embedder: Embedder | None) -> T:
+    """A robot with no network and no model yet still answers, from the listed words, and says so once."""
+    try:
+        return work(embedder)
+    except ModelError as error:
+        if str(error) not in _warned:
+            _warned.add(str(error))
+            logging.getLogger("emem_ros").warning("only listed words are understood: %s", error)
+        return work(None)
 
 
 def vectors(embedder: Embedder, texts: Sequence[str]) -> Floats:

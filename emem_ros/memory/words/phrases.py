@@ -14,12 +14,15 @@ Part = Literal["subject", "at", "near", "with", "of", "not"]
 
 _OPENS: dict[str, Part] = {"at": "at", "near": "near", "with": "with", "of": "of", "not": "not"}
 _CLOSES: dict[str, Part] = {"after_at": "at", "after_near": "near"}
+_CONJUNCTIONS = frozenset({"and", "or", "和", "或", "跟", "与", "以及", "或者", "还有", "、"})
 
 
 @dataclass(frozen=True)
 class Phrase:
     words: tuple[Word, ...]
     part: Part = "subject"
+    joined: bool = False  # by "and" or "or" to the phrase before it
+    qualified: bool = False  # by what stands before it and 的
 
     @property
     def text(self) -> str:
@@ -67,8 +70,14 @@ def is_of_kind(word: Word | None, *kinds: str) -> bool:
 
 @lru_cache(maxsize=16384)
 def read(text: str, names: frozenset[str] = frozenset()) -> tuple[Phrase, ...]:
-    """The phrases of a text, in order. English marks a phrase's part before it, Chinese mostly after it."""
-    words = [*scan(text, names), Word("", "filler")]
+    """The phrases of a text, in order."""
+    return group(scan(text, names))
+
+
+def group(said: Sequence[Word]) -> tuple[Phrase, ...]:
+    """English marks a phrase's part before it, Chinese mostly after it."""
+    words = [*said, Word("", "filler")]
+    link = Word("")  # the last word of grammar that is no article
     phrases: list[Phrase] = []
     run: list[Word] = []
     part: Part = "subject"
@@ -81,13 +90,14 @@ def read(text: str, names: frozenset[str] = frozenset()) -> tuple[Phrase, ...]:
         if only_attributes and part != "not" and (leads_on or _joins_attributes(words, i)):
             continue  # 红色的杯子, `black and white cup`
         if run:
-            phrase = Phrase(tuple(run), part)
+            phrase = Phrase(tuple(run), part, link.text in _CONJUNCTIONS, link.role == "of_before")
             if part != "not" and word.role in _CLOSES:
                 phrase = replace(phrase, part=_CLOSES[word.role])
             elif part == "subject" and leads_on:  # 厨房的杯子, 有猫的杯子
                 phrase = replace(phrase, part="at" if is_of_kind(phrase.head, "room", "furniture") else "with")
             phrases.append(phrase)
             run, part = [], part if word.text == "and" and part != "not" else "subject"
+        link = link if word.role == "article" else word
         if word.role in _OPENS:
             part = part if part == "not" else _OPENS[word.role]
         elif word.role == "filler" and word.text != "and":

@@ -37,11 +37,22 @@ def portray(
     attributes |= {attribute for phrase in seen_as for attribute in phrase.attributes if attribute[0] not in known}
     return Portrait(
         names=names,
-        contents=tuple(word for name in names for word in contents(name, tuple(about))),
+        contents=(*(word for name in names for word in contents(name, tuple(about))), *_served(names, by_caption)),
         attributes=frozenset(attributes),
         details=tuple(word for phrase in (*about, *seen_as) for word in phrase.words),
         surroundings=tuple(phrase for phrase in by_caption if phrase not in about),
     )
+
+
+def _served(names: tuple[Phrase, ...], phrases: tuple[Phrase, ...]) -> list[Word]:
+    """The food or flowers in an open vessel: "a cup of tea", "a vase with tulips", but not "a cup with a cherry"."""
+    head = names[-1].head
+    parts = ("of",) if is_of_kind(head, "drinkware") else ("of", "with")
+    if not (is_of_kind(head, "drinkware", "dish", "cookware", "container") or (head and head.text in ("vase", "花瓶"))):
+        return []
+    held = [phrase.head for phrase in _about(names[-1], phrases) if phrase.part in parts] if len(names) > 1 else []
+    nouns = (word for word in held if word and not word.attribute)
+    return [word for word in nouns if any(sense[0] == "food" or "flower" in sense for sense in word.senses)]
 
 
 def _subject(label: Phrase, phrases: tuple[Phrase, ...]) -> Phrase | None:

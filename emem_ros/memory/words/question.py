@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
+from itertools import takewhile
 
 from emem_ros.memory.names import name_key
 from emem_ros.memory.words.lexicon import Attribute, Concept
-from emem_ros.memory.words.phrases import Phrase, is_of_kind, read
-from emem_ros.memory.words.scanner import Word, scan
+from emem_ros.memory.words.phrases import Phrase, group, is_of_kind, read_name
+from emem_ros.memory.words.scanner import Word, mark_compounds, scan
 from emem_ros.memory.words.times import Period, split_period
 
 _JUST_NOW = re.compile(r"\bjust\b|\b(?:a moment|moments) ago|刚|剛")
@@ -19,62 +20,83 @@ _ASKS_PRESENT = re.compile(r"\bwhere(?:['’]s| is| are)\b|\b(?:now|find|bring|f
 _TIME_PICKS_OUT = re.compile(
     r"\b(?:the|my|that|our) .*\b(?:that|which|you|i|we|from|seen)\b.*,|, *的(?!时候)|,.*[看见用买放拿在][^,]*的[^,?时]"
 )
+_PURPOSE = re.compile(
+    r"\b(?:something|anything|thing)s? (?:used |(?:i|you|we) (?:can )?use )?(?:to|for) (?!me\b|the (?:left|right))"
+    r"|用来|用于"
+)
 
 
 @dataclass(frozen=True)
 class Question:
-    subject: Phrase | None  # None in "what is on the desk?" and "something red"
-    serves: tuple[Concept, ...]  # with no subject: the things that serve the purpose that it names
-    attributes: frozenset[Attribute]
+    purpose: str | None  # with no subject: the words, if they say what the thing is for
+    serves: tuple[Concept, ...]  # the things that serve that purpose
     excluded: frozenset[Attribute]  # "not the red one"
-    details: tuple[Word, ...]  # other words that describe it
-    contents: tuple[Word, ...]  # "a bottle of milk", "the milk bottle"
     whereabouts: tuple[Phrase, ...]  # where the speaker says that it is
     period: Period | None
     about_then: bool  # it asks for the belief of that period, not for the present one
     just_seen: bool
-
-    @property
-    def asks_something(self) -> bool:
-        return bool(self.subject or self.serves or self.attributes or self.details or self.whereabouts or self.period)
+    subject: Phrase | None = None  # None in "what is on the desk?" and "something red"
+    attributes: frozenset[Attribute] = frozenset()
+    details: tuple[Word, ...] = ()  # other words that describe it
+    contents: tuple[Word, ...] = ()  # "a bottle of milk", "the milk bottle"
 
     @property
     def is_about_place(self) -> bool:
         """In "what is on the desk?" the place is the question, not a hint."""
-        return self.subject is None and not self.serves
+        return self.subject is None
 
 
-def understand(text: str, t: float, names: frozenset[str], home: tzinfo) -> Question:
-    """Reads a question asked at `t`. `names` are the memory's labels and places."""
+def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: str | None = None) -> list[Question]:
+    """Reads words said at `t`: one question for each thing asked for.
+
+    `names` are the memory's labels and places, and `label` is the subject's, where the text calls an object by name.
+    """
     said = name_key(text)
     timeless, period = (said, None) if said in names else split_period(said, t, home)
-    phrases = read(timeless, names)
-    vague = any(word.role == "anything" for word in scan(timeless, names))
-    serves = tuple(concept for phrase in phrases for word in phrase.words for concept in word.serves)
-    subject = _subject(phrases, vague, bool(serves))
-    describing = [phrase for phrase in phrases if phrase.part in ("subject", "with", "of") and phrase is not subject]
+    words = mark_compounds(scan(timeless, names))
+    phrases, vague = group(words), any(word.role == "anything" for word in words)
+    serves = tuple(concept for word in words for concept in word.serves)
+    purpose = timeless if serves or _PURPOSE.search(timeless) else None
+    subjects = [read_name(label)[0]] if label else _subjects(phrases, vague, purpose is not None)
+    negated = [word for phrase in phrases if phrase.part == "not" for word in phrase.words]
+    picks_out = _ASKS_PRESENT.search(said) or _TIME_PICKS_OUT.search(timeless)
+    question = Question(
+        purpose=None if subjects else purpose,
+        serves=() if subjects else serves,
+        excluded=frozenset(word.attribute for word in negated if word.attribute),
+        whereabouts=tuple(phrase for phrase in phrases if phrase.part in ("at", "near") and phrase.head),
+        period=period,
+        about_then=period is not None and bool(_ASKS_PAST.search(said) or not picks_out),
+        just_seen=_JUST_NOW.search(said) is not None,
+    )
+    others = tuple(phrase for phrase in phrases if phrase not in subjects)
+    if subjects:
+        return [_described(question, subject, others) for subject in subjects]
+    question = _described(question, None, others)
+    narrowed = question.purpose or question.attributes or question.details or question.whereabouts
+    return [question] if narrowed or (vague and period) else []
+
+
+def _described(question: Question, subject: Phrase | None, others: tuple[Phrase, ...]) -> Question:
     modifiers = subject.modifiers if subject else ()
     rooms = [Phrase((word,), "at") for word in modifiers if is_of_kind(word, "room")]  # "the kitchen cup"
     attributes = set(subject.attributes if subject else ())
     details = [word for word in modifiers if not word.attribute and not is_of_kind(word, "room")]
-    for phrase in describing:
+    for phrase in (each for each in others if each.part in ("subject", "with", "of")):
         if all(word.attribute for word in phrase.words):  # "the cup that is red"
             attributes.update(word.attribute for word in phrase.words if word.attribute)
-        else:
+        elif question.purpose is None:
             details.extend(word for word in phrase.words if not word.serves)
-    negated = [word for phrase in phrases if phrase.part == "not" for word in phrase.words]
-    picks_out = _ASKS_PRESENT.search(said) or _TIME_PICKS_OUT.search(timeless)
-    return Question(
+        elif any(word.serves for word in phrase.words):  # "the red drinking vessel"
+            before = takewhile(lambda word: not word.serves, phrase.words)
+            attributes.update(word.attribute for word in before if word.attribute)
+    return replace(
+        question,
         subject=subject,
-        serves=() if subject else serves,
         attributes=frozenset(attributes),
-        excluded=frozenset(word.attribute for word in negated if word.attribute),
         details=tuple(details),
-        contents=contents(subject, phrases) if subject else (),
-        whereabouts=(*rooms, *(phrase for phrase in phrases if phrase.part in ("at", "near") and phrase.head)),
-        period=period,
-        about_then=period is not None and bool(_ASKS_PAST.search(said) or not picks_out),
-        just_seen=_JUST_NOW.search(said) is not None,
+        contents=contents(subject, others) if subject else (),
+        whereabouts=(*rooms, *question.whereabouts),
     )
 
 
@@ -86,13 +108,17 @@ def contents(subject: Phrase, phrases: tuple[Phrase, ...]) -> tuple[Word, ...]:
     return tuple(word for word in held if word and word.concepts and not word.attribute)
 
 
-def _subject(phrases: tuple[Phrase, ...], vague: bool, has_purpose: bool) -> Phrase | None:
-    """The first phrase that names a known thing, or else the last that may name an unknown one."""
+def _subjects(phrases: tuple[Phrase, ...], vague: bool, has_purpose: bool) -> list[Phrase]:
+    """The first phrase that names a known thing and those joined to it, or else the last that may name a thing."""
     free = [phrase for phrase in phrases if phrase.part == "subject" and phrase.head]
     if vague:  # in "something to cut bread" and "the orange one", bread and oranges are not wanted
         free = [] if has_purpose else [phrase for phrase in free if not all(word.attribute for word in phrase.words)]
     named = [phrase for phrase in free if phrase.head and phrase.head.is_noun]
-    if named:
-        movable = [phrase for phrase in named if not is_of_kind(phrase.head, "room", "furniture", "fixture")]
-        return (movable or named)[0]
-    return free[-1] if free and not has_purpose else None
+    movable = [phrase for phrase in named if not is_of_kind(phrase.head, "room", "furniture", "fixture")]
+    if wanted := [phrase for phrase in movable if phrase.qualified][-1:] or movable or named:  # 屏幕碎了的手机
+        listed = takewhile(lambda phrase: phrase.joined, phrases[phrases.index(wanted[0]) + 1 :])
+        return [wanted[0], *(phrase for phrase in listed if phrase in movable)]
+    if free and not has_purpose:
+        return free[-1:]
+    denied = [phrase.head for phrase in phrases if phrase.part == "not" and not vague]  # "the non-red mug"
+    return [Phrase((head,)) for head in denied if head and head.is_noun and not head.attribute][:1]

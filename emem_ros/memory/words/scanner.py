@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,6 +21,13 @@ from emem_ros.memory.words.lexicon import (
 )
 
 _LONGEST = 6  # tokens in a listed word
+_BEFORE_VERBS = frozenset({"i", "you", "we", "he", "she", "they", "please", "i've", "you've", "someone", "somebody"})
+_AUXILIARIES = frozenset(
+    {"do", "does", "did", "can", "could", "might", "may", "would", "will", "should", "has", "have"}
+)
+_COPULAS = frozenset({"is", "are", "was", "were"})
+_NO_NOUN = re.compile(r".*(?:ed|ing|ly|en|where|\d)|.{1,2}")
+_CHINESE_NOUN = re.compile(r".*[器机架袋盒刷贴膜绳扣夹罩链柄屏芯孔]")
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,30 @@ def scan(text: str, names: frozenset[str] = frozenset()) -> list[Word]:
     for word in _settle_roles(list(_cut(tokens(text), names))):
         if words and _continues(words[-1], word):
             words[-1] = Word(words[-1].text + word.text)
+        elif words and word.is_unknown and words[-1].text in _BEFORE_VERBS:
+            words.append(Word(word.text, "filler"))
         elif word.role != "unsaid":
             words.append(word)
     return words
+
+
+def mark_compounds(words: Sequence[Word]) -> list[Word]:
+    """An unknown noun after a known one is what is meant: a `mouse trap` is no mouse. Verbs are told by their form."""
+    marked = list(words)
+    goes_on = False  # more than the noun is due: "where did the mouse vanish", "is the cup clean"
+    for i, word in enumerate(words):
+        if word.role not in (None, "article"):
+            goes_on = word.text in _AUXILIARIES or (i == 0 and word.text in _COPULAS)
+        elif i and word.is_unknown and not goes_on and words[i - 1].is_noun and not words[i - 1].role:
+            marked[i] = replace(word, ends_name=_ends_noun_phrase(word, words[i + 1 : i + 2]))
+    return marked
+
+
+def _ends_noun_phrase(word: Word, after: Sequence[Word]) -> bool:
+    if is_chinese(word.text):
+        return _CHINESE_NOUN.fullmatch(word.text) is not None
+    last = all(each.role in ("at", "near") or each.text in _COPULAS or not each.text.isalpha() for each in after)
+    return bool(word.senses) or (last and _NO_NOUN.fullmatch(word.text) is None)
 
 
 def _cut(parts: list[str], names: frozenset[str]) -> Iterator[Word]:
@@ -84,7 +113,7 @@ def _by_stems(names: frozenset[str]) -> frozenset[Stems]:
 @lru_cache(maxsize=4096)
 def _name_words(name: str) -> tuple[Word, ...]:
     """A name's words. Its last noun is what it is: a `cup warmer` is no cup, but `drawer 2` is a drawer."""
-    words = scan(name)
+    words = scan(_unglued(name))
     roles = {word.role for word in words} - {None}
     if roles and roles <= {"of", "of_before", "with", "article"} and any(word.is_noun for word in words):
         return tuple(words)
@@ -95,6 +124,16 @@ def _name_words(name: str) -> tuple[Word, ...]:
     last = nouns[-1] if nouns else len(words) - 1
     words[last] = replace(words[last], ends_name=True)
     return tuple(words)
+
+
+def _unglued(name: str) -> str:
+    """A simulator's `TissueBox` has lost its capitals by now."""
+    listed = lexicon().entries
+    if not (name.isascii() and name.isalpha()) or stems(name) in wordnet():
+        return name
+    halves = ((name[:cut], name[cut:]) for cut in range(3, len(name) - 2))
+    known = (pair for pair in halves if all(listed.get(stems(half), Entry()).concepts for half in pair))
+    return " ".join(next(known, (name,)))
 
 
 def _is_index(text: str) -> bool:

@@ -13,6 +13,7 @@ from emem_ros.memory.words.phrases import Phrase, is_of_kind, mentions, read_nam
 from emem_ros.memory.words.times import Period
 
 _NEAR_M = 1.0
+_SURELY = 0.85
 _PRESENT = ("seen", "told", "handled", "carried", "turned")
 
 
@@ -33,10 +34,13 @@ def place_fit(said: Phrase, place: str | None, room: str | None) -> float:
 def chance_at(said: Phrase, belief: Belief, rooms: Mapping[str, str | None]) -> float:
     """The belief's own probability that the object is at the place that the words mean."""
     chance = 0.0
+    has_namesake = any(place_fit(said, place, room) >= _SURELY for place, room in rooms.items())
     for candidate in belief.candidates:
         room = belief.room if candidate.place == belief.place else None
         room = room or rooms.get(name_key(candidate.place or ""))
-        chance += candidate.probability * place_fit(said, candidate.place, room)
+        fit = place_fit(said, candidate.place, room)
+        if fit >= _SURELY or not has_namesake:  # any table may be "the desk", unless there is a desk
+            chance += candidate.probability * fit
     return chance
 
 
