@@ -1,0 +1,1 @@
+"""Speed, measured side by side. Each section is a module with `figures(options)`, which yields `Figure`s."""

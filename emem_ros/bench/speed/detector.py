@@ -1,0 +1,132 @@
+"""What perception and memory add to a bare YOLO11n call, and what a faster back end takes off it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from emem_ros.bench.speed.crowded_table import FRAME, OBJECTS, Exposure, exposures
+from emem_ros.bench.speed.timing import Figure, Options, Run, side_by_side
+from emem_ros.errors import EmemError, ModelError
+from emem_ros.geometry.transforms import TransformBuffer
+from emem_ros.memory.memory import Memory
+from emem_ros.memory.view import View
+from emem_ros.perception.detector import DEFAULT_MODEL, Box2D, Detector
+from emem_ros.perception.frame import Rgb
+from emem_ros.perception.models import loading, log_warning
+from emem_ros.perception.pipeline import Perception
+from emem_ros.perception.settings import CameraSettings
+from emem_ros.perception.stream import CameraStream
+from emem_ros.perception.yolo import YoloDetector, find_weights, import_ultralytics
+
+MOST_OVERHEAD = 1.15
+LEAST_SPEED_UP = 1.5
+
+
+def figures(options: Options) -> Iterator[Figure]:
+    frames, rounds = exposures(4 if options.quick else 40), 1 if options.quick else 3
+    with tempfile.TemporaryDirectory() as folder:
+        weights = _weights(Path(folder))
+        yield from _overhead(weights, frames, rounds, options)
+        yield from _back_ends(weights, frames[:10], rounds, options)
+
+
+def _weights(folder: Path) -> Path:
+    with loading(DEFAULT_MODEL):
+        yolo = import_ultralytics().YOLO
+    try:
+        return find_weights(DEFAULT_MODEL)
+    except ModelError as error:
+        log_warning(f"Timing an untrained YOLO11n, which does the same arithmetic, because {error}")
+        yolo("yolo11n.yaml").save(folder / "untrained.pt")
+        return folder / "untrained.pt"
+
+
+def _overhead(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
+    detector = YoloDetector(weights, device="cpu")
+    relays: dict[str, Callable[[View], View]] = {"in one process": lambda view: view}
+    try:
+        from emem_ros.nodes.wire import over_the_wire
+
+        relays["with the View serialised as between nodes"] = over_the_wire
+    except ImportError:
+        log_warning("The View message is not timed, because no ROS 2 is sourced")
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [partial(_whole_path, detector, frames, relay, Path(folder)) for relay in relays.values()]
+        bare_s, *whole_s = side_by_side([_bare(weights, frames), *runs], len(frames), rounds, options)
+    for how, taken_s in zip(relays, whole_s, strict=True):
+        what = f"camera message to updated memory, {OBJECTS} objects in view, {how}"
+        yield Figure(what, taken_s / bare_s, "times the bare call", _against(taken_s, bare_s), at_most=MOST_OVERHEAD)
+
+
+def _back_ends(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
+    detectors = {}
+    for backend in ("openvino", "onnx"):
+        try:
+            detectors[backend] = YoloDetector(weights, backend=backend)
+        except ModelError as error:
+            log_warning(f"Not timed: {error}")
+    images = [frame.rgb for frame in frames]
+    runs = [partial(map, detector.detect, images) for detector in detectors.values()]
+    bare_s, *taken_s = side_by_side([_bare(weights, frames), *runs], len(frames), rounds, options)
+    for backend, each_s in zip(detectors, taken_s, strict=True):
+        goal = LEAST_SPEED_UP if each_s == min(taken_s) else None
+        yield Figure(f"backend: {backend}", bare_s / each_s, "times as fast", _against(each_s, bare_s), at_least=goal)
+
+
+def _bare(weights: Path, frames: Sequence[Exposure]) -> Run:
+    """Ultralytics as anyone would call it on PyTorch, given images that are decoded already."""
+    predict = partial(import_ultralytics().YOLO(str(weights)).predict, device="cpu", verbose=False)
+    images = [np.ascontiguousarray(frame.rgb[..., ::-1]) for frame in frames]
+    predict(images[0])
+    return partial(map, predict, images)
+
+
+class _TrueBoxes:
+    """Runs the detector, and hands on the true boxes in place of its own, so that every frame has all its objects."""
+
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+        self.labels = detector.labels | {"person"}
+        self.boxes: list[Box2D] = []
+
+    def detect(self, rgb: Rgb) -> list[Box2D]:
+        self._detector.detect(rgb)
+        return self.boxes
+
+
+def _whole_path(
+    detector: Detector, frames: Sequence[Exposure], relay: Callable[[View], View], folder: Path
+) -> Iterator[object]:
+    """All that the perception and memory nodes do for a frame, with default settings and a new store on disk."""
+    seeing, transforms = _TrueBoxes(detector), TransformBuffer()
+    perception, stream = Perception(detector=seeing), CameraStream(CameraSettings(), transforms, _refuse)
+    perception.load()
+    memory = Memory.open(Path(tempfile.mkdtemp(dir=folder), "speed.db"))
+
+    def steps() -> Iterator[object]:
+        with memory:
+            for frame in frames:
+                seeing.boxes = frame.boxes
+                transforms.add("map", FRAME, frame.t, frame.pose)
+                for role, message in frame.messages.items():
+                    stream.add(role, message, frame.t)
+                [capture] = stream.captures(frame.t)
+                view = relay(perception.view(capture.decode()))
+                if (placed := sum(each.position is not None for each in view.detections)) != OBJECTS:
+                    _refuse("objects", f"{placed} of {OBJECTS} got a position")
+                yield memory.observe(view)
+
+    return steps()
+
+
+def _refuse(what: str, why: object) -> None:
+    raise EmemError(f"the benchmark lost {what}, so its figures would flatter: {why}")
+
+
+def _against(taken_s: float, bare_s: float) -> str:
+    return f"{1e3 * taken_s:.1f} ms against {1e3 * bare_s:.1f} ms"
