@@ -11,6 +11,11 @@ from emem_ros.memory.sight import LOOKS_SAME, Sight, looks_different, similarity
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
 
+NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
+QUICKEST_MOVE_S = 120.0  # two sightings that are closer in time, with no spot seen empty, are of two objects
+IN_SETS = {"cup", "mug", "glass", "wine glass", "bowl", "plate", "bottle", "fork", "knife", "spoon", "chair", "book"}
+IN_SETS |= {"apple", "orange", "banana", "carrot", "donut", "potted plant", "towel", "box", "shoe"}
+
 A = TypeVar("A")
 B = TypeVar("B")
 
@@ -52,6 +57,30 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
     age_s = abs(update.t - thing.last_seen)
     stays = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites[thing.site]
     lone = len(update.parts.things.kin(thing.label, 2)) < 2
-    if thing.how != "told" and stays >= (0.8 if lone else 0.5):
+    if thing.how != "told" and stays >= (0.8 if lone else 0.5) and not _recognised(update, thing, sight):
         return None
     return 1 + stays + mismatch(thing, sight)
+
+
+def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
+    """A newcomer that looks just like one known object, and like no other, is that object, however rarely it moves.
+
+    What comes in sets must also be new to its place. If they were two after all, they are told apart when the first
+    is seen again on the spot that it was thought to have left.
+    """
+    parts, embedding = update.parts, sight.detection.embedding
+    if (
+        (similarity(thing, embedding) or 0.0) < LOOKS_SAME
+        or thing.large
+        or update.t - thing.last_seen < QUICKEST_MOVE_S
+    ):
+        return False
+    left = thing.previous and thing.previous[1]
+    if left and sight.position and math.dist(left, sight.position) < NUDGE_M:
+        return False
+    others = (other for other in parts.things.kin(thing.label, 16) if other is not thing and not other.missing_at)
+    if any((similarity(other, embedding) or 0.0) >= LOOKS_SAME for other in others):
+        return False
+    place = update.place_of(sight)
+    inspected = place and parts.history.last_inspection(place.key, update.t - QUICKEST_MOVE_S) is not None
+    return thing.label not in IN_SETS or bool(inspected or (place and place.visit and place.visit.repeated))

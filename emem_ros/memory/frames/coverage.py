@@ -47,7 +47,7 @@ def cover(parts: Parts, witness: Witness) -> list[tuple[KnownPlace, float]]:
 def _extend_visit(place: KnownPlace, mask: np.ndarray, witness: Witness) -> float:
     visit = place.visit
     if visit is None or witness.t - visit.last > VISIT_GAP_S or visit.votes >= _LONGEST_VISIT_VOTES:
-        visit = place.visit = Visit(witness.t)
+        visit = place.visit = Visit(witness.t, repeated=bool(visit and (visit.repeated or visit.coverage > 0.6)))
     visit.last, visit.votes = witness.t, visit.votes + 1
     visit.points |= int.from_bytes(np.packbits(mask).tobytes(), "little")
     visit.coverage = min(1.0, visit.points.bit_count() / len(mask))

@@ -9,7 +9,7 @@ from emem_ros.memory import furniture, measure, outline
 from emem_ros.memory.frames.absence import seems_gone
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
-from emem_ros.memory.identity import arrival_cost, mismatch
+from emem_ros.memory.identity import NUDGE_M, arrival_cost, mismatch
 from emem_ros.memory.places import site_of
 from emem_ros.memory.records import GRIPPER
 from emem_ros.memory.sight import Sight, answers_to, gap_m, looks_different, offset_m, size_ratio
@@ -18,7 +18,6 @@ from emem_ros.memory.update import Update
 from emem_ros.memory.view import Detection
 
 LEAST_HIT_SHARE = 0.3  # of the frames that have its spot in plain view; a stray box recurs more rarely
-NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 _FADE = 0.9
 _LONGEST_GAP = 10  # frames; a thing that comes later is not held to account for a stray box on its spot
 

@@ -117,3 +117,32 @@ def test_a_cup_that_was_just_seen_is_all_but_certain():
     table.move("cup", dy=-0.4)
     table.look(3)
     assert table.memory.where("cup", table.t + 4)[0].still_there > 0.96
+
+
+def elsewhere(table, label, y):
+    """Shows an object at a far end of a long table, with no other spot in view."""
+    table.t += 900
+    table.things = {label: standing(1.5, y)}
+    return table.look(pose=camera(eye=(0.6, y, 1.3), target=(1.5, y, 0.8)))
+
+
+def test_a_thing_that_is_one_of_a_kind_is_recognised_elsewhere():
+    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
+    elsewhere(table, "clock", -3.0)
+    assert elsewhere(table, "clock", 0.0) + elsewhere(table, "clock", 3.0) == [("moved", "clock-1")] * 2
+
+
+def test_two_that_were_taken_for_one_are_told_apart_when_the_first_is_seen_again():
+    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
+    for y in (-3.0, 3.0, -3.0):
+        elsewhere(table, "clock", y)
+    assert elsewhere(table, "clock", 3.0) + elsewhere(table, "clock", -3.0) == []
+    assert sorted(round(clock.position[1]) for clock in table.where("clock")) == [-3, 3]
+
+
+def test_like_cups_in_two_rooms_are_two_cups():
+    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
+    assert elsewhere(table, "cup", -3.0) + elsewhere(table, "cup", 3.0) == [
+        ("appeared", "cup-1"),
+        ("appeared", "cup-2"),
+    ]
