@@ -26,6 +26,7 @@ ACTIONS = {
     "put_away": action.PutAway,
     "look_around": action.LookAround,
     "survey": action.Survey,
+    "instruct": action.Instruct,
 }
 
 
@@ -111,4 +112,5 @@ def _result(message: Any) -> Result:
         getattr(message, "place", "") or None,
         from_point(message.position.point) if located else None,
         tuple(getattr(message, "objects", ())),
+        getattr(message, "fallback", ""),
     )

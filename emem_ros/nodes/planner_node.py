@@ -219,7 +219,7 @@ class PlannerNode(Node):
                 self._supervisor.task, self._newest = None, None if self._newest is task else self._newest
 
     def _to_message(self, result: Result, message: Any) -> Any:
-        for name in ("succeeded", "message", "object", "place", "objects"):
+        for name in ("succeeded", "message", "object", "place", "objects", "fallback"):
             if hasattr(message, name) and (value := getattr(result, name)) is not None:
                 setattr(message, name, list(value) if isinstance(value, tuple) else value)
         if result.position and hasattr(message, "position"):

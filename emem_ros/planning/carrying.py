@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from emem_ros.errors import unknown
-from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.answers import Belief, PlaceStatus
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction
@@ -17,18 +13,17 @@ from emem_ros.memory.words.phrases import read_name, word_fit
 from emem_ros.planning.costs import SearchOrder
 from emem_ros.planning.dialogue import Dialogue
 from emem_ros.planning.errand import Result, Stop
+from emem_ros.planning.handling import free_spot, pick_up, set_down_at
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.replies import places_meant
 from emem_ros.planning.request import Request, understand_request
-from emem_ros.planning.search import Found, Search
+from emem_ros.planning.search import Search
 from emem_ros.planning.skills import NOT_THERE, Skills, exactly
 from emem_ros.planning.spots import Spot, at_place, has_state
 
 _DISCOVERY_S = 3.0  # for a server that has only just started to be noticed
 _MOST_PICKS = 4
 _MISPLACED_S = 60.0  # what a thing in the wrong place costs
-_EDGE_M = 0.15  # things are set down this far from an edge
-_ELBOW_ROOM_M = 0.25
 
 
 class Carrying:
@@ -136,7 +131,7 @@ class Carrying:
             found = search.run()
             belief = found.belief
             stays = leave_at is not None and name_key(belief.place or "") == name_key(leave_at)
-            outcome = Outcome(True) if stays else self._pick(found)
+            outcome = Outcome(True) if stays else pick_up(skills, belief, found.spot)
             if found.opened:
                 skills.close(found.spot)
             if outcome.succeeded:
@@ -147,16 +142,6 @@ class Carrying:
             if outcome.reason == NOT_THERE:
                 search.rule_out(found.spot)
         raise Stop(f"I could not pick up the {request.label}: {outcome.reason or 'the arm gave no reason'}.")
-
-    def _pick(self, found: Found) -> Outcome:
-        skills, belief = self._skills, found.belief
-        target = exactly(belief.position or found.spot.point, found.spot)
-        skills.report(f"Picking up the {belief.label}", f"I see it at {found.spot.name}")
-        too_far = math.dist(skills.pose()[:2], target.point[:2]) > 0.95 * skills.settings.reach_m
-        if too_far and not skills.approach(target, to_reach=True):
-            return Outcome(False, "I cannot get near enough")
-        skills.eyes.face(target.point)
-        return skills.pick(belief, found.spot)
 
     def _deliver(
         self, belief: Belief, options: Sequence[PlaceStatus], reason: str, purpose: str | None = None
@@ -169,8 +154,8 @@ class Carrying:
         while options := self._usable(options):
             place = options[0].place
             skills.report(f"Putting the {belief.label} {at_place(place)}", reason)
-            spot = self._free_spot(options[0])
-            if (outcome := self._set_down(belief, spot, purpose)).succeeded:
+            spot = free_spot(skills, options[0])
+            if (outcome := set_down_at(skills, belief, spot, purpose)).succeeded:
                 skills.eyes.glance()
                 return Result(
                     True, f"I put the {belief.label} {at_place(place)}.", belief.object, place.name, spot.point
@@ -182,7 +167,7 @@ class Carrying:
         trouble = f"I could not put the {belief.label} at the {' or the '.join(self._failed)}"
         if self._origin and self._origin.status:
             skills.report(f"Putting the {belief.label} back", "no place that I know of takes it")
-            if self._set_down(belief, self._origin, "put back").succeeded:
+            if set_down_at(skills, belief, self._origin, "put back").succeeded:
                 raise Stop(f"{trouble}, so I put it back.")
         raise Stop(f"{trouble}, and I am still holding it.")
 
@@ -191,40 +176,3 @@ class Carrying:
             if not status.usable:
                 state = "full" if has_state(status, "full") else "locked"
                 self._skills.report(f"Avoiding the {status.place.name}", f"it was {state} when I last tried")
-
-    def _set_down(self, belief: Belief, spot: Spot, purpose: str | None) -> Outcome:
-        skills = self._skills
-        if not skills.approach(spot, to_reach=True):
-            return Outcome(False, "I cannot get there")
-        skills.eyes.face(spot.point)
-        was_shut = bool(spot.container and spot.status and not has_state(spot.status, "open"))
-        if was_shut and not (opened := skills.open(spot)).succeeded:
-            return opened
-        outcome = skills.place(belief, spot, purpose)
-        if was_shut:
-            skills.close(spot)
-        return outcome
-
-    def _free_spot(self, status: PlaceStatus) -> Spot:
-        """The middle of a container; on a surface, the point within reach that is nearest to drive to, and is clear."""
-        skills, box = self._skills, status.place.box
-        spot = skills.layout().spots(status.place.name)[0]
-        if box is None or spot.container:
-            return spot
-        taken = [b.position for b in skills.memory.what_is_at(status.place.name, skills.robot.now()) if b.position]
-        floor, pose = skills.floor(), skills.pose()
-
-        def cost_m(point: Vec3) -> float:
-            if (stand_off := floor.stand_off(exactly(point, spot), pose, to_reach=True)) is None:
-                return math.inf
-            crowded_m = max([0.0, *(_ELBOW_ROOM_M - math.dist(point[:2], other[:2]) for other in taken)])
-            stretch_m = max(0.0, math.dist(stand_off[0][:2], point[:2]) - 0.85 * skills.settings.reach_m)
-            return stand_off[1] + 40 * (crowded_m + stretch_m)
-
-        halves_m = (max(0.0, side / 2 - _EDGE_M) for side in box.size[:2])
-        steps = (
-            np.linspace(-half, half, min(5, 1 + round(2 * half / _ELBOW_ROOM_M))) if half > 0.1 else [0.0]
-            for half in halves_m
-        )
-        points = [vec3(box.pose.apply((x, y, box.size[2] / 2))) for x, y in itertools.product(*steps)]
-        return exactly(min(points, key=cost_m), spot)

@@ -29,6 +29,7 @@ class Result:
     place: str | None = None
     position: Vec3 | None = None
     objects: tuple[str, ...] = ()  # those that a tour saw
+    fallback: str = ""  # why the ordinary planner took over from a model
 
 
 class Stop(Exception):

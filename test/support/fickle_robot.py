@@ -8,6 +8,7 @@ from emem_ros.action import Manipulate
 from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Bool
@@ -43,6 +44,7 @@ class FickleServer:
             self._execute,
             goal_callback=self._answer,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),  # or a goal that is never answered would hold up the whole node
         )
 
     def go(self):
