@@ -14,7 +14,7 @@ from typing import Any
 import gz
 import rclpy
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Twist, Vector3
+from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
@@ -64,15 +64,10 @@ def _camera_info(info: Any) -> CameraInfo:
     return message
 
 
-def _twist(twist: Twist) -> dict[str, Any]:
-    return {"linear": {"x": twist.linear.x}, "angular": {"z": twist.angular.z}}
-
-
 CONVERTERS: dict[str, tuple[type, Callable[[Any], Any]]] = {  # to a ROS message, or to a Gazebo message's fields
     "Pose_V": (TFMessage, _transforms),
     "Image": (Image, _image),
     "CameraInfo": (CameraInfo, _camera_info),
-    "Twist": (Twist, _twist),
     "Double": (Float64, lambda message: {"data": message.data}),
     "Boolean": (Bool, lambda message: {"data": message.data}),
 }

@@ -6,7 +6,6 @@ import math
 import time
 from functools import partial
 
-from geometry_msgs.msg import Twist, Vector3
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool, Float64
@@ -20,11 +19,11 @@ from emem_ros.nodes.running import run_node
 from emem_ros.nodes.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera
 from emem_ros.nodes.sim_node import SimNode
 from emem_ros.planning.robot import BasePose
-from emem_ros.sim.wheeled import WheeledManipulator
+from emem_ros.sim.wheeled import Measurement, WheeledManipulator
 from emem_ros.sim.world import World
 
-FASTEST_CLOCK_RATE = 3.0  # beyond this, the delay between a pose and the command that answers it upsets the steering
 START_TIMEOUT_S = 180.0
+REPEAT_S = 0.5
 
 
 class GazeboCamera(PacedCamera):
@@ -63,6 +62,8 @@ class GazeboCamera(PacedCamera):
         parts[publisher] = message
         if len(parts) == 3:
             self.discard()
+            if not any(parts[self._color].data):  # Gazebo's first image is black
+                return
             for each in (self._info, self._color, self._depth):
                 parts[each].header = to_header(gazebo_t + self.offset_s, CAMERA_FRAME)
                 each.publish(parts[each])
@@ -79,11 +80,11 @@ class GazeboNode(SimNode):
             raise InputError("the ground-truth detector needs the built-in renderer: use sim:=home")
         self._measured_t = self._used_t = 0.0  # on Gazebo's clock
         self._started = time.monotonic()
-        self._wheels = self.create_publisher(Twist, topics.WHEELS.topic, 1)
-        self._head = [self.create_publisher(Float64, joint.topic, 1) for joint in (topics.PAN, topics.TILT)]
+        self._servos = [self.create_publisher(Float64, joint.topic, 1) for joint in topics.JOINTS]
+        self._goals_rad: tuple[float, ...] = ()
+        self._commanded = 0.0  # on the wall's clock
         self.create_subscription(TFMessage, topics.POSES.topic, self._measure, 1)
-        clock_rate = min(max(settings.clock_rate, settings.moving_clock_rate), FASTEST_CLOCK_RATE)
-        self._gazebo = GazeboServer(self._world, self.get_namespace(), settings.camera.width, clock_rate)
+        self._gazebo = GazeboServer(self._world, self.get_namespace(), settings.camera.width, settings.clock_rate)
 
     def destroy_node(self) -> None:
         self._gazebo.close()
@@ -100,9 +101,13 @@ class GazeboNode(SimNode):
         if "robot" not in poses or (t := seconds(poses["robot"].header.stamp)) <= self._measured_t:
             return
         base = from_transform(poses["robot"].transform)
-        forward = from_transform(poses["head"].transform).rotation[:, 0]  # in the base's frame
-        pan_rad, tilt_rad = math.atan2(forward[1], forward[0]), math.asin(forward[2])
-        self._robot.measure(BasePose(*base.position[:2], base.yaw), pan_rad, tilt_rad, t - self._measured_t)
+        head, left, right = (  # each link's x axis, in the base's frame
+            from_transform(poses[link].transform).rotation[:, 0] for link in ("head", "left_wheel", "right_wheel")
+        )
+        wheels_rad = math.atan2(-left[2], left[0]), math.atan2(-right[2], right[0])
+        pan_rad, tilt_rad = math.atan2(head[1], head[0]), math.asin(head[2])
+        measurement = Measurement(BasePose(*base.position[:2], base.yaw), wheels_rad, pan_rad, tilt_rad)
+        self._robot.measure(measurement, t - self._measured_t)
         self._measured_t = t
 
     def _elapsed_s(self) -> float:
@@ -125,10 +130,15 @@ class GazeboNode(SimNode):
                 raise EmemError(f"Gazebo sent no pose within {START_TIMEOUT_S:.0f} s; its own messages are above")
             return
         super()._tick()
-        robot = self._robot
-        self._wheels.publish(Twist(linear=Vector3(x=robot.speed_m_s), angular=Vector3(z=robot.turn_rad_s)))
-        for joint, angle_rad in zip(self._head, robot.head_goal_rad, strict=True):
-            joint.publish(Float64(data=float(angle_rad)))
+        self._command_servos()
+
+    def _command_servos(self) -> None:
+        """Goals are repeated now and then, since the first may leave before the bridge listens."""
+        goals_rad = (*self._robot.wheel_goal_rad, *self._robot.head_goal_rad)
+        if goals_rad != self._goals_rad or time.monotonic() - self._commanded > REPEAT_S:
+            self._goals_rad, self._commanded = goals_rad, time.monotonic()
+            for servo, angle_rad in zip(self._servos, goals_rad, strict=True):
+                servo.publish(Float64(data=float(angle_rad)))
 
 
 def main() -> int:

@@ -20,8 +20,9 @@ COLOR = Crossing("gz/camera/image", "sensor_msgs/msg/Image", "Image", to_ros=Tru
 DEPTH = Crossing("gz/camera/depth_image", "sensor_msgs/msg/Image", "Image", to_ros=True)
 CAMERA_INFO = Crossing("gz/camera/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo", to_ros=True)
 TRIGGER = Crossing("gz/camera/trigger", "std_msgs/msg/Bool", "Boolean", to_ros=False)
-WHEELS = Crossing("gz/cmd_vel", "geometry_msgs/msg/Twist", "Twist", to_ros=False)
-PAN = Crossing("gz/head_pan", "std_msgs/msg/Float64", "Double", to_ros=False)
-TILT = Crossing("gz/head_tilt", "std_msgs/msg/Float64", "Double", to_ros=False)
+JOINTS = tuple(
+    Crossing(f"gz/{joint}", "std_msgs/msg/Float64", "Double", to_ros=False)
+    for joint in ("left_wheel", "right_wheel", "head_pan", "head_tilt")
+)
 
-CROSSINGS = (POSES, COLOR, DEPTH, CAMERA_INFO, TRIGGER, WHEELS, PAN, TILT)
+CROSSINGS = (POSES, COLOR, DEPTH, CAMERA_INFO, TRIGGER, *JOINTS)
