@@ -11,6 +11,7 @@ from emem_ros.memory.settings import Settings
 from emem_ros.memory.store import Store
 
 _EVENT = "t, action, result, label, object, target, reason, coalesce(id, 'event-' || seq)"
+_FEW, _ALL = 50, -1  # limits, as SQLite reads them
 _NOT_THERE = re.compile(r"not there|not found|missing|absent|gone|no object|empty|不在|没找到|找不到|不见|空的")
 _LOCKED = re.compile(r"\b(?:locked|jammed|stuck)\b|锁|卡住|打不开")
 _CLOSED = re.compile(r"\b(?:closed|shut|not open)\b|关着|没打开")
@@ -88,15 +89,19 @@ class Events:
     def of_object(self, name: str, by: float) -> list[Event]:
         return self._latest("object = ?", by, 20, name)
 
-    def _latest(self, where: str, by: float, limit: int, *values: str) -> list[Event]:
+    def _latest(self, where: str, by: float, limit: int, *values: str | float) -> list[Event]:
         sql = f"SELECT {_EVENT} FROM events WHERE {where} AND t <= ? ORDER BY t DESC, seq DESC LIMIT ?"
         return [Event(*row) for row in reversed(self._store.rows(sql, *values, by, limit))]
 
     def place_states(self, place: str, t: float) -> tuple[State, ...]:
-        return self._states(self._latest("target = ? AND action != 'navigate'", t, 50, place), t)
+        there, since = "target = ? AND action != 'navigate'", t - self._settings.blocked_validity_s
+        events = self._latest(there, t, _FEW, place)
+        if len(events) == _FEW and events[0].t > since:  # at a busy place, what still holds may lie further back
+            events = self._latest(f"{there} AND t >= ?", t, _ALL, place, since)
+        return self._states(events, t)
 
     def object_states(self, name: str, t: float) -> tuple[State, ...]:
-        return self._states(self._latest("object = ? AND action IN ('open', 'close')", t, 50, name), t)
+        return self._states(self._latest("object = ? AND action IN ('open', 'close')", t, _FEW, name), t)
 
     def _states(self, events: list[Event], t: float) -> tuple[State, ...]:
         states: dict[StateName, State] = {}

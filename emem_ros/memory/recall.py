@@ -7,6 +7,7 @@ from dataclasses import replace
 from emem_ros.memory import scenes
 from emem_ros.memory.answers import Belief, PlaceStatus, Sighting
 from emem_ros.memory.beliefs import believe, by_likelihood
+from emem_ros.memory.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import KnownPlace
 from emem_ros.memory.records import GRIPPER, Correction, Event
@@ -46,7 +47,13 @@ class Recall:
         searches = [(place.visit.last, place.visit.coverage)] if place.visit else []
         if (inspected := parts.history.last_inspection(place.key, t)) is not None:
             searches.append((inspected, 1.0))
-        return PlaceStatus(parts.places.public(place), self.usable(place.key, t), states, *max(searches, default=(None, 0.0)))
+        return PlaceStatus(
+            parts.places.public(place), self.usable(place.key, t), states, *max(searches, default=(None, 0.0))
+        )
+
+    def carriers(self, place: str) -> list[str]:
+        """The places that a place stands on or in, such as the desk under a box."""
+        return [outer.name for outer in self._parts.places.enclosing(name_key(place))[1:] if outer.kind != "room"]
 
     def usable(self, place: str, t: float) -> bool:
         """False while the place is known to be locked or full, or stands in one that is locked."""

@@ -22,6 +22,7 @@ from emem_ros.memory.words.lexicon import (
 
 _LONGEST = 6  # tokens in a listed word
 _BEFORE_VERBS = frozenset({"i", "you", "we", "he", "she", "they", "please", "i've", "you've", "someone", "somebody"})
+_VERBS_AFTER_NOUNS = frozenset({"stands", "displays", "covers", "lights", "leads"})
 _AUXILIARIES = frozenset(
     {"do", "does", "did", "can", "could", "might", "may", "would", "will", "should", "has", "have"}
 )
@@ -63,11 +64,16 @@ def scan(text: str, names: frozenset[str] = frozenset()) -> list[Word]:
     for word in _settle_roles(list(_cut(tokens(text), names))):
         if words and _continues(words[-1], word):
             words[-1] = Word(words[-1].text + word.text)
-        elif words and word.is_unknown and words[-1].text in _BEFORE_VERBS:
+        elif words and _is_verb(words[-1], word):
             words.append(Word(word.text, "filler"))
         elif word.role != "unsaid":
             words.append(word)
     return words
+
+
+def _is_verb(before: Word, word: Word) -> bool:
+    """As in "did you glimpse" and "a mug stands there"."""
+    return (word.is_unknown and before.text in _BEFORE_VERBS) or (before.is_noun and word.text in _VERBS_AFTER_NOUNS)
 
 
 def mark_compounds(words: Sequence[Word]) -> list[Word]:

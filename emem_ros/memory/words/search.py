@@ -112,7 +112,7 @@ class _Asking:
 
     def _agreement(self, said: Phrase, belief: Belief) -> float:
         """How far the memory bears out `on the sofa` or `next to the laptop`, from 0 to 1."""
-        by_place = chance_at(said, belief, self.known.rooms)
+        by_place = chance_at(said, belief, self.known)
         if not self.question.is_about_place and belief.status != "missing":  # "the cup on the desk", long unseen
             by_place = max(by_place, 0.49 * place_fit(said, belief.place, belief.room))
         if said.part == "at" and any(place_fit(said, place, None) for place in self.known.rooms):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby
 
 from emem_ros.memory.answers import Belief, Sighting
 from emem_ros.memory.names import name_key
+from emem_ros.memory.words.known import Known
 from emem_ros.memory.words.phrases import Phrase, is_of_kind, mentions, read_name, word_fit
 from emem_ros.memory.words.times import Period
 
@@ -31,14 +32,15 @@ def place_fit(said: Phrase, place: str | None, room: str | None) -> float:
     return fit
 
 
-def chance_at(said: Phrase, belief: Belief, rooms: Mapping[str, str | None]) -> float:
+def chance_at(said: Phrase, belief: Belief, known: Known) -> float:
     """The belief's own probability that the object is at the place that the words mean."""
-    chance = 0.0
+    chance, rooms = 0.0, known.rooms
     has_namesake = any(place_fit(said, place, room) >= _SURELY for place, room in rooms.items())
     for candidate in belief.candidates:
         room = belief.room if candidate.place == belief.place else None
         room = room or rooms.get(name_key(candidate.place or ""))
-        fit = place_fit(said, candidate.place, room)
+        places = [candidate.place, *known.recall.carriers(candidate.place or "")]
+        fit = max(place_fit(said, place, room) for place in places)
         if fit >= _SURELY or not has_namesake:  # any table may be "the desk", unless there is a desk
             chance += candidate.probability * fit
     return chance

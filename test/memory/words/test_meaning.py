@@ -1,13 +1,13 @@
 """Words that no list has, with the real text model."""
 
 import pytest
-from support.household_kinds import HELD_OUT, measure
 
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.records import Correction
 from emem_ros.memory.view import Detection, View
 from emem_ros.memory.words.kinship import listed_as
 from emem_ros.perception.text import TextEmbedder
+from support.household_kinds import HELD_OUT, measure
 
 
 @pytest.fixture(scope="module")
@@ -19,6 +19,8 @@ def memory():
         ("cracked", "cup", "a cup with a broken rim"),
         ("flowers", "cup", "a cup decorated with hearts"),
         ("bowl", "bowl", None),
+        ("camera", "camera", None),
+        ("keys", "keys", None),
     ]
     detections = [Detection(label, place="desk", instance=name, caption=caption) for name, label, caption in things]
     with Memory.open(embedder=TextEmbedder()) as opened:
@@ -28,14 +30,22 @@ def memory():
 
 @pytest.mark.parametrize(
     ("text", "first"),
-    [("显微镜在哪里", "scope"), ("where is the telescope", "scales"), ("破损的杯子", "cracked"), ("有爱心的杯子", "flowers")],
+    [
+        ("显微镜在哪里", "scope"),
+        ("where is the telescope", "scales"),
+        ("破损的杯子", "cracked"),
+        ("有爱心的杯子", "flowers"),
+        ("something to take pictures with", "camera"),
+    ],
 )
-def test_an_unlisted_word_finds_its_meaning_in_the_other_language(memory, text, first):
+def test_an_unlisted_word_finds_its_meaning(memory, text, first):
     best, *rest = memory.search(text)
     assert best.object == first and all(other.match < best.match for other in rest)
 
 
-@pytest.mark.parametrize("text", ["umbrella", "giraffe", "gauze", "陀螺", "灭火器", "xyzzy", "quantum physics", "麦克风"])
+@pytest.mark.parametrize(
+    "text", ["umbrella", "giraffe", "gauze", "陀螺", "灭火器", "xyzzy", "quantum physics", "麦克风", "keyhole"]
+)
 def test_an_unlisted_word_for_something_else_finds_nothing(memory, text):
     assert memory.search(text) == []
 

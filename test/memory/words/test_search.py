@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from emem_ros.errors import InputError
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Place
+from emem_ros.memory.records import Correction, Place
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.view import Detection, View
+from emem_ros.perception.text import TextEmbedder
 
 DAY = datetime(2026, 1, 5, tzinfo=timezone.utc).timestamp()
 HOUR = 3600
@@ -64,10 +65,38 @@ def memory():
 
 
 ONLY = {
-    "red": ["the ceramic mug that isn't blue", "cup, not the blue one", "不是蓝色的杯子", "the one with a cat"],
-    "blue": ["blue mug", "Where did I leave my navy cup?", "蓝色的杯子在哪里？", "蓝色的那个马克杯", "the cup that is blue"],
-    "phone": ["PHONE", "has anyone seen my mobile", "我的手机跑哪去了", "cell_phone", "something to call with"],
-    "remote": ["the TV remote", "remote control for the television", "帮我找一下电视遥控器", "遙控器在哪裡"],
+    "red": [
+        "the ceramic mug that isn't blue",
+        "cup, not the blue one",
+        "不是蓝色的杯子",
+        "the one with a cat",
+        "the non-blue mug",
+    ],
+    "blue": [
+        "blue mug",
+        "Where did I leave my navy cup?",
+        "蓝色的杯子在哪里？",
+        "蓝色的那个马克杯",
+        "the cup that is blue",
+    ],
+    "phone": [
+        "PHONE",
+        "has anyone seen my mobile",
+        "我的手机跑哪去了",
+        "cell_phone",
+        "something to call with",
+        "屏幕碎了的手机",
+        "where did my phone vanish",
+        "is the phone dirty",
+        "any sign of my phone?",
+    ],
+    "remote": [
+        "the TV remote",
+        "remote control for the television",
+        "帮我找一下电视遥控器",
+        "遙控器在哪裡",
+        "the thing that controls the tv",
+    ],
     "laptop": ["my computer", "笔记本电脑", "the laptop with the NASA sticker", "labtop laptop", "silver laptop"],
     "monitor": ["the monitor", "television", "显示器", "black screen"],
     "potter": ["Harry Potter", "where's harry potter?"],
@@ -97,6 +126,7 @@ NOTHING = [
     "cat", "mouse", "phone charger", "手机壳", "cup holder", "wine glass", "glasses", "书签", "书包", "banana", "scarf",
     "the umbrella next to the laptop", "the umbrella on the sofa", "orange laptop", "something purple", "sticker",
     "", "   ", "?", "where is it", "the", "xyzzy", "'; DROP TABLE things; --", "what is in the garage?", "a white phone case",
+    "how are you today", "key lime pie", "laptop riser", "电脑散热器", "the trombone on the sofa", "something to sweep with",
 ]  # fmt: skip
 
 
@@ -125,6 +155,7 @@ def test_no_good_match_gives_an_empty_answer(home, text):
     ("text", "names"),
     [
         ("what is on the couch?", {"phone", "keys", "teddy"}),
+        ("list everything that you observed on the sofa", {"phone", "keys", "teddy"}),
         ("沙发上有什么", {"phone", "keys", "teddy"}),
         ("things on the coffee table", {"remote", "harmonica"}),
         ("what's in the living room", {"phone", "keys", "teddy", "remote", "harmonica"}),
@@ -133,6 +164,25 @@ def test_no_good_match_gives_an_empty_answer(home, text):
 )
 def test_with_no_noun_the_place_is_the_question(home, text, names):
     assert set(found(home, text)) == names
+
+
+@pytest.mark.parametrize("text", ["my keys and my phone", "钥匙和手机在哪", "the phone or the keys"])
+def test_several_things_are_asked_for_at_once(home, text):
+    assert set(found(home, text)) == {"keys", "phone"}
+
+
+def test_a_simulators_glued_labels_are_words(memory):
+    for label in ("RemoteControl", "TissueBox", "ButterKnife"):
+        see(memory, 15, label, label, "desk")
+    assert [found(memory, text) for text in ("遥控器", "tissues", "butter")] == [["RemoteControl"], ["TissueBox"], []]
+
+
+def test_a_caption_narrows_what_a_thing_is_and_tells_what_it_holds(memory):
+    see(memory, 15, "ball", "sports ball", "hall", "an orange basketball")
+    see(memory, 15, "vase", "vase", "desk", "a glass vase with yellow tulips")
+    see(memory, 15, "cup", "cup", "desk", "a cup with a strawberry on it")
+    asked = ("basketball", "football", "the flowers", "strawberry")
+    assert [found(memory, text) for text in asked] == [["ball"], [], ["vase"], []]
 
 
 def test_wording_is_a_hint_and_never_evidence(memory):
@@ -221,6 +271,15 @@ def test_any_text_gives_ranked_beliefs_or_a_clear_error(home, words):
         assert "time" in str(error) or "text" in str(error)
     else:
         assert matches == sorted(matches, reverse=True) and all(0 < match <= 1 for match in matches)
+
+
+def test_without_its_model_the_memory_answers_from_the_lists_and_says_so(memory, tmp_path, caplog):
+    see(memory, 15, "mug", "cup", "desk")
+    memory.correct(Correction(DAY, "knife", "drawer"))
+    memory.embedder = TextEmbedder(str(tmp_path / "absent"))
+    assert (found(memory, "gizmo"), found(memory, "mug")) == ([], ["mug"])
+    assert [len(memory.where_to_put(label)) for label in ("gizmo", "fork")] == [0, 1]
+    assert caplog.text.count("no such folder") == 1
 
 
 class Unwanted:

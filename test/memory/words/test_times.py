@@ -21,12 +21,18 @@ def period(text):
     [
         ("30 04:00 to 30 11:59", ["this morning", "in the morning", "今天早上", "今早", "earlier this morning"]),
         ("30 12:00 to 30 15:00", ["this afternoon", "下午"]),
-        ("29 00:00 to 29 23:59", ["yesterday", "昨天", "on sunday", "上周日", "a day ago", "2026-03-29", "march 29th", "3月29日"]),
+        (
+            "29 00:00 to 29 23:59",
+            ["yesterday", "昨天", "on sunday", "上周日", "a day ago", "2026-03-29", "march 29th", "3月29日"],
+        ),
         ("29 18:00 to 30 03:59", ["last night", "昨晚", "昨天晚上", "yesterday night"]),
         ("29 12:00 to 29 17:59", ["yesterday afternoon", "昨天下午", "on sunday afternoon"]),
         ("28 00:00 to 28 23:59", ["the day before yesterday", "前天", "two days ago", "两天前"]),
         ("23 00:00 to 29 23:59", ["last week", "上周"]),
-        ("30 13:00", ["2 hours ago", "two hours ago", "两个小时前", "120 min ago", "at 1", "at 1pm", "13:00", "下午一点"]),
+        (
+            "30 13:00",
+            ["2 hours ago", "two hours ago", "两个小时前", "120 min ago", "at 1", "at 1pm", "13:00", "下午一点"],
+        ),
         ("30 14:30", ["half an hour ago", "半小时前", "三十分钟前", "at 2:30", "两点半"]),
         ("30 13:30", ["an hour and a half ago", "一个半小时前", "1.5 hours ago"]),
         ("30 09:00", ["at 9", "at nine o'clock", "at 9 am", "at 09:00", "9点", "早上九点", "at 9 this morning"]),
