@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
+from emem_ros.bench.camera import MAX_RANGE_M
 from emem_ros.bench.home import Home
 from emem_ros.bench.robot import BUILD, BenchRobot, Person
 from emem_ros.bench.snapshot import BenchMemory, Record
@@ -27,6 +29,7 @@ class Step:
     text: str  # what the robot did or heard, in words
     records: tuple[Record, ...]
     cue: bool = False  # the task will depend on it; not for the agent's eyes
+    in_view: int = 0  # the things that were truly in its frame
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,9 @@ class Episode:
 
     @property
     def max_steps(self) -> int:
-        """The shortest plan (drive, pick, drive, place, with an open and a close for each container), and some to spare."""
+        """The shortest plan (drive, pick, drive, place; an open and a close for each container), and some to spare."""
+        if self.task.verb == "find":  # measured by its travel, so it may go everywhere twice
+            return 2 * len(self.home.furniture)
         ends = (self.world.lying[self.target].place, self.goal)
         return 4 + 2 * sum(map(self.world.is_shut, ends)) + SPARE_STEPS
 
@@ -108,7 +113,12 @@ class Trial(Supervisor):
         return Planner(self.memory, self.robot, self.human, settings, self, order)
 
     def verdict(self) -> Verdict:
-        success = self.world.place_of(self.episode.target) == self.episode.goal
+        """A thing has been found if the robot ends with it in the picture, and near enough to detect."""
+        target = self.episode.target
+        success = self.world.place_of(target) == self.episode.goal
+        if self.episode.task.verb == "find":
+            gaze = self.robot.gaze()
+            success = target in gaze.things and math.dist(gaze.eye, self.world.lying[target].position) < MAX_RANGE_M
         return Verdict(success, self.robot.steps, self.robot.travel_m, self.human.questions)
 
     def report(self, decision: Decision) -> None:

@@ -72,7 +72,7 @@ def _dynamic_tracking(script: Script) -> _Ending:
 
 
 def _interaction_failure(script: Script) -> _Ending:
-    """Three of the four drawers turn out locked or full. Half of the time the fourth was locked too, and then opened."""
+    """Three of the four drawers turn out locked or full. Often the fourth was locked too, and opened later."""
     rng, world, surfaces = script.rng, script.world, script.home.names("surface")
     drawers = [name for name in script.home.furniture if name.endswith("drawer")]
     usable, *blocked = rng.sample(drawers, len(drawers))

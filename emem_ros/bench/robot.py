@@ -25,7 +25,7 @@ _OUT_OF_STEPS = Outcome(False, "the steps are used up", unserved=True)
 
 
 class BenchRobot:
-    """A step is a drive, or an open, close, pick or place. Turning and looking are free of steps, though not of time."""
+    """A step is a drive, or an open, close, pick or place. Turning and looking take time, but no steps."""
 
     def __init__(self, world: World, observe: Callable[[View], object], t: float, pose: BasePose, seed: str) -> None:
         self.world, self.t = world, t
@@ -45,8 +45,10 @@ class BenchRobot:
     def wait(self) -> None:
         self.t += FRAME_S
         self.before_frame()
-        x, y, yaw = self._pose
-        self._observe(self._camera.view(self.t, Gaze(self.world, x, y, yaw + self._pan, self._tilt)))
+        self._observe(self._camera.view(self.t, self.gaze()))
+
+    def gaze(self) -> Gaze:
+        return Gaze(self.world, self._pose.x, self._pose.y, self._pose.yaw + self._pan, self._tilt)
 
     def grid(self) -> Grid:
         return self.world.home.grid

@@ -141,7 +141,8 @@ class Script:
         self._write(f"tried to {action} {what}: {trouble or 'done'}", event)
 
     def _write(self, text: str, *records: Record, frame: bool = False) -> None:
+        in_view = 0
         if frame:
-            self.t += FRAME_S
-            records = (*records, self._camera.view(self.t, self.gaze_at(self.place)))
-        self.steps.append(Step(self.t, text, records, self.cueing))
+            self.t, gaze = self.t + FRAME_S, self.gaze_at(self.place)
+            records, in_view = (*records, self._camera.view(self.t, gaze)), len(gaze.things)
+        self.steps.append(Step(self.t, text, records, self.cueing, in_view))
