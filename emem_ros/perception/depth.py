@@ -31,10 +31,13 @@ def has_reading(depth_m: Floats) -> NDArray[np.bool_]:
 def min_pool(depth_m: Floats) -> Floats:
     """The nearest reading in each cell of a grid over the whole image. A cell that is mostly holes is NaN."""
     cell_px = math.ceil(math.sqrt(depth_m.size / POOLED_CELLS))
-    valid = has_reading(depth_m)
-    nearest = _pool(np.minimum, np.where(valid, depth_m, np.inf), cell_px)
-    readings = _pool(np.add, valid.astype(np.uint8 if cell_px < 16 else np.uint16), cell_px)
-    return np.where(readings >= cell_px**2 / 2, nearest, np.nan).astype(np.float32)
+    # Positive floats sort as their bits do. Less one, the bits of 0, NaN, inf and all below 0 sort after them.
+    bits = depth_m.astype(np.float32, copy=False).view(np.uint32) - np.uint32(1)
+    valid = (bits < np.float32(FURTHEST_M).view(np.uint32) - 1).view(np.uint8)
+    readings = _pool(np.add, valid if cell_px < 16 else valid.astype(np.uint16), cell_px)
+    nearest = (_pool(np.minimum, bits, cell_px) + np.uint32(1)).view(np.float32)
+    nearest[readings < cell_px**2 / 2] = np.nan
+    return nearest
 
 
 def _pool(combine: np.ufunc, image: NDArray[Any], cell_px: int) -> NDArray[Any]:

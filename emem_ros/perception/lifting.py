@@ -11,16 +11,16 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, vec3
 from emem_ros.perception.detector import Box2D
+from emem_ros.perception.extents import Extent, may_have_strays, visible_extents, without_strays
 from emem_ros.perception.frame import Frame, Mask
-from emem_ros.perception.samples import GRID, INNER, IS_RING, Samples, quantiles, sample_boxes
+from emem_ros.perception.samples import GRID, INNER, IS_RING, Samples, sample_boxes
 from emem_ros.perception.segment import Segments, segment
-from emem_ros.perception.shapes import Shape, shape_of
+from emem_ros.perception.shapes import FURNITURE, Shape, shape_of
 
 THINNEST_M = 0.01
 IN_FRONT_M = 0.08
+TALLEST_LEG_M = 1.2
 TOP_SEEN_SLOPE = 0.15  # looking down on a top more steeply than this shows how deep the thing is
-_HEADINGS = np.radians(np.arange(0, 180, 5))
-_DIRECTIONS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS)]).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,23 +31,12 @@ class Lifted:
     body: Mask  # the samples that are each object's own
 
 
-@dataclass(frozen=True)
-class _Extent:
-    """The tightest upright box around the visible points, measured from the camera along `heading` and across it."""
-
-    heading: float
-    along: tuple[float, float]
-    across: tuple[float, float]
-    bottom: float
-    top: float
-
-
 def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
     """`found` is not empty, and each box overlaps the image."""
     shapes = [shape_of(box.label) for box in found]
     samples = sample_boxes(frame, found)
-    segments = segment(frame, samples, np.array([shape is Shape.FURNITURE for shape in shapes]))
-    extents = _visible_extents(samples, segments.body)
+    segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]))
+    extents = _extents(frame, samples, segments.body, shapes)
     boxes = []
     for i, (shape, extent, planes_z) in enumerate(zip(shapes, extents, segments.planes_z.T.tolist(), strict=True)):
         flush = bool(segments.flush[i])
@@ -55,9 +44,21 @@ def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
         if extent is None or (flush and shape is Shape.ROUND):  # too thin or too clear for the depth camera
             box = _on_support(frame, samples, segments, i, shape)
         if box is None and extent is not None:
-            box = _completed(extent, Shape.PANEL if flush and shape is not Shape.FURNITURE else shape, planes_z)
+            box = _completed(extent, Shape.PANEL if flush and shape not in FURNITURE else shape, planes_z)
         boxes.append(box and Box(vec3(np.add(box.center, frame.pose.position)), box.size, box.yaw))
     return Lifted(boxes, _is_partial(samples, segments), samples, segments.body)
+
+
+def _extents(frame: Frame, samples: Samples, body: Mask, shapes: list[Shape]) -> list[Extent | None]:
+    """Takes the strays out of `body` as it goes."""
+    extents = visible_extents(samples, body)
+    for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
+        if extent is not None and may_have_strays(shape, extent):
+            one = np.s_[i : i + 1]
+            kept = without_strays(frame, samples[one], body[one], shape)
+            if kept.sum() < body[i].sum():
+                body[one], extents[one] = kept, visible_extents(samples[one], kept)
+    return extents
 
 
 def _is_partial(samples: Samples, segments: Segments) -> list[bool]:
@@ -77,27 +78,7 @@ def _by_side(grid: Mask, width: int) -> Floats:
     return np.stack([grid[:, :width], grid[:, -width:], across[:, :width], across[:, -width:]]).mean(axis=(2, 3))
 
 
-def _visible_extents(samples: Samples, body: Mask) -> list[_Extent | None]:
-    count = len(body)
-    x, y, z, depth_m = (each[INNER].reshape(count, -1) for each in (samples.x, samples.y, samples.z, samples.depth_m))
-    body = body[INNER].reshape(count, -1)
-    near, far = quantiles(depth_m, body, [0.01, 0.99])
-    body = body & (depth_m >= near[:, None]) & (depth_m <= far[:, None])
-    any_one = np.arange(count), body.argmax(axis=1)
-    x, y, z = (np.where(body, values, values[any_one][:, None]) for values in (x, y, z))
-    reach = _DIRECTIONS @ np.nan_to_num(np.stack([x, y], axis=1))
-    low, high = reach.min(axis=2), reach.max(axis=2)
-    # The least perimeter, not area: two faces of a box fit as small an area along their diagonal.
-    quarter = len(_HEADINGS) // 2
-    best = (high - low).reshape(count, 2, quarter).sum(axis=1).argmin(axis=1).tolist()
-    rows = zip(best, low.tolist(), high.tolist(), z.min(axis=1).tolist(), z.max(axis=1).tolist(), strict=True)
-    return [
-        _Extent(float(_HEADINGS[k]), (lo[k], hi[k]), (lo[k + quarter], hi[k + quarter]), bottom, top) if seen else None
-        for seen, (k, lo, hi, bottom, top) in zip(body.any(axis=1).tolist(), rows, strict=True)
-    ]
-
-
-def _completed(seen: _Extent, shape: Shape, planes_z: list[float]) -> Box:
+def _completed(seen: Extent, shape: Shape, planes_z: list[float]) -> Box:
     """Adds what the camera cannot see: the far side, and the foot."""
     heading, (long, short) = seen.heading, (seen.along, seen.across)
     if long[1] - long[0] < short[1] - short[0]:
@@ -105,8 +86,11 @@ def _completed(seen: _Extent, shape: Shape, planes_z: list[float]) -> Box:
     length, width, bottom = long[1] - long[0], short[1] - short[0], seen.bottom
     along, across = sum(long) / 2, sum(short) / 2
 
-    largest_gap = 1.2 if shape is Shape.FURNITURE else max(0.03, 0.35 * (seen.top - bottom))
-    bottom = min(bottom, max((z for z in planes_z if -0.02 < bottom - z < largest_gap), default=bottom))
+    if shape in FURNITURE:
+        bottom = min([bottom, *(z for z in planes_z if bottom - z < TALLEST_LEG_M)])
+    else:
+        largest_gap = max(0.03, 0.35 * (seen.top - bottom))
+        bottom = min(bottom, max((z for z in planes_z if -0.02 < bottom - z < largest_gap), default=bottom))
     height = seen.top - bottom
 
     top_seen = -seen.top > TOP_SEEN_SLOPE * math.hypot(along, across)
@@ -127,7 +111,7 @@ def _completed(seen: _Extent, shape: Shape, planes_z: list[float]) -> Box:
 
 def _on_support(frame: Frame, samples: Samples, segments: Segments, i: int, shape: Shape) -> Box | None:
     """Where the box's rays meet the surface under it, for a thing that has no depth of its own."""
-    if shape in (Shape.FURNITURE, Shape.CABINET):
+    if shape in (*FURNITURE, Shape.CABINET):
         return None
     lens = frame.intrinsics
     u, v = np.broadcast_arrays(samples.u[i], samples.v[i])

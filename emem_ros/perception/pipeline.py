@@ -22,8 +22,8 @@ from emem_ros.perception.merging import group_rivals
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.picture import make_picture
 from emem_ros.perception.settings import PerceptionSettings
-from emem_ros.perception.shapes import Shape, shape_of
-from emem_ros.perception.supports import find_supports
+from emem_ros.perception.shapes import FURNITURE, Shape, shape_of
+from emem_ros.perception.supports import supports_of
 from emem_ros.perception.upright import detect_upright, quarter_turns
 
 MAX_DETECTIONS = 1000  # per frame
@@ -81,7 +81,7 @@ class Perception:
         lifted = lift(frame, boxes)
         groups = group_rivals([found.label for found in boxes], lifted)
         looks = self._looks(frame, lifted, list(groups))
-        furniture = [boxes[i].label for i in groups if lifted.boxes[i] and shape_of(boxes[i].label) is Shape.FURNITURE]
+        furniture = [boxes[i].label for i in groups if lifted.boxes[i] and shape_of(boxes[i].label) in FURNITURE]
         find_planes = bool(furniture) and self._planes.allows(frame, furniture) and self._has_open3d
         detections = []
         for (best, rivals), (color, embedding) in zip(groups.items(), looks, strict=True):
@@ -91,7 +91,7 @@ class Perception:
             truncated = lifted.partial[best] or _is_truncated(found, frame)
             size, yaw = _size_and_yaw(box, shape_of(found.label), truncated) if box else (None, None)
             others = [boxes[i] for i in reversed(rivals) if name_key(boxes[i].label) != name_key(found.label)]
-            supports = find_supports(frame, found.box, box) if box and find_planes and found.label in furniture else ()
+            supports = supports_of(frame, found, box) if box and find_planes and found.label in furniture else ()
             detections.append(
                 Detection(
                     found.label,

@@ -43,6 +43,9 @@ class Samples:
     z: Floats
     level: Mask  # on a level surface
 
+    def __getitem__(self, boxes: slice) -> Samples:
+        return Samples(*(values[boxes] for values in vars(self).values()))
+
 
 def sample_boxes(frame: Frame, boxes: Sequence[Box2D]) -> Samples:
     lens = frame.intrinsics

@@ -18,6 +18,7 @@ from emem_ros.perception.samples import GRID, IS_RIM, RING, Samples, quantiles
 
 STEEPEST_SURFACE = 4.0  # a larger change of depth per sideways step is an edge
 FEWEST_SAMPLES = 6
+ONE_DEPTH = 0.15  # pieces whose depths differ by less than this share may be one object
 # What a sample is worth as evidence of where the object is, beside 1 for a surface that stays inside the box.
 WORTH_OF_SUPPORT, WORTH_OF_HOLE, WORTH_OF_SURROUNDINGS = 0.2, 0.1, 0.1
 
@@ -49,13 +50,13 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
     rim_size = np.maximum(_total(rim), IS_RIM.sum() / 2)
     inside = np.bincount(patches.ravel(), weight.ravel(), count)
     outside = np.bincount(patches[:, IS_RIM].ravel(), np.repeat(1 / rim_size, IS_RIM.sum()), count)
-    worth = np.maximum(inside - 1.2 * outside, WORTH_OF_SURROUNDINGS * inside)
+    # A large object may touch clutter that leaves the box, so a patch loses its worth only by degrees.
+    worth = np.maximum(inside - 1.2 * outside, WORTH_OF_SURROUNDINGS * inside + 0.6 * np.maximum(inside - outside, 0))
     worth[0] = 0.0
     is_piece = (outside < 0.5 * inside) & (inside > 0.005)
     is_piece[0] = False
     pieces = is_piece[patches] & samples.own
-    # Holes, or a pole in front, cut an object into pieces, which then speak for each other.
-    claims = worth[patches] + pieces * 0.5 * (_total(weight * pieces)[:, None, None] - inside[patches])
+    claims = (worth + _backing(samples, patches, weight, inside, is_piece)).astype(np.float32)[patches]
     best = patches.reshape(len(patches), -1)[np.arange(len(patches)), claims.reshape(len(patches), -1).argmax(axis=1)]
     core = (patches == best[:, None, None]) & (patches > 0) & samples.own
     body = _with_pieces(frame, samples, core, pieces, is_furniture)
@@ -73,6 +74,21 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
 
 def _total(values: Floats | Mask) -> Floats:
     return values.sum(axis=(1, 2))
+
+
+def _backing(samples: Samples, patches: NDArray[np.intp], weight: Floats, inside: Floats, is_piece: Mask) -> Floats:
+    """Holes, or a pole in front, cut an object into pieces. Those of one box at one depth speak for each other."""
+    numbers = np.flatnonzero(is_piece)
+    box_of = np.zeros(len(inside), np.intp)
+    box_of[patches] = np.arange(len(patches))[:, None, None]
+    depth_m = np.bincount(patches.ravel(), (weight * samples.depth_m).ravel(), len(inside))[numbers] / inside[numbers]
+    order = np.argsort(key := box_of[numbers] * 100 + np.log(depth_m))  # by box, and within one by depth
+    numbers, key = numbers[order], key[order]
+    up_to = np.append(0.0, inside[numbers].cumsum())
+    alike = up_to[np.searchsorted(key, key + ONE_DEPTH)] - up_to[np.searchsorted(key, key - ONE_DEPTH)]
+    backing = np.zeros(len(inside))
+    backing[numbers] = 0.5 * (alike - inside[numbers])
+    return backing
 
 
 def _connect(frame: Frame, samples: Samples, usable: Mask) -> tuple[NDArray[np.intp], int]:

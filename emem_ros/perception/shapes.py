@@ -12,10 +12,12 @@ class Shape(Enum):
     FLAT = auto()  # lies on things, often thinner than the depth noise
     PANEL = auto()  # has nothing behind its face
     CABINET = auto()  # has much behind its face
-    FURNITURE = auto()  # stands on the floor, and things stand on it
+    TABLE = auto()  # one level top, with nothing of its own above that
+    FURNITURE = auto()  # anything else that stands on the floor, and that things stand on
     OTHER = auto()
 
 
+FURNITURE = (Shape.TABLE, Shape.FURNITURE)
 _LABELS = {
     Shape.ROUND: "cup, mug, glass, wine glass, bottle, bowl, vase, jar, can, kettle, pot, potted plant, apple, orange, "
     "sports ball, ball, fire hydrant, trash can",
@@ -23,8 +25,8 @@ _LABELS = {
     "keys, wallet, tablet, plate, pizza, frisbee",
     Shape.PANEL: "tv, monitor, screen, laptop, clock, stop sign, picture, mirror, door, window",
     Shape.CABINET: "refrigerator, fridge, oven, microwave, dishwasher, washing machine, cabinet, cupboard, wardrobe",
-    Shape.FURNITURE: "dining table, table, desk, coffee table, side table, nightstand, counter, countertop, shelf, "
-    "bookshelf, bookcase, dresser, bed, couch, sofa, bench, chair, armchair, stool",
+    Shape.TABLE: "dining table, table, desk, coffee table, side table, nightstand, counter, countertop, dresser",
+    Shape.FURNITURE: "shelf, bookshelf, bookcase, bed, couch, sofa, bench, chair, armchair, stool",
 }
 _SHAPES = {label: shape for shape, labels in _LABELS.items() for label in labels.split(", ")}
 

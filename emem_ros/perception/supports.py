@@ -10,35 +10,61 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, Pose, vec3
 from emem_ros.memory.view import PixelBox
 from emem_ros.perception.depth import has_reading
+from emem_ros.perception.detector import Box2D
 from emem_ros.perception.frame import Frame
+from emem_ros.perception.shapes import Shape, shape_of
 
 MOST_POINTS = 8000
 VOXEL_M = 0.05
 THICKNESS_M = 0.04
 SMALLEST_AREA_M2 = 0.08
 NARROWEST_M = 0.15
+LEAST_SHARE = 0.35  # of the area of the largest plane
 ABOVE_FOOT_M = 0.1  # lower planes are the floor that it stands on
 _HEADINGS = np.radians(np.arange(0, 90, 2))
+
+
+def supports_of(frame: Frame, found: Box2D, furniture: Box) -> tuple[Box, ...]:
+    """Without the planes that are not its own, such as a pile of books, or not for things, such as an armrest."""
+    if shape_of(found.label) is Shape.TABLE:
+        level = _level_points(frame, found.box, furniture)
+        top = level[np.abs(level[:, 2] - furniture.top) < 2 * THICKNESS_M]  # in one piece, however clutter cuts it up
+        return _roomy([_plane(top)] if len(top) else [])
+    planes = find_supports(frame, found.box, furniture)
+    return tuple(plane for plane in planes if _area_m2(plane) >= LEAST_SHARE * _area_m2(planes[0]))
 
 
 def find_supports(frame: Frame, box_px: PixelBox, furniture: Box) -> tuple[Box, ...]:
     """Thin boxes whose tops are the planes, the largest first."""
     import open3d
 
-    points = _points_of(frame, box_px, furniture)
-    if len(points) < 30:
-        return ()
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points)).voxel_down_sample(VOXEL_M)
-    cloud.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(12))
-    level = np.asarray(cloud.points)[np.abs(np.asarray(cloud.normals)[:, 2]) > 0.9]
+    level = _level_points(frame, box_px, furniture)
     if len(level) < 10:
         return ()
     # Clustering, unlike RANSAC, gives the same planes every time. Height counts eightfold, to keep planes apart.
     stretched = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(level * (1, 1, 8)))
     clusters = np.asarray(stretched.cluster_dbscan(eps=4 * VOXEL_M, min_points=5))
-    planes = [_plane(level[clusters == cluster]) for cluster in range(clusters.max() + 1)]
-    roomy = [box for box in planes if box.size[0] * box.size[1] >= SMALLEST_AREA_M2 and box.size[1] >= NARROWEST_M]
-    return tuple(sorted(roomy, key=lambda box: -box.size[0] * box.size[1]))
+    return _roomy([_plane(level[clusters == cluster]) for cluster in range(clusters.max() + 1)])
+
+
+def _roomy(planes: list[Box]) -> tuple[Box, ...]:
+    roomy = [box for box in planes if _area_m2(box) >= SMALLEST_AREA_M2 and box.size[1] >= NARROWEST_M]
+    return tuple(sorted(roomy, key=_area_m2, reverse=True))
+
+
+def _area_m2(plane: Box) -> float:
+    return plane.size[0] * plane.size[1]
+
+
+def _level_points(frame: Frame, box_px: PixelBox, furniture: Box) -> Floats:
+    import open3d
+
+    points = _points_of(frame, box_px, furniture)
+    if len(points) < 30:
+        return points[:0]
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points)).voxel_down_sample(VOXEL_M)
+    cloud.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(12))
+    return np.asarray(cloud.points)[np.abs(np.asarray(cloud.normals)[:, 2]) > 0.9]
 
 
 def _points_of(frame: Frame, box_px: PixelBox, furniture: Box) -> Floats:

@@ -174,3 +174,38 @@ def test_things_on_things_stay_themselves():
     found = lifted(frame, *(box_of(label, solid, frame) for label, solid in things))
     assert [detection.label for detection in found] == [label for label, _ in things]
     assert all(error_m(detection, solid) < 0.04 for detection, (_, solid) in zip(found[1:], things[1:], strict=True))
+
+
+@pytest.mark.parametrize("label", ["tv", "laptop", "suitcase"])
+def test_a_loose_box_takes_in_nothing_from_behind(label):
+    screen = Solid((1.3, 0, 1.0), (0.04, 0.55, 0.35))
+    another = Solid((1.65, 0.05, 1.0), (0.04, 0.55, 0.45))
+    frame = render([*ROOM, TABLE, screen, another], camera((0.4, 0.2, 1.55), screen.center), noise=KINECT)
+    [found] = lifted(frame, box_of(label, [screen, another], frame))
+    assert error_m(found, screen) < (0.12 if label == "suitcase" else 0.04)  # a suitcase is given a far side
+    assert min(found.size) < 0.25
+
+
+def test_what_stands_on_a_table_is_no_part_of_it_and_no_plane():
+    clutter = [Solid((1.7, 0.3, 0.95), (0.05, 0.55, 0.4)), Solid((1.4, -0.3, 0.8), (0.35, 0.4, 0.1)), CUP]
+    frame = render([*ROOM, TABLE, *clutter], camera((-0.1, 0, 1.9)), noise=KINECT)
+    [table] = lifted(frame, box_of("desk", [TABLE, *clutter], frame))
+    assert math.dist(table.position, (1.5, 0, 0.375)) < 0.06
+    assert sorted(table.size) == pytest.approx((0.75, 0.8, 1.4), abs=0.1)
+    [top] = table.supports
+    assert top.top == pytest.approx(0.75, abs=0.01) and top.size[:2] == pytest.approx((1.4, 0.8), abs=0.12)
+
+
+def test_a_table_that_fills_the_image_still_stands_on_the_floor():
+    frame = render([*ROOM, TABLE], camera((1.3, 0, 1.4), (1.5, 0, 0.75)), noise=KINECT)
+    [table] = lifted(frame, Box2D("dining table", (0, 0, 400, 300)))
+    assert table.truncated and (table.position[2], table.size[2]) == pytest.approx((0.375, 0.75), abs=0.02)
+
+
+def test_a_shelf_has_a_plane_for_each_board_and_a_couch_none_for_its_arms():
+    boards = [Solid((2.0, 0, z), (0.4, 1.0, 0.03)) for z in (0.3, 0.7)]
+    seat, arms = Solid((2, 0, 0.22), (0.8, 1.5, 0.44)), [Solid((2, y, 0.3), (0.8, 0.2, 0.6)) for y in (-0.85, 0.85)]
+    for label, parts, tops in (("shelf", boards, [0.315, 0.715]), ("couch", [seat, *arms], [0.44])):
+        frame = render([*ROOM, *parts], camera((0, 0, 1.5), (2, 0, 0.4)), noise=KINECT)
+        [found] = lifted(frame, box_of(label, parts, frame))
+        assert sorted(plane.top for plane in found.supports) == pytest.approx(tops, abs=0.02)
