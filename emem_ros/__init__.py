@@ -18,7 +18,7 @@ _PUBLIC = {
     "memory.view": ("View", "Detection", "Camera", "Picture", "Embedding", "Embedder"),
     "memory.records": ("Place", "Event", "Told", "Correction"),
     "memory.answers": (
-        *("Belief", "Candidate", "Change", "Explanation", "PlaceStatus"),
+        *("Belief", "Candidate", "Change", "Explanation", "Nearby", "PlaceStatus"),
         *("PutOption", "Relation", "Scene", "Sighting", "State"),
     ),
     "geometry.box": ("Box",),

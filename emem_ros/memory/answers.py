@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from emem_ros.geometry.pose import Pose, Vec3
 from emem_ros.memory.records import Place
@@ -64,6 +64,16 @@ class Belief:
     scene: int | None = None  # a keyframe that shows it
     match: float | None = None  # in a search: how well it fits the words, from 0 to 1
     note: str | None = None  # what the reader should know: why it is in doubt, or where the words disagree
+
+
+class Nearby(NamedTuple):
+    """An object near a point, as last seen. `where` says how far to trust that."""
+
+    distance_m: float
+    object: str
+    label: str
+    position: Vec3
+    last_seen: float
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
         return None
     if thing.place == GRIPPER and thing.how == "handled" and update.t - thing.last_seen < 3600:
         return None
+    if _never_left(update, thing, sight):
+        return None
     age_s = abs(update.t - thing.last_seen)
     stays = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites[thing.site]
     lone = len(update.parts.things.kin(thing.label, 2)) < 2
@@ -62,25 +64,34 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
     return 1 + stays + mismatch(thing, sight)
 
 
+def _never_left(update: Update, thing: Thing, sight: Sight) -> bool:
+    """It shows on the very spot that it was only inferred to have left: so there were two all along."""
+    left = thing.previous and thing.previous[1]
+    if thing.inferred_at is None or not (left and sight.position) or math.dist(left, sight.position) > NUDGE_M:
+        return False
+    return _last_searched(update, sight) < thing.inferred_at
+
+
 def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
     """A newcomer that looks just like one known object, and like no other, is that object, however rarely it moves.
 
-    What comes in sets must also be new to its place. If they were two after all, they are told apart when the first
-    is seen again on the spot that it was thought to have left.
+    What comes in sets must also be new to its place.
     """
-    parts, embedding = update.parts, sight.detection.embedding
-    if (
-        (similarity(thing, embedding) or 0.0) < LOOKS_SAME
-        or thing.large
-        or update.t - thing.last_seen < QUICKEST_MOVE_S
-    ):
+    embedding, had_time = sight.detection.embedding, update.t - thing.last_seen >= QUICKEST_MOVE_S
+    if (similarity(thing, embedding) or 0.0) < LOOKS_SAME or thing.large or not had_time:
         return False
-    left = thing.previous and thing.previous[1]
-    if left and sight.position and math.dist(left, sight.position) < NUDGE_M:
-        return False
-    others = (other for other in parts.things.kin(thing.label, 16) if other is not thing and not other.missing_at)
+    others = (
+        other for other in update.parts.things.kin(thing.label, 16) if other is not thing and not other.missing_at
+    )
     if any((similarity(other, embedding) or 0.0) >= LOOKS_SAME for other in others):
         return False
+    return thing.label not in IN_SETS or _last_searched(update, sight) > -math.inf
+
+
+def _last_searched(update: Update, sight: Sight) -> float:
+    """When the newcomer's place was last searched, before this visit."""
     place = update.place_of(sight)
-    inspected = place and parts.history.last_inspection(place.key, update.t - QUICKEST_MOVE_S) is not None
-    return thing.label not in IN_SETS or bool(inspected or (place and place.visit and place.visit.repeated))
+    if place is None:
+        return -math.inf
+    times = update.parts.history.last_inspection(place.key, update.t - 1e-3), place.visit and place.visit.previous
+    return max((t for t in times if t is not None), default=-math.inf)

@@ -79,9 +79,10 @@ class Memory(Questions):
             clock: str | None = parts.store.get("clock")
             return clock
 
-    def observe(self, view: View) -> list[Change]:
+    def observe(self, view: View, *, sync: bool = True) -> list[Change]:
+        """Without `sync`, a view that changes nothing reaches the disk with the next record, `tick` or `commit`."""
         checks.check_view(view)
-        with self._opened.writing() as parts:
+        with self._opened.writing(sync=False) as parts:
             source = parts.sources.count(view.source, view.t, view.labels)
             if view.camera is None and not view.votes:
                 changes = observe_whole_look(parts, view)
@@ -91,7 +92,9 @@ class Memory(Questions):
                 if view.picture and frame.witness.camera and frame.trusted and self.settings.scene_budget_mb:
                     scenes.consider(frame.update, frame.witness.camera, view.picture, frame.shown)
             upkeep.prune(parts, view.t)
-            return changes
+        if sync or changes:
+            self._opened.sync()
+        return changes
 
     def add_place(self, place: Place) -> None:
         """Names a place, or describes one anew. A container that is given another centre takes its contents along."""

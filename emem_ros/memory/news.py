@@ -28,6 +28,8 @@ def hear(parts: Parts, told: Told) -> list[Change]:
 def record(parts: Parts, event: Event) -> list[Change]:
     update = Update(parts, event.t, "the robot")
     target = parts.places.mention(event.target) if event.target else None
+    if target is None and event.action in ("open", "close"):
+        target = parts.places.get(name_key(event.instance or event.label or ""))
     thing = _subject(parts, event, target)
     if target and event.action in ("open", "close") and not target.declared and target.kind == "surface":
         target.kind = "container"

@@ -79,8 +79,8 @@ class OpenStore:
                 self.store.rollback()
 
     @contextmanager
-    def writing(self) -> Iterator[Parts]:
-        """All or nothing, and on disk at the end unless within a batch."""
+    def writing(self, sync: bool = True) -> Iterator[Parts]:
+        """All or nothing, and with `sync` on disk at the end unless within a batch."""
         if self.store.read_only:
             raise StoreError(f"{self.store.path} was opened for reading only")
         try:
@@ -89,6 +89,10 @@ class OpenStore:
         except BaseException as error:
             self._abandon(error)
             raise
+        if sync:
+            self.sync()
+
+    def sync(self) -> None:
         if not self._batches:
             self.commit()
 
@@ -99,8 +103,7 @@ class OpenStore:
             yield
         finally:
             self._batches -= 1
-            if not self._batches:
-                self.commit()
+            self.sync()
 
     def commit(self) -> None:
         if self.store.read_only or self.store.path is None:  # a temporary memory has nothing to be safe from

@@ -30,7 +30,7 @@ class Visit:
     coverage: float = 0.0
     found: float = 0.0  # the chance of having found a thing there, as far as the learner has been told
     votes: int = 0
-    repeated: bool = False  # an earlier visit saw most of the place
+    previous: float | None = None  # the end of the last visit before it that saw most of the place
 
 
 @dataclass

@@ -13,6 +13,7 @@ from emem_ros.memory.answers import (
     Belief,
     CaptionJob,
     Explanation,
+    Nearby,
     PlaceStatus,
     PutOption,
     Scene,
@@ -20,7 +21,7 @@ from emem_ros.memory.answers import (
     SourceStatus,
 )
 from emem_ros.memory.beliefs import believe, by_likelihood
-from emem_ros.memory.checks import check_name, check_time
+from emem_ros.memory.checks import FURTHEST_M, check_name, check_time
 from emem_ros.memory.habits.learner import ValidityRow
 from emem_ros.memory.names import name_key
 from emem_ros.memory.open_store import OpenStore
@@ -85,18 +86,18 @@ class Questions:
             things = parts.things.each() if limit is None else parts.things.recent(limit)
             return [belief for thing in things if (belief := believe(parts, thing, now))]
 
-    def near(self, position: Vec3, radius_m: float, t: float | None = None) -> list[Belief]:
-        """Objects that were last seen within a distance of a point, the nearest first."""
-        if not (0 <= radius_m < 1e9 and all(map(math.isfinite, position))):
+    def near(self, position: Vec3, radius_m: float) -> list[Nearby]:
+        """Objects that were last seen within a distance of a point, the nearest first. It makes no forecasts."""
+        if not (0 <= radius_m < FURTHEST_M and all(abs(value) <= FURTHEST_M for value in position)):
             raise InputError(f"need a finite position and radius, not {position} and {radius_m}")
         with self._opened.reading() as parts:
-            now = _when(parts, t)
             found = [
-                (math.dist(thing.position or (), position), thing) for thing in parts.things.near(position, radius_m)
+                Nearby(distance_m, thing.name, thing.label, thing.position, thing.last_seen)
+                for thing in parts.things.near(position, radius_m)
+                if thing.confirmed and thing.missing_at is None and thing.position
+                if (distance_m := math.dist(thing.position, position)) <= radius_m
             ]
-            found.sort(key=lambda pair: pair[0])
-            things = (thing for distance_m, thing in found if thing.confirmed and distance_m <= radius_m)
-            return [belief for thing in things if (belief := believe(parts, thing, now))]
+        return sorted(found)
 
     def explain(self, name: str, t: float | None = None) -> Explanation:
         with self._opened.reading() as parts:

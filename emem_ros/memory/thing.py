@@ -46,6 +46,7 @@ class Thing:
     doubt_holds_until: float | None = None
     spots: dict[str, Vec3] = field(default_factory=dict)  # its last position at each site
     previous: tuple[str, Vec3 | None] | None = None  # site and position before its last move
+    inferred_at: float | None = None  # the time of that move, if the spot that it left was not seen empty
 
     ballot: tuple[float, ...] | None = None  # the last frame that voted on it: time, depth there, camera pose
     hits: float = 0.0  # frames that found it

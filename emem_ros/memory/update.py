@@ -95,6 +95,7 @@ class Update:
     def _move(self, thing: Thing, sight: Sight, place: KnownPlace | None, how: How, trust: float, detail: str) -> None:
         old_site, old_place, old_position = thing.site, thing.place, thing.position
         thing.previous = old_site, old_position
+        thing.inferred_at = self.t if how == "seen" and thing.missing_at is None and not thing.against else None
         if old_position:
             thing.spots.pop(old_site, None)
             thing.spots = dict([*thing.spots.items(), (old_site, old_position)][-_KEPT_SPOTS:])
@@ -211,7 +212,7 @@ class Update:
         old_site, old_place, old_position = thing.site, thing.place, thing.position
         self.absorb(thing, heir)
         thing.take_whereabouts(heir)
-        thing.previous = old_site, old_position
+        thing.previous, thing.inferred_at = (old_site, old_position), None
         if old_position:
             thing.spots[old_site] = old_position
         self.parts.things.save(thing)

@@ -10,6 +10,7 @@ from emem_ros.memory.identity import pair_off
 from emem_ros.memory.sight import Sight, answers_to, could_be_called, looks_different, offset_m, similarity, size_ratio
 from emem_ros.memory.thing import Thing
 
+SIGMAS = 2.5  # of the pose error, within which an offset is no move
 SWAP_S = 5.0  # a thing that was seen more recently has not been swapped for another, however it looks now
 
 
@@ -17,20 +18,26 @@ def associate(
     things: Sequence[Thing], sights: Sequence[Sight], witness: Witness
 ) -> tuple[list[tuple[Thing, Sight]], list[Sight]]:
     """The matches, and the strangers: detections that are no known object, nor a second box on one."""
-    reaches = [(thing, thing.position, _radius_m(thing) + 3 * thing.sigma_m) for thing in things if thing.position]
+    reaches = [(thing, thing.position, _reach_m(thing)) for thing in things if thing.position]
     options = []
     for sight in sights:
         if sight.position is None:
             options += [(9.0, thing, sight) for thing in things if _in_box(thing, sight, witness)]
             continue
-        reach_m = _radius_m(sight) + 3 * witness.sigma_m(sight.position) + 3 * witness.settings.shift_m + 0.25
+        noise_m, sigma_m = witness.noise_m(sight.position), witness.sigma_m(sight.position)
+        reach_m = _radius_m(sight) + noise_m + SIGMAS * sigma_m
         for thing, position, radius_m in reaches:
-            within_reach = math.dist(position, sight.position) <= reach_m + radius_m
-            if within_reach and (cost := _cost(thing, sight, witness)) is not None:
+            if math.dist(position, sight.position) > reach_m + radius_m:
+                continue
+            tolerance_m = noise_m + SIGMAS * math.hypot(sigma_m, thing.sigma_m) + witness.unseen_side_m(thing, sight)
+            if (
+                offset_m(thing, sight) <= tolerance_m
+                and (cost := _cost(thing, sight, tolerance_m, witness)) is not None
+            ):
                 options.append((cost, thing, sight))
     matches = pair_off(options)
     explained = {sight for _, sight in matches}
-    explained |= {sight for _, thing, sight in options if _is_part(thing, sight)}
+    explained |= {sight for _, thing, sight in options if sight not in explained and _is_part(thing, sight)}
     return matches, [sight for sight in sights if sight.position and sight not in explained]
 
 
@@ -38,17 +45,20 @@ def _radius_m(boxed: Thing | Sight) -> float:
     return math.hypot(*boxed.extent) / 2 if boxed.extent else 0.0
 
 
-def _cost(thing: Thing, sight: Sight, witness: Witness) -> float | None:
+def _reach_m(thing: Thing) -> float:
+    """No less than what the object adds to the distance at which a detection can still be of it."""
+    radius_m = _radius_m(thing)
+    return radius_m + min(0.3, radius_m) + SIGMAS * thing.sigma_m
+
+
+def _cost(thing: Thing, sight: Sight, tolerance_m: float, witness: Witness) -> float | None:
     assert thing.position and sight.position
     named = answers_to(thing, sight.label)
     ratio = size_ratio(thing.extent, sight.extent)
     in_parts = thing.partial or sight.detection.truncated
     if not named and (ratio > (2.5 if in_parts else 1.7) or (thing.confirmed and not could_be_called(thing, sight))):
         return None
-    tolerance_m = witness.tolerance_m(thing, sight)
     distance_m = math.dist(thing.position, sight.position)
-    if offset_m(thing, sight) > tolerance_m:
-        return None
     if not named and distance_m > tolerance_m + 0.5 * min(_radius_m(thing), _radius_m(sight)):
         return None
     comparable = sight.detection.embedding and not (in_parts or thing.large) and ratio < 1.5

@@ -27,13 +27,12 @@ def shared_error(things: Sequence[Thing], sights: Sequence[Sight], witness: Witn
     pairs = []
     for number, sight in enumerate(sights):
         if sight.position and not sight.detection.truncated:
-            reach_m = REACH_M + 3 * witness.sigma_m(sight.position)
+            reach_m, noise_m = REACH_M + 3 * witness.sigma_m(sight.position), witness.noise_m(sight.position)
             for thing in by_label[sight.label]:
                 assert thing.position
                 distance_m = math.dist(thing.position, sight.position)
                 if distance_m <= reach_m and size_ratio(thing.extent, sight.extent) < 1.5:
-                    slack_m = witness.settings.shift_m + 0.006 * witness.range_m(sight.position) ** 2
-                    pairs.append((distance_m, slack_m + 0.1 * max(thing.extent or (0.0,)), number, thing, sight))
+                    pairs.append((distance_m, noise_m + 0.1 * max(thing.extent or (0.0,)), number, thing, sight))
     pairs.sort(key=lambda pair: pair[0])
     still = len({number for distance_m, slack_m, number, _, _ in pairs if distance_m <= slack_m})
     if len({pair[2] for pair in pairs}) < max(2, 2 * still + 1):

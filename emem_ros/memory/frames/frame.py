@@ -24,6 +24,7 @@ from emem_ros.memory.update import TURN_RAD, Update
 from emem_ros.memory.view import Camera, View
 
 DRIFT_HOLDS_S = 10.0  # a pose error that objects revealed is taken to last this long where none are in view
+BODY_FRAMES = 8  # a thing whose body the depth has not shown in so many frames is clear
 SEARCHED = 0.85  # the coverage at which a place that lacks an object has been seen empty
 
 Shown = list[tuple[Thing, Sight]]
@@ -142,7 +143,8 @@ class Frame:
         self.update.confirm(thing, sight, 1 - self.settings.false_alarm_rate)
 
     def _note_body(self, thing: Thing) -> None:
-        if thing.label in absence.CLEAR and not thing.solid and self.witness.camera and self.witness.steady:
+        unknown = thing.label in absence.CLEAR and not thing.solid and thing.hits < BODY_FRAMES
+        if unknown and self.witness.steady:
             thing.solid = absence.look_for(self.update, thing, [], self.witness).spot is Spot.TAKEN
 
     def _vote_on_turn(self, thing: Thing, sight: Sight) -> None:

@@ -40,17 +40,18 @@ class Witness:
         angle_rad = self.camera.pose_sigma_rad + self.camera.turn_rate_rad_s * STAMP_ERROR_S
         return self.camera.pose_sigma_m + angle_rad * self.range_m(position)
 
-    def tolerance_m(self, thing: Thing, sight: Sight) -> float:
-        """The offset that is not yet a move. It grows with range and pose error, and for another side of a thing."""
-        assert sight.position
-        tolerance = self.settings.shift_m + 0.006 * self.range_m(sight.position) ** 2
-        tolerance += 2.5 * math.hypot(self.sigma_m(sight.position), thing.sigma_m)
-        if thing.extent:
-            unseen_share = 0.3 if thing.partial or sight.detection.truncated else 0.0
-            if self.eye and thing.eye:
-                unseen_share += 0.2 * min(1.0, math.dist(self.eye, thing.eye) / self.range_m(sight.position))
-            tolerance += unseen_share * min(0.6, max(thing.extent))
-        return tolerance
+    def noise_m(self, position: Vec3) -> float:
+        """The offset that is not yet a move with a perfect pose. It grows with range, as depth noise does."""
+        return self.settings.shift_m + 0.006 * self.range_m(position) ** 2
+
+    def unseen_side_m(self, thing: Thing, sight: Sight) -> float:
+        """How far a measured centre strays when only a part, or another side, of a thing is seen."""
+        if not (thing.extent and sight.position):
+            return 0.0
+        share = 0.3 if thing.partial or sight.detection.truncated else 0.0
+        if self.eye and thing.eye:
+            share += 0.2 * min(1.0, math.dist(self.eye, thing.eye) / max(0.1, self.range_m(sight.position)))
+        return share * min(0.6, max(thing.extent))
 
     def ballot(self, depth_m: float = 0.0) -> tuple[float, ...]:
         pose = self.camera.pose if self.camera else None
