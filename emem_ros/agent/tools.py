@@ -1,0 +1,202 @@
+"""The memory's questions and writes as tools, named as the observation log names them. MCP and the loop share them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from emem_ros.agent.calls import Argument, Call, Tool
+from emem_ros.io.fields import parse_time
+from emem_ros.memory.answers import Belief, PlaceStatus
+from emem_ros.memory.client import MemoryClient
+from emem_ros.memory.durations import spoken
+from emem_ros.memory.names import name_key
+from emem_ros.memory.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+
+Answer = dict[str, Any]
+
+MOST_OBJECTS = 10
+MOST_PLACES = 100
+_MOST_CANDIDATES = 3
+_LEAST_PROBABILITY = 0.01
+_LONGEST_TEXT = 200
+
+
+@dataclass(frozen=True)
+class MemoryTool(Tool):
+    run: Callable[..., Answer] = field(kw_only=True)  # (memory, t, **arguments)
+    writes: bool = False
+
+
+MEMORY_TOOLS: dict[str, MemoryTool] = {}
+
+
+def use(memory: MemoryClient, t: float, call: Call) -> Answer:
+    return MEMORY_TOOLS[call.tool].run(memory, t, **call.arguments)
+
+
+def _tool(*arguments: Argument, writes: bool = False) -> Callable[[Callable[..., Answer]], Callable[..., Answer]]:
+    """A function's name and docstring are the tool's."""
+
+    def register(run: Callable[..., Answer]) -> Callable[..., Answer]:
+        MEMORY_TOOLS[run.__name__] = MemoryTool(run.__name__, run.__doc__ or "", arguments, writes, run=run)
+        return run
+
+    return register
+
+
+LABEL = Argument("label", "A kind of object, such as cup")
+PLACE = Argument("place", "The name of a place")
+_ANY_LABEL = Argument("label", LABEL.description, required=False)
+_INSTANCE = Argument("instance", "The name of one object, such as cup-1", required=False)
+_NAME = Argument("label", "A kind of object, or the name of one")
+
+
+@_tool(_ANY_LABEL, _INSTANCE)
+def where(memory: MemoryClient, t: float, label: str | None = None, instance: str | None = None) -> Answer:
+    """Where such objects are now."""
+    return _objects(memory.where(label, t, instance=instance), t)
+
+
+@_tool(_ANY_LABEL, _INSTANCE, Argument("at", "ISO 8601, or seconds since 1970", is_time=True))
+def where_was(memory: MemoryClient, t: float, at: str, label: str | None = None, instance: str | None = None) -> Answer:
+    """Where such objects were at an earlier time."""
+    then = parse_time(at, "at")
+    return _objects(memory.where_was(label, at=then, instance=instance), then)
+
+
+@_tool(PLACE)
+def what_is_at(memory: MemoryClient, t: float, place: str) -> Answer:
+    """What is at a place, or in a room."""
+    return _objects(memory.what_is_at(place, t), t)
+
+
+@_tool()
+def what_is_stale(memory: MemoryClient, t: float) -> Answer:
+    """The objects that may have moved, the least certain first."""
+    return _objects(memory.what_is_stale(t), t)
+
+
+@_tool(Argument("text", "Plain words, such as: the red mug"))
+def search(memory: MemoryClient, t: float, text: str) -> Answer:
+    """Objects that fit a description."""
+    return _objects(memory.search(text, t), t)
+
+
+@_tool(LABEL)
+def where_to_put(memory: MemoryClient, t: float, label: str) -> Answer:
+    """Where such an object belongs."""
+    options = memory.where_to_put(label, t)[:_MOST_CANDIDATES]
+    return {
+        "places": [
+            {"place": each.place, "probability": round(each.probability, 2), "because": list(each.because[:5])}
+            for each in options
+        ]
+    }
+
+
+@_tool(_NAME)
+def explain(memory: MemoryClient, t: float, label: str) -> Answer:
+    """Why the memory believes what it does of an object."""
+    explanation = memory.explain(label, t)
+    return {**_objects([explanation.belief], t), "reasons": list(explanation.reasons)}
+
+
+@_tool()
+def places(memory: MemoryClient, t: float) -> Answer:
+    """The places, and which of them are locked or full."""
+    return _cut("places", memory.places(t), MOST_PLACES, _place)
+
+
+@_tool(LABEL, PLACE, _INSTANCE, writes=True)
+def told(memory: MemoryClient, t: float, label: str, place: str, instance: str | None = None) -> Answer:
+    """Note that a person said where an object is now."""
+    memory.tell(Told(t, label, place, instance))
+    return where(memory, t, label, instance)
+
+
+@_tool(LABEL, Argument("belongs_in", PLACE.description), writes=True)
+def correction(memory: MemoryClient, t: float, label: str, belongs_in: str) -> Answer:
+    """Note that a person said where such an object belongs."""
+    memory.correct(Correction(t, label, belongs_in))
+    return where_to_put(memory, t, label)
+
+
+@_tool(
+    Argument("action", "What the robot tried", choices=get_args(Action)),
+    Argument("result", "What came of it", choices=get_args(Result)),
+    _ANY_LABEL,
+    _INSTANCE,
+    Argument("target", PLACE.description, required=False),
+    Argument("reason", "Why it failed; locked, full and not there are understood", required=False),
+    writes=True,
+)
+def event(memory: MemoryClient, t: float, action: Action, result: Result, **details: str) -> Answer:
+    """Note what the robot did, and what came of it."""
+    changes = memory.record(Event(t, action, result, **details))
+    return {"changes": [{"object": each.object, "kind": each.kind, "place": each.place} for each in changes]}
+
+
+@_tool(
+    Argument("name", PLACE.description),
+    Argument("kind", "The default is surface", required=False, choices=get_args(PlaceKind)),
+    Argument("room", "The room that it is in", required=False),
+    writes=True,
+)
+def place(memory: MemoryClient, t: float, name: str, kind: PlaceKind | None = None, room: str | None = None) -> Answer:
+    """Name a place. One that is known keeps its box, and what is not given."""
+    known = next((each.place for each in memory.places(t) if name_key(each.place.name) == name_key(name)), Place(name))
+    named = Place(known.name, kind or known.kind, known.box, room or known.room)
+    memory.add_place(named)
+    return {"places": [{"place": named.name, "kind": named.kind, "room": named.room}]}
+
+
+@_tool(_NAME, writes=True)
+def forget(memory: MemoryClient, t: float, label: str) -> Answer:
+    """Forget one object, or every object of a kind, for good."""
+    return {"forgotten": [change.object for change in memory.forget(label, t)]}
+
+
+def _cut(name: str, items: Sequence[Any], most: int, show: Callable[[Any], Answer]) -> Answer:
+    return {name: [show(item) for item in items[:most]], **({"more": len(items) - most} if len(items) > most else {})}
+
+
+def _objects(beliefs: Sequence[Belief], t: float) -> Answer:
+    return _cut("objects", beliefs, MOST_OBJECTS, lambda belief: _object(belief, t))
+
+
+def _object(belief: Belief, t: float) -> Answer:
+    likely = [each for each in belief.candidates[:_MOST_CANDIDATES] if each.probability >= _LEAST_PROBABILITY]
+    candidates: list[Answer] = [
+        {
+            "place": each.place,
+            "position": each.position and [round(length_m, 2) for length_m in each.position],
+            "probability": round(each.probability, 2),
+        }
+        for each in likely
+    ]
+    extras = {
+        "last_place": belief.place or belief.room,
+        "last_position": belief.position and [round(length_m, 2) for length_m in belief.position],
+        "color": belief.color,
+        "caption": belief.caption and belief.caption[:_LONGEST_TEXT],
+        "caption_age": belief.caption and spoken(t - (belief.captioned_at or belief.last_seen)),
+        "note": belief.note,
+    }
+    return {
+        "object": belief.object,
+        "label": belief.label,
+        "status": belief.status,
+        "age": spoken(t - belief.last_seen),
+        "age_s": round(max(0.0, t - belief.last_seen)),
+        "candidates": candidates,
+        "elsewhere": round(max(0.0, 1 - sum(each["probability"] for each in candidates)), 2),
+        **{name: value for name, value in extras.items() if value},
+    }
+
+
+def _place(status: PlaceStatus) -> Answer:
+    states = [state.name for state in status.states if not state.stale]
+    extras = {"room": status.place.room, "states": states}
+    return {"place": status.place.name, "kind": status.place.kind, **{k: v for k, v in extras.items() if v}}

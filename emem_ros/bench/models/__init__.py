@@ -1,0 +1,1 @@
+"""Training examples for a language model, and the experiments that measure one."""

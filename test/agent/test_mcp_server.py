@@ -1,0 +1,93 @@
+"""The real `emem mcp` process, spoken to by the SDK's own client."""
+
+import os
+import sys
+from pathlib import Path
+
+import anyio
+import jsonschema
+from mcp import Client, StdioServerParameters
+
+from emem_ros.cli.main import main
+from emem_ros.memory.memory import Memory
+from emem_ros.memory.records import Told
+
+ROOT = Path(__file__).resolve().parents[2]
+QUESTIONS = {"where", "where_was", "what_is_at", "what_is_stale", "search", "where_to_put", "explain", "places"}
+WRITES = {"told", "correction", "event", "place", "forget"}
+
+
+def talk(db, conversation, *flags):
+    async def run():
+        arguments = ["-m", "emem_ros.cli", "mcp", "--db", str(db), *flags]
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ), cwd=ROOT)
+        async with Client(server) as client:
+
+            async def call(name, /, **arguments):
+                result = await client.call_tool(name, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            await conversation(client, call)
+
+    anyio.run(run)
+
+
+def test_a_memory_that_does_not_exist_yet_is_empty_then_written_and_asked(tmp_path):
+    db = tmp_path / "new" / "home.db"
+
+    async def conversation(client, call):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert set(tools) == QUESTIONS | WRITES
+        for name, tool in tools.items():
+            jsonschema.Draft202012Validator.check_schema(tool.input_schema)
+            assert tool.description and tool.annotations.read_only_hint == (name in QUESTIONS)
+        assert await call("where", label="cup") == {"objects": []}
+        assert not db.exists()
+
+        await call("place", name="drawer", kind="container", room="kitchen")
+        await call("told", label="cell phone", place="desk", t="2026-01-05T09:00:00Z")
+        (phone,) = (await call("where", label="Cell_Phone", t=1767603600 + 7200))["objects"]
+        assert (phone["age"], phone["age_s"], phone["candidates"][0]["place"]) == ("2 hours", 7200, "desk")
+        assert phone["status"] != "fresh" and 0 < phone["candidates"][0]["probability"] < 0.8
+        assert (await call("where_was", label="cell phone", at="2026-01-05T08:00:00Z"))["objects"] == []
+        assert (await call("what_is_at", place="desk", t="latest"))["objects"][0]["status"] == "fresh"
+        assert (await call("search", text="my phone"))["objects"][0]["object"] == phone["object"]
+        assert (await call("explain", label=phone["object"]))["reasons"]
+        assert len((await call("what_is_stale"))["objects"]) == 1
+
+        assert (await call("correction", label="knife", belongs_in="drawer"))["places"][0]["place"] == "drawer"
+        await call("event", action="open", result="failed", target="drawer", reason="locked")
+        assert "locked" in (await call("places"))["places"][0]["states"]
+        assert await call("where_to_put", label="knife") == {"places": []}
+        assert await call("forget", label="cell phone") == {"forgotten": [phone["object"]]}
+
+        assert "Did you mean 'label'" in await call("where", lable="cup")
+        assert "needs a label" in await call("where")
+        assert "must be text" in await call("where", label=["cup"])
+        assert "Did you mean 'where'" in await call("wher", label="cup")
+        assert "at:" in await call("where_was", label="cup", at="teatime")
+        assert "unknown action" in await call("event", action="dance", result="failed")
+
+    talk(db, conversation)
+    with Memory.open(db) as memory:
+        assert memory.places()[0].place.kind == "container"
+
+
+def test_it_reads_beside_a_writer_keeps_answers_short_and_can_be_read_only(tmp_path):
+    with Memory.open(tmp_path / "home.db") as memory:
+
+        async def conversation(client, call):
+            assert {tool.name for tool in (await client.list_tools()).tools} == QUESTIONS
+            assert "unknown tool" in await call("forget", label="cup")
+            for number in range(25):
+                memory.tell(Told(1767603600.0, "cup", f"shelf {number}", f"cup {number}"))
+            answer = await call("where", label="cup")
+            assert (len(answer["objects"]), answer["more"]) == (10, 15)
+
+        talk(tmp_path / "home.db", conversation, "--read-only")
+
+
+def test_a_file_that_is_no_memory_is_refused_at_the_start(tmp_path, capsys):
+    (tmp_path / "notes.db").write_text("not a database, whatever its name says")
+    assert main(["mcp", "--db", str(tmp_path / "notes.db")]) == 2
+    assert "not a memory" in capsys.readouterr().err
