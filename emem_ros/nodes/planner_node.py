@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import queue
 import threading
 import traceback
@@ -13,22 +14,24 @@ from geometry_msgs.msg import PointStamped
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.node import Node
 from rclpy.task import Future
-from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from emem_ros.action import FetchObject, FindObject, LookAround, PutAway, Survey
+from emem_ros.action import FetchObject, FindObject, Instruct, LookAround, PutAway, Survey
+from emem_ros.agent.instruct import Instructor
+from emem_ros.agent.settings import AgentSettings
 from emem_ros.errors import EmemError
-from emem_ros.nodes.claims import Claims
 from emem_ros.nodes.conversions import now_s, to_header, to_point
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.goals import on_executor
-from emem_ros.nodes.memory_client import RemoteMemory
 from emem_ros.nodes.parameters import declare, parameter
+from emem_ros.nodes.planner_supervisor import InsistentMemory, NodeSupervisor, Task
 from emem_ros.nodes.question_desk import QuestionDesk
 from emem_ros.nodes.ros_robot import RobotSettings, RosRobot
 from emem_ros.nodes.running import run_node
-from emem_ros.planning.errand import Decision, Result, Supervisor
+from emem_ros.planning.errand import Decision, Result
+from emem_ros.planning.eyes import own_sources
 from emem_ros.planning.planner import Planner
+from emem_ros.planning.rescan import NOTHING_TO_RESCAN
 from emem_ros.planning.settings import Settings
 
 _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives discovery time to find other clients' goals
@@ -38,52 +41,6 @@ _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives disco
 class NodeSettings:
     rescan: bool = parameter(False, "When idle, drive off unasked to look again at what is no longer fresh")
     memory_timeout_s: float = parameter(30.0, "How long a task waits for a memory node that is away", 0.1, 3600.0)
-
-
-@dataclass
-class _Task:
-    work: Callable[[], Result]
-    feedback: Callable[[Decision], None] = lambda _: None
-    done: Callable[[Result], None] = lambda _: None
-    handle: Any = None  # of its goal; a rescan has none
-    stop_reason: str | None = None
-
-
-class _InsistentMemory(RemoteMemory):
-    """Sends writes again too. An outcome that is recorded twice does less harm than a task lost to a restart."""
-
-    def _exchange(self, client: Any, request: Any, repeatable: bool) -> Any:
-        return super()._exchange(client, request, repeatable=True)
-
-
-class _NodeSupervisor(Supervisor):
-    def __init__(self, node: Node, memory: RemoteMemory):
-        self.task: _Task | None = None
-        self.is_paused = False
-        self._node, self._memory = node, memory
-        self._claims = Claims(node, "emem/claims")
-        self._decisions = node.create_publisher(String, "emem/decisions", 100)
-
-    def report(self, decision: Decision) -> None:
-        self._node.get_logger().info(str(decision))
-        self._decisions.publish(String(data=str(decision)))
-        if self.task:
-            self.task.feedback(decision)
-
-    def stop_reason(self) -> str | None:
-        return self.task.stop_reason if self.task else None
-
-    def paused(self) -> bool:
-        return self.is_paused
-
-    def calendar_offset_s(self) -> float:
-        return self._memory.calendar_offset_s()
-
-    def claim(self, spots: frozenset[str]) -> None:
-        self._claims.claim(spots)
-
-    def claimed_by_others(self) -> frozenset[str]:
-        return self._claims.of_others()
 
 
 class PlannerNode(Node):
@@ -97,22 +54,25 @@ class PlannerNode(Node):
         settings = replace(settings, source=settings.source or self.get_namespace().strip("/"))
         self._map_frame, self._no_rescan = robot_settings.map_frame, ""
         self._diagnostics = Diagnostics(self, self._figures)
-        self._memory = _InsistentMemory(self, self._settings.memory_timeout_s)
+        self._memory = InsistentMemory(self, self._settings.memory_timeout_s)
         self._robot = RosRobot(self, robot_settings, self._diagnostics)
-        self._supervisor = _NodeSupervisor(self, self._memory)
+        self._supervisor = NodeSupervisor(self, self._memory)
         desk = QuestionDesk(self, settings.answer_timeout_s)
         self.planner = planner = Planner(self._memory, self._robot, desk, settings, self._supervisor)
 
         self._lock = threading.Lock()
-        self._newest: _Task | None = None
-        self._waiting: queue.SimpleQueue[_Task | None] = queue.SimpleQueue()
+        self._newest: Task | None = None
+        self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._stopping = False
+        self._last_view = math.inf
         self._servers: list[ActionServer] = []
         self.serve(FindObject, "emem/find_object", lambda goal: planner.find(goal.label))
         self.serve(FetchObject, "emem/fetch_object", lambda goal: planner.fetch(goal.label, goal.place))
         self.serve(PutAway, "emem/put_away", lambda goal: planner.put_away(goal.label, goal.place))
         self.serve(LookAround, "emem/look_around", lambda _: planner.look_around())
         self.serve(Survey, "emem/survey", lambda _: planner.survey())
+        instructor = Instructor(planner, declare(self, AgentSettings))
+        self.serve(Instruct, "emem/instruct", lambda goal: instructor.instruct(goal.text))
         self.create_service(SetBool, "emem/pause", self._on_pause)
         self._worker = threading.Thread(target=self._work, name="planner", daemon=True)
         self._worker.start()
@@ -130,7 +90,7 @@ class PlannerNode(Node):
             def done(result: Result) -> None:
                 on_executor(self, lambda: ended.set_result(result))
 
-            self._submit(_Task(lambda: work(handle.request), feedback, done, handle))
+            self._submit(Task(lambda: work(handle.request), feedback, done, handle))
             result = await ended
             if handle.is_cancel_requested:
                 handle.canceled()
@@ -149,7 +109,7 @@ class PlannerNode(Node):
         for _ in range(4):  # for the last result to leave
             self._robot.wait()
 
-    def _submit(self, task: _Task) -> None:
+    def _submit(self, task: Task) -> None:
         if self._stopping:
             task.done(Result(False, "The planner is shutting down."))
             return
@@ -158,7 +118,7 @@ class PlannerNode(Node):
         self._end_newest("A newer goal took over.", then=task)
         self._waiting.put(task)
 
-    def _end_newest(self, reason: str, then: _Task | None = None) -> None:
+    def _end_newest(self, reason: str, then: Task | None = None) -> None:
         with self._lock:
             if self._newest:
                 self._newest.stop_reason = self._newest.stop_reason or reason
@@ -192,19 +152,36 @@ class PlannerNode(Node):
             task.done(result)
 
     def _rescan(self) -> None:
-        if not (self.planner.is_rested() and self._memory.is_ready() and self._robot.grid() and self._robot.pose()):
+        try:
+            self._no_rescan = self._why_no_rescan()
+        except EmemError as error:
+            self._no_rescan = str(error)
+        if self._no_rescan:
             return
-        task = _Task(self.planner.rescan)
+        task = Task(self.planner.rescan)
         with self._lock:
             if self._newest or self._stopping:
                 return
             self._newest = task
         result = self._perform(task)
-        if result.succeeded or result.message != self._no_rescan:
-            self.get_logger().info(result.message)
         self._no_rescan = "" if result.succeeded else result.message
+        if result is not NOTHING_TO_RESCAN:
+            self.get_logger().info(result.message)
 
-    def _perform(self, task: _Task) -> Result:
+    def _why_no_rescan(self) -> str:
+        rested = self.planner.is_rested()
+        needs = {"memory node": self._memory.is_ready(), "map": self._robot.grid(), "pose": self._robot.pose()}
+        if lacking := [name for name, there in needs.items() if not there]:
+            return f"I have no {' and no '.join(lacking)}"
+        if reason := self.planner.why_no_rescan():
+            return reason
+        views = [source.last_view for source in own_sources(self._memory, self.planner.settings)]
+        before, self._last_view = self._last_view, max(views, default=-math.inf)
+        if not rested:
+            return "I rest after a task, or after someone else had the robot"
+        return "" if self._last_view > before else "no new view has come from the camera"
+
+    def _perform(self, task: Task) -> Result:
         self._supervisor.task = task
         try:
             return Result(False, task.stop_reason) if task.stop_reason else task.work()
@@ -228,19 +205,17 @@ class PlannerNode(Node):
         return message
 
     def _figures(self) -> dict[str, object]:
-        task = self._supervisor.task
+        task, status = self._supervisor.task, self._robot.status()
+        busy = "idle" if task is None else "task" if task.handle else "rescan"
         return {
-            "state": "paused"
-            if self._supervisor.is_paused
-            else "task"
-            if task and task.handle
-            else "rescan"
-            if task
-            else "idle",
+            "state": "paused" if self._supervisor.is_paused else busy,
             "map": self._robot.grid() is not None,
             "pose": self._robot.pose() is not None,
             "memory": self._memory.is_ready(),
-            "manipulation": self._robot.status().can_manipulate,
+            "manipulation": status.can_manipulate,
+            "run-stop": status.run_stopped,
+            "battery": status.battery,
+            "charging": status.charging,
             "no rescan because": self._no_rescan if self._settings.rescan else "the rescan parameter is false",
         }
 
