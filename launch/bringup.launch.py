@@ -1,11 +1,19 @@
 """Perception, memory and planner. `ros2 launch emem_ros bringup.launch.py --show-args` lists the arguments."""
 
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from __future__ import annotations
+
+from typing import List  # noqa: UP035
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, TimerAction
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from emem_ros.nodes.graph import Options, describe, launch_arguments
+from emem_ros.nodes.processes import NodeSpec
+from launch import Action, LaunchContext, LaunchDescription
+
+RESTART_AFTER_S = 2.0
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -18,20 +26,29 @@ def generate_launch_description() -> LaunchDescription:
 
 def nodes(context: LaunchContext) -> list[Node]:
     options = Options.from_words({name: context.launch_configurations[name] for name, _, _ in launch_arguments()})
-    return [
-        Node(
-            package=spec.package,
-            executable=spec.executable,
-            namespace=spec.namespace or None,
-            parameters=[literal(layer) if isinstance(layer, dict) else str(layer) for layer in spec.parameters],
-            remappings=list(spec.remappings.items()),
-            arguments=list(spec.arguments),
-            output="screen",
-        )
-        for spec in describe(options)
-    ]
+    return [node(spec) for spec in describe(options)]
 
 
-def literal(values: dict[str, object]) -> dict[str, ParameterValue]:
+def node(spec: NodeSpec) -> Node:
+    def restart(exited: ProcessExited, context: LaunchContext) -> list[Action]:
+        """Only after a signal, such as the kernel's when memory runs out: a node that gave up would do so again."""
+        was_killed = exited.returncode < 0 and spec.package == "emem_ros" and not context.is_shutdown
+        return [TimerAction(period=RESTART_AFTER_S, actions=[node(spec)])] if was_killed else []
+
+    return Node(
+        package=spec.package,
+        executable=spec.executable,
+        namespace=spec.namespace or None,
+        parameters=[{name: literal(value) for name, value in layer.items()} for layer in spec.parameters],
+        remappings=list(spec.remappings.items()),
+        arguments=list(spec.arguments),
+        output="screen",
+        on_exit=restart,
+    )
+
+
+def literal(value: object) -> ParameterValue:
     """Keeps launch from reading a text, such as a file's name, as YAML."""
-    return {name: ParameterValue(value, value_type=type(value)) for name, value in values.items()}
+    if isinstance(value, list):
+        return ParameterValue(value, value_type=List[type(value[0])])  # noqa: UP006  (launch compares with this)
+    return ParameterValue(value, value_type=type(value))

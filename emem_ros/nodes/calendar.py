@@ -17,17 +17,20 @@ class Calendar:
     def __init__(self, simulated: bool, last_news: float | None = None, offset_s: float | None = None) -> None:
         self.offset_s = 0.0 if not simulated else FIRST_SIMULATED_DAY if offset_s is None else offset_s
         self._simulated = simulated
-        self._latest = self.offset_s if last_news is None else last_news
+        self._latest = last_news or 0.0
 
     def now(self, clock_s: float) -> float:
-        """The date for a reading of the ROS clock. A simulator that starts over goes on the day after its last news."""
-        if not self._simulated or clock_s >= REAL_DATES_FROM:
-            self.offset_s = 0.0
+        """The date for a reading of the ROS clock.
+
+        A simulator that starts over goes on the day after its last news. A recording that loops stays at its end.
+        """
+        if not self._simulated:
             return clock_s
         if clock_s == 0.0:  # no /clock yet
-            return self._latest
-        behind_s = self._latest - (clock_s + self.offset_s)
-        if behind_s > JITTER_S:
+            return self._latest or self.offset_s
+        if clock_s >= REAL_DATES_FROM:
+            self.offset_s = 0.0
+        elif (behind_s := self._latest - (clock_s + self.offset_s)) > JITTER_S:
             self.offset_s += math.ceil(behind_s / DAY) * DAY
         self._latest = max(self._latest, clock_s + self.offset_s)
         return self._latest

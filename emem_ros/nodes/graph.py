@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from emem_ros.errors import InputError, unknown
+from emem_ros.memory.client import MemoryClient
+from emem_ros.nodes.parameter_files import read_parameters
 from emem_ros.nodes.processes import NodeSpec
 from emem_ros.resources import resource
 
 SIMULATORS = ("home", "gazebo", "isaac")
-OWN_TF = {"/tf": "tf", "/tf_static": "tf_static"}  # for nodes that name them absolutely, as tf2_ros does
+NODE_NAMES = {  # by executable
+    **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
+    "gazebo_node": "emem_sim",
+}
+_TF_TOPICS = ("tf", "tf_static")
+_SHARED_BY_A_FLEET = (
+    *(name for name in vars(MemoryClient) if name[0] != "_"),
+    "calendar",
+    "views",
+    "changes",
+    "claims",
+)
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -36,6 +50,8 @@ class Options:
     db: str = _option("", "The memory's file; empty for one under $ROS_HOME/emem")
     params_file: str = _option("", "Your own parameter file, which overrides the profiles")
     namespace: str = _option("", "Of all nodes, topics and services")
+    memory_namespace: str = _option("", "Of a memory that several robots share, such as /; empty for `namespace`")
+    global_tf: bool = _option(False, "In a namespace, listen to /tf and not to <namespace>/tf")
     use_sim_time: bool | None = _option(None, "Follow /clock; auto: only in a simulator")
 
     @staticmethod
@@ -60,13 +76,20 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     """The nodes to start. `parameters`, by executable, override all others."""
     sim = _simulator(options.sim)
     use_sim_time = bool(sim) if options.use_sim_time is None else options.use_sim_time
-    profiles = _profiles(options, sim)
-    own_file = [_existing(options.params_file, "params_file")] if options.params_file else []
+    files = _profiles(options, sim) + ([_existing(options.params_file, "params_file")] if options.params_file else [])
+    for namespace in (options.namespace, options.memory_namespace):
+        if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", namespace, re.ASCII):
+            raise InputError(f"{namespace!r} is not a ROS namespace: use letters, digits, _ and /")
 
     def node(executable: str, defaults: Mapping[str, Any] | None = None, **arguments: Any) -> NodeSpec:
-        layers = [defaults, *profiles, *own_file, {"use_sim_time": use_sim_time, **arguments}]
-        layers.append((parameters or {}).get(executable))
-        return NodeSpec(executable, [layer for layer in layers if layer], options.namespace)
+        namespace = (executable == "memory_node" and options.memory_namespace) or options.namespace
+        values = {"use_sim_time": use_sim_time, **(defaults or {})}
+        for file in files:
+            values |= read_parameters(file, namespace, NODE_NAMES[executable], sorted(set(NODE_NAMES.values())))
+        if options.use_sim_time is not None:
+            values["use_sim_time"] = options.use_sim_time
+        values |= {**arguments, **(parameters or {}).get(executable, {})}
+        return NodeSpec(executable, [values], namespace, _remappings(options))
 
     nodes = []
     if sim == "home":
@@ -86,9 +109,25 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if options.captioner:
         nodes.append(node("captioner_node"))
     if options.rviz:
-        rviz = NodeSpec("rviz2", [{"use_sim_time": use_sim_time}], options.namespace, OWN_TF, package="rviz2")
-        nodes.append(replace(rviz, arguments=["-d", str(resource("rviz/emem.rviz"))]))
+        nodes.append(_rviz(options, use_sim_time))
     return nodes
+
+
+def _remappings(options: Options) -> dict[str, str]:
+    remappings = {topic: f"/{topic}" for topic in _TF_TOPICS if options.global_tf}
+    return remappings | _to_the_memory(options, _SHARED_BY_A_FLEET)
+
+
+def _to_the_memory(options: Options, names: Iterable[str]) -> dict[str, str]:
+    prefix = f"/{options.memory_namespace.strip('/')}".rstrip("/")
+    return {f"emem/{name}": f"{prefix}/emem/{name}" for name in names if options.memory_namespace}
+
+
+def _rviz(options: Options, use_sim_time: bool) -> NodeSpec:
+    remappings = {f"/{topic}": topic for topic in _TF_TOPICS if not options.global_tf}  # tf2_ros names them absolutely
+    remappings |= _to_the_memory(options, ["markers"])
+    arguments = ["-d", str(resource("rviz/emem.rviz"))]
+    return NodeSpec("rviz2", [{"use_sim_time": use_sim_time}], options.namespace, remappings, "rviz2", arguments)
 
 
 def _profiles(options: Options, sim: str) -> list[Path]:

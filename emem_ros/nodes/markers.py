@@ -130,6 +130,10 @@ class MarkerPublisher:
         if markers:
             self._publisher.publish(MarkerArray(markers=markers))
 
+    def clear(self) -> None:
+        self._shown.clear()
+        self._publisher.publish(MarkerArray(markers=[self._marker(Marker.DELETEALL)]))
+
     def _someone_joined(self) -> bool:
         """The count tells when DDS has connected a listener; the ids tell when one has replaced another."""
         endpoints = self._node.get_subscriptions_info_by_topic(self._publisher.topic_name)

@@ -82,6 +82,12 @@ class RemoteMemory:
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         return self._call("where_to_put", label=label, t=t)
 
+    def events(self, about: str | None = None, t: float | None = None) -> list[Event]:
+        return self._call("events", about=about, t=t)
+
+    def corrections(self, t: float | None = None) -> list[Correction]:
+        return self._call("corrections", t=t)
+
     def places(self, t: float | None = None) -> list[PlaceStatus]:
         return self._call("places", t=t)
 

@@ -19,6 +19,7 @@ from emem_ros.io.places_file import read_places
 from emem_ros.io.yaml_file import read_yaml
 from emem_ros.memory.answers import Change
 from emem_ros.memory.memory import Memory
+from emem_ros.memory.records import Place
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.validity import Validity
 from emem_ros.memory.view import View
@@ -36,7 +37,7 @@ from emem_ros.srv import GetCalendar
 TICK_S = 0.5  # on the wall's clock
 DRAWING_SHARE = 0.1  # of the node's time, at most
 MOST_DRAWN = 2000
-OFFSET_KEY = "calendar_offset_s"
+OFFSET_KEY, PLACES_KEY = "calendar_offset_s", "places_file"
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class MemoryNode(Node):
         self.get_logger().info(f"Remembering {memory.count()} objects in {self._path}")
 
     def destroy_node(self) -> None:
+        self._markers.clear()  # nobody would keep them true
         self._memory.close()
         super().destroy_node()
 
@@ -89,9 +91,7 @@ class MemoryNode(Node):
             map_name=settings.map_name or None,
             owner=self.get_namespace(),
         )
-        with memory.batch():
-            for place in places:
-                memory.add_place(place)
+        _add_edited_places(memory, places)
         return memory
 
     def _now(self) -> float:
@@ -113,6 +113,8 @@ class MemoryNode(Node):
             self._changes.publish(messages.to_message(change, self._calendar.offset_s))
             if change.kind == "moved":
                 self._moves[change.object] = change
+            elif change.kind in ("appeared", "forgotten"):  # after a reset, names are given out again
+                self._moves.pop(change.object, None)
 
     def _serve(self, method: str, request: Any, response: Any) -> Any:
         try:
@@ -166,7 +168,18 @@ class MemoryNode(Node):
             self._diagnostics.drop("work", repr(error))
 
     def _figures(self) -> dict[str, object]:
-        return {"store": self._path, "objects": self._memory.count(), "views": self._views}
+        views = {"views": self._views, "repeated views": self._input.repeated}
+        return {"store": self._path, "objects": self._memory.count(), **views}
+
+
+def _add_edited_places(memory: Memory, places: Sequence[Place]) -> None:
+    """A place that the file still gives as it did is left alone: since then it may have moved, or been described anew."""
+    with memory.batch():
+        before = memory.store.get(PLACES_KEY) or []
+        for place in places:
+            if repr(place) not in before:
+                memory.add_place(place)
+        memory.store.set(PLACES_KEY, list(map(repr, places)))
 
 
 def store_path(settings: NodeSettings, simulated: bool) -> Path:

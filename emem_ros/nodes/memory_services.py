@@ -33,6 +33,8 @@ SERVICES = {
     "explain": Service(srv.Explain),
     "search": Service(srv.Search, "objects"),
     "where_to_put": Service(srv.WhereToPut, "options"),
+    "events": Service(srv.ListEvents, "events"),
+    "corrections": Service(srv.ListCorrections, "corrections"),
     "places": Service(srv.ListPlaces, "places"),
     "sources": Service(srv.ListSources, "sources"),
     "scenes": Service(srv.ListScenes, "scenes"),

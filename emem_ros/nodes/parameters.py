@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import difflib
 import math
@@ -83,6 +84,9 @@ def _convert(name: str, given: Any, hint: Any) -> Any:
         if (word := str(given).strip().lower()) not in arguments:
             raise unknown(f"value of parameter {name}", given, arguments)
         return word
+    if hint in (int, float) and isinstance(given, str):
+        with contextlib.suppress(ValueError):
+            given = float(given)
     if hint is float and isinstance(given, str) and name.endswith("_s"):
         try:
             return parse_duration(given)

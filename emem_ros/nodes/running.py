@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
 
 import rclpy
@@ -16,6 +17,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from emem_ros.errors import EmemError, InputError
+from emem_ros.nodes import diagnostics
 from emem_ros.nodes.parameters import misspelt
 from emem_ros.nodes.processes import PARENT_VARIABLE
 
@@ -26,7 +28,8 @@ STOP_TIMEOUT_S = 10.0
 def run_node(make_node: Callable[[], Node], args: Sequence[str] | None = None) -> int:
     """Spins a node until SIGINT or SIGTERM, and returns the exit status.
 
-    An `EmemError` from the constructor or a callback is printed as one line, with status 2. At shutdown the node's
+    An `EmemError` from the constructor is printed as one line, with status 2. So is a plain one from a callback: any
+    other error there, or a message that will not deserialise, is counted as a dropped message. At shutdown the node's
     `stop()`, if it has one, runs on a thread while the executor still spins, so that it can cancel goals and wait for
     that; `destroy_node()` follows on the main thread.
     """
@@ -63,13 +66,27 @@ def _spin(node: Node) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not signals and not _orphaned():
-        executor.spin_once(timeout_sec=0.2)
+        _spin_once(executor, node, timeout_s=0.2)
 
     stopping = threading.Thread(target=getattr(node, "stop", None), daemon=True)
     stopping.start()
     deadline = time.monotonic() + STOP_TIMEOUT_S
     while stopping.is_alive() and time.monotonic() < deadline:
-        executor.spin_once(timeout_sec=0.02)
+        _spin_once(executor, node, timeout_s=0.02)
+
+
+def _spin_once(executor: SingleThreadedExecutor, node: Node, timeout_s: float) -> None:
+    try:
+        executor.spin_once(timeout_sec=timeout_s)
+    except EmemError as error:
+        if type(error) is EmemError:
+            raise
+        diagnostics.drop(node, "messages", error)
+    except Exception as error:
+        if not node.context.ok():
+            raise
+        culprit = traceback.extract_tb(error.__traceback__)[-1]
+        diagnostics.drop(node, "messages", f"{error!r} at {culprit.filename}:{culprit.lineno}")
 
 
 def _orphaned() -> bool:

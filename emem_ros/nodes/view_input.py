@@ -21,6 +21,7 @@ from emem_ros.nodes.conversions import now_s, seconds
 from emem_ros.nodes.messages import view_from_message
 from emem_ros.nodes.own_detections import view_from_detections
 from emem_ros.nodes.parameters import parameter
+from emem_ros.nodes.repeats import Repeats
 from emem_ros.nodes.tf_listener import TfListener
 
 PATIENCE_S = 1.5  # on the wall's clock: how long a message waits for its transform, or for /clock to catch up
@@ -48,6 +49,8 @@ class ViewInput:
         self._node, self._settings, self._calendar, self._take, self._drop = node, settings, calendar, take, drop
         self._simulated = node.get_parameter("use_sim_time").value
         self._waiting: deque[tuple[float, msg.View | Detection3DArray]] = deque()
+        self._repeats = Repeats()
+        self.repeated = 0  # views that a looping bag brought again
         self._tf: TfListener | None = None  # listening costs CPU, and only detections in another frame need it
         either_kind = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
         node.create_subscription(msg.View, "emem/views", self._receive, MOST_WAITING)
@@ -55,6 +58,8 @@ class ViewInput:
 
     def pass_on(self) -> None:
         """Call this now and then: it passes on what had to wait."""
+        if self._simulated:
+            self._repeats.follow(now_s(self._node))
         while self._waiting:
             came, message = self._waiting[0]
             may_wait = time.monotonic() - came < PATIENCE_S and len(self._waiting) < MOST_WAITING
@@ -62,7 +67,11 @@ class ViewInput:
                 return
             self._waiting.popleft()
             try:
-                self._take(self._dated(self._to_view(message)))
+                view = self._dated(self._to_view(message))
+                if not self._simulated or self._repeats.is_news(view.source, view.t):
+                    self._take(view)
+                else:
+                    self.repeated += 1
             except Exception as error:  # whatever a message holds, it must not stop the node
                 self._drop("views" if isinstance(message, msg.View) else "detections", error)
 

@@ -36,7 +36,7 @@ class Measurement:
 
 
 class WheeledManipulator(Manipulator):
-    """Call `measure` with what the simulator reports, then `step`; then send it `wheel_goal_rad` and `head_goal_rad`."""
+    """Call `measure` with each report, then `step`; then send it `wheel_goal_rad` and `head_goal_rad`."""
 
     def __init__(self, world: World) -> None:
         super().__init__(world)

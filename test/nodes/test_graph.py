@@ -1,23 +1,19 @@
 from pathlib import Path
 
 import pytest
-import yaml
 
 from emem_ros.errors import InputError
 from emem_ros.nodes.graph import Options, describe, launch_arguments
 
 
-def graph(**words):
-    """What each node's parameters come to, by executable."""
+def specs(**words):
     defaults = {name: default for name, default, _ in launch_arguments()}
-    nodes = {}
-    for spec in describe(Options.from_words(defaults | words)):
-        nodes[spec.executable] = values = {}
-        for layer in spec.parameters:
-            blocks = yaml.safe_load(layer.read_text()).values() if isinstance(layer, Path) else None
-            for block in [layer] if blocks is None else [block["ros__parameters"] for block in blocks]:
-                values.update(block)
-    return nodes
+    return {spec.executable: spec for spec in describe(Options.from_words(defaults | words))}
+
+
+def graph(**words):
+    """Each node's parameters, by executable."""
+    return {executable: spec.parameters[0] for executable, spec in specs(**words).items()}
 
 
 def test_a_real_robot_runs_on_wall_time_and_never_moves_unasked():
@@ -48,6 +44,26 @@ def test_an_argument_overrides_the_users_file_which_overrides_the_profile(tmp_pa
     assert nodes["planner_node"]["rescan"]
 
 
+def test_an_argument_also_overrides_a_block_that_names_the_node(tmp_path):
+    (tmp_path / "mine.yaml").write_text("emem_planner:\n  ros__parameters: {rescan: true}\n")
+    assert not graph(rescan="false", params_file=str(tmp_path / "mine.yaml"))["planner_node"]["rescan"]
+
+
+def test_a_robot_of_a_fleet_reaches_the_shared_memory_and_keeps_its_own_actions_and_tf():
+    nodes = specs(namespace="robot_1", memory_namespace="/", rviz="true")
+    remappings = nodes["planner_node"].remappings
+    assert (nodes["memory_node"].namespace, nodes["planner_node"].namespace) == ("/", "robot_1")
+    assert (remappings["emem/where"], remappings["emem/views"]) == ("/emem/where", "/emem/views")
+    assert not {"emem/find_object", "tf"} & set(remappings)
+    assert nodes["rviz2"].remappings == {"/tf": "tf", "/tf_static": "tf_static", "emem/markers": "/emem/markers"}
+
+
+def test_a_namespaced_robot_may_share_the_global_tf():
+    nodes = specs(namespace="robot_1", global_tf="true", rviz="true")
+    assert nodes["perception_node"].remappings == {"tf": "/tf", "tf_static": "/tf_static"}
+    assert nodes["rviz2"].remappings == {}
+
+
 def test_nodes_can_be_left_out_and_added():
     assert list(graph(planner="false", memory="no", captioner="true", rviz="1")) == [
         "perception_node",
@@ -62,6 +78,7 @@ def test_nodes_can_be_left_out_and_added():
         ({"camera": "realsens"}, "Did you mean 'realsense'"),
         ({"sim": "gazeebo"}, "Did you mean 'gazebo'"),
         ({"rescan": "maybe"}, "rescan must be true or false"),
+        ({"namespace": "robot-1"}, "not a ROS namespace"),
         ({"params_file": "absent.yaml"}, "no file .*absent.yaml"),
     ],
 )

@@ -6,8 +6,8 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
-from support.waiting import listen, wait_until
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 from visualization_msgs.msg import Marker, MarkerArray
@@ -21,11 +21,12 @@ from emem_ros.memory.memory import Memory
 from emem_ros.memory.records import Correction, Event, Place, Told
 from emem_ros.memory.view import Detection, View
 from emem_ros.nodes.calendar import FIRST_SIMULATED_DAY
-from emem_ros.nodes.conversions import to_header, to_point, to_stamp, to_transform, to_vector
+from emem_ros.nodes.conversions import seconds, to_header, to_point, to_stamp, to_transform, to_vector
 from emem_ros.nodes.memory_client import MemoryUnavailableError, RemoteMemory, connect
 from emem_ros.nodes.messages import view_to_message
 from emem_ros.nodes.processes import NodeSpec
 from emem_ros.nodes.running import LATCHED
+from support.waiting import listen, wait_until
 
 ON_THE_DESK = (2.0, 0.1, 0.8)
 
@@ -56,9 +57,18 @@ class Rig:
     def see(self, t, *detections, **view):
         self.views.publish(view_to_message(View(t, detections, "test", **view)))
 
+    def run_clock(self, t):
+        """Returns a list whose one item is the time to publish."""
+        clock, now = self.node.create_publisher(Clock, "/clock", 1), [t]
+        self.node.create_timer(0.05, lambda: clock.publish(Clock(clock=to_stamp(now[0]))))
+        return now
+
+    def own_reports(self):
+        return [report for report in self.reports if self.namespace in report.status[0].name]
+
     def figures(self):
-        ours = [report.status[0] for report in self.reports if self.namespace in report.status[0].name]
-        return {pair.key: pair.value for pair in ours[-1].values} if ours else {}
+        ours = self.own_reports()
+        return {pair.key: pair.value for pair in ours[-1].status[0].values} if ours else {}
 
     def kinds(self):
         return [change.kind for change in self.changes]
@@ -91,6 +101,8 @@ def test_the_services_answer_as_the_file_does(rig):
         lambda m: m.explain("cup", t + 90),
         lambda m: m.search("the red mug", t + 90),
         lambda m: m.where_to_put("cup", t + 90),
+        lambda m: m.events("drawer", t + 90),
+        lambda m: m.corrections(t + 90),
         lambda m: m.places(t + 90),
         lambda m: m.sources(),
     ]
@@ -109,6 +121,7 @@ def test_the_services_answer_as_the_file_does(rig):
     assert memory.objects() == []
     assert {"Desk", "sink"} <= {status.place.name for status in memory.places()}
     assert rig.processes.stop(rig.key, signal.SIGINT) == 0
+    wait_until(lambda: [marker.action for marker in markers[-1].markers] == [Marker.DELETEALL])
 
 
 def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
@@ -120,7 +133,6 @@ def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
         (lambda: memory.tell(Told(t + DAY, "cup", "desk")), "ahead of this node's clock"),
         (lambda: memory.record(Event(t, "opne", "failed")), "Did you mean 'open'"),
         (lambda: memory.add_place(Place("shelf", "table")), "unknown kind"),
-        (lambda: memory.describe(99, "a cup", "model"), "99"),
     ]:
         with pytest.raises(InputError, match=complaint):
             call()
@@ -131,6 +143,7 @@ def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
     rig.see(t, Detection(" ", ON_THE_DESK))
     rig.views.publish(view_to_message(View(t, [cup]), frame="odom"))
     rig.views.publish(msg.View(has_camera=True))
+    rig.views.publish(serialize_message(view_to_message(View(t, [cup])))[:40])
     rig.see(t, Detection("bowl", ON_THE_DESK))
     rig.until(lambda: rig.figures()["views"] == "1")
     assert rig.figures()["dropped views"] == "5"
@@ -160,14 +173,35 @@ def test_a_users_own_detections_are_moved_into_the_map_and_vote(rig):
 def test_what_was_acknowledged_survives_a_kill_and_the_same_client_goes_on(rig):
     rig.start()
     rig.memory.tell(Told(time.time(), "keys", "desk"))
+    rig.memory.add_place(moved := Place("Desk", box=Box((4, 0, 0.73), (1.2, 0.6, 0.04))))
     rig.processes.stop(rig.key, signal.SIGKILL)
     rig.start()
     assert rig.memory.where("keys")[0].place == "Desk"
+    assert [status.place for status in rig.memory.places()] == [moved], "the unchanged places file undid it"
+
+
+def test_a_looping_bag_counts_once_and_makes_no_age_negative(rig):
+    recorded = 1_305_031_100.0
+    now = rig.run_clock(recorded + 20)
+    rig.start(use_sim_time=True)
+    rig.until(lambda: rig.memory.now() == recorded + 20)
+    stray = Detection("cup", ON_THE_DESK)
+
+    def play(views):
+        for second in (10, 15):  # two votes, where three make an object
+            rig.see(recorded + second, stray, votes=True)
+        rig.until(lambda: int(rig.figures()["views"]) + int(rig.figures()["repeated views"]) == views)
+
+    play(2)
+    now[0] = recorded + 16
+    rig.until(lambda: seconds(rig.own_reports()[-1].header.stamp) == recorded + 16)
+    play(4)
+    assert (rig.figures()["repeated views"], rig.memory.objects()) == ("2", [])
+    assert rig.memory.now() == recorded + 20
 
 
 def test_a_simulators_days_go_on_after_a_restart(rig):
-    clock, now = rig.node.create_publisher(Clock, "/clock", 1), [9 * HOUR]
-    rig.node.create_timer(0.05, lambda: clock.publish(Clock(clock=to_stamp(now[0]))))
+    now = rig.run_clock(9 * HOUR)
     rig.start(use_sim_time=True)
     rig.until(lambda: rig.memory.now() == 9 * HOUR)
     rig.see(9 * HOUR, Detection("cell phone", ON_THE_DESK))

@@ -21,7 +21,7 @@ class Example:
     mode: Literal["fast", "exact"] = parameter("fast", "How")
     model: str | None = parameter(None, "Which")
     eager: bool = parameter(False, "Whether")
-    head: Head = Head()  # noqa: RUF009
+    head: Head = Head()
 
 
 @pytest.fixture
@@ -45,6 +45,7 @@ def node_with(ros_node, tmp_path):
     [
         ("period_s: 1", Example(period_s=1.0)),
         ("period_s: 10 min", Example(period_s=600.0)),
+        ("period_s: '1e-3'", Example(period_s=0.001)),
         ("votes: 2.0", Example(votes=2)),
         ("labels: []", Example(labels=())),
         ("labels: cat", Example(labels=("cat",))),
