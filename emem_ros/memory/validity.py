@@ -43,7 +43,7 @@ class Validity:
         return Validity(Period(1.0))._overlaid(yaml.load(path.read_text(encoding="utf-8"), loader), str(path))
 
     @staticmethod
-    def from_mapping(mapping: Mapping[str, Any] | None, origin: str) -> Validity:
+    def from_mapping(mapping: Mapping[str, Any] | None, origin: str = "validity") -> Validity:
         """A user's settings laid over the default ones. `origin` names their source in an error."""
         return Validity.default()._overlaid(mapping, origin)
 

@@ -36,7 +36,7 @@ def wait_for_click(namespace: str, map_frame: str) -> tuple[Vec3, Camera | None]
     clicks: queue.Queue[PointStamped] = queue.Queue()
     views: deque[msg.View] = deque(maxlen=1)
     with background_node(namespace) as node:
-        node.create_subscription(msg.View, "emem/views", views.append, 1)
+        node.create_subscription(msg.View, "emem/views", lambda view: views.append(view), 1)
         for topic in {node.resolve_topic_name("clicked_point"), "/clicked_point"}:
             node.create_subscription(PointStamped, topic, clicks.put, 1)
         click = clicks.get()

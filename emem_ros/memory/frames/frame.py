@@ -24,6 +24,7 @@ from emem_ros.memory.update import TURN_RAD, Update
 from emem_ros.memory.view import Camera, View
 
 DRIFT_HOLDS_S = 10.0  # a pose error that objects revealed is taken to last this long where none are in view
+PENDING_S = 15.0  # a glimpse that is this recent is worth another frame, even after a miss
 BODY_FRAMES = 8  # a thing whose body the depth has not shown in so many frames is clear
 SEARCHED = 0.85  # the coverage at which a place that lacks an object has been seen empty
 
@@ -202,6 +203,11 @@ class Frame:
             if not thing.confirmed:
                 if thing.against >= 1 or self._is_slip(thing):
                     self.update.forget(thing)
+                elif (
+                    max(thing.hidden, thing.unanswered) + thing.misses < votes
+                    and self.view.t - thing.last_seen < PENDING_S
+                ):
+                    self.source.undecided += 1
             elif thing.against >= votes and not any(self._may_be(thing, glimpse) for glimpse in waiting):
                 self.update.lose(thing, thing.doubt or "its spot was seen empty")
             elif thing.against > 0 and spots[thing.name] in (Spot.EMPTY, Spot.OPEN):
