@@ -16,17 +16,16 @@ COLOR_WORDS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "br
 _RED, _ORANGE, _YELLOW, _GREEN, _BLUE, _PURPLE, _PINK, _BROWN, _BLACK, _GRAY, _WHITE = range(len(COLOR_WORDS))
 _HUE_ENDS_DEG = np.array([15, 42, 68, 170, 258, 305, 342])
 _HUE_WORDS = np.array([_RED, _ORANGE, _YELLOW, _GREEN, _BLUE, _PURPLE, _PINK, _RED])
-_EVERY_OTHER = np.s_[:, RING + 1 : RING + GRID : 2]
+_EVERY_OTHER = np.s_[RING + 1 : RING + GRID : 2]
+_MIDDLE = np.pad(np.ones((GRID // 2 - 4,) * 2, bool), 2)
 
 
 def appearances(rgb: Rgb, lifted: Lifted) -> list[tuple[str | None, Embedding]]:
     """For each box, from the object's own pixels; where depth did not show which those are, from the box's middle."""
     samples, count = lifted.samples, len(lifted.body)
-    middle = np.zeros_like(samples.own[0])
-    middle[RING + GRID // 4 : -RING - GRID // 4, RING + GRID // 4 : -RING - GRID // 4] = True
-    chosen = (lifted.body | (middle & ~lifted.body.any(axis=(1, 2), keepdims=True)))[_EVERY_OTHER]
-    owner, row, column = np.nonzero(chosen)
-    pixels = rgb[samples.v[_EVERY_OTHER][owner, row, 0], samples.u[owner, 0, column]]
+    body = lifted.body[:, _EVERY_OTHER, _EVERY_OTHER]
+    owner, row, column = np.nonzero(body | (_MIDDLE & ~body.any(axis=(1, 2), keepdims=True)))
+    pixels = rgb[samples.v[:, _EVERY_OTHER, 0][owner, row], samples.u[:, 0, _EVERY_OTHER][owner, column]]
     hue_deg, saturation, value = _hsv(pixels)
     # Hue means little in a pale or a dark pixel.
     vividness = np.clip((saturation - 0.15) / 0.2, 0, 1) * np.clip((saturation * value - 0.04) / 0.08, 0, 1)

@@ -15,7 +15,7 @@ from emem_ros.perception.shapes import Shape
 
 TOP_BAND_M = 0.04  # a table's top lies within this of one height, given noise and a pose that is a little tilted
 FEWEST_ON_TOP = 12
-ROOMY_M = 0.2  # a footprint that is narrower has no room for a second object
+ROOMY_M = 0.15  # a footprint that is narrower has no room for a second object
 VOID_M, VOID_SHARE = 0.1, 0.04  # a stretch this deep with less than this share of the samples parts two objects
 _HEADINGS = np.radians(np.arange(0, 180, 5))
 _DIRECTIONS = np.column_stack([np.cos(_HEADINGS), np.sin(_HEADINGS)]).astype(np.float32)
@@ -60,8 +60,8 @@ def visible_extents(samples: Samples, body: Mask) -> list[Extent | None]:
 
 
 def may_have_strays(shape: Shape, extent: Extent) -> bool:
-    """Chairs, shelves and open cupboards have voids of their own."""
-    return shape not in (Shape.FURNITURE, Shape.CABINET) and extent.width_m > ROOMY_M
+    """Chairs, shelves and open cupboards have voids of their own, and so has a bowl."""
+    return shape not in (Shape.FURNITURE, Shape.CABINET) and extent.width_m > ROOMY_M * (1 + (shape is Shape.ROUND))
 
 
 def without_strays(frame: Frame, samples: Samples, body: Mask, shape: Shape) -> Mask:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -45,7 +46,7 @@ def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
             box = _on_support(frame, samples, segments, i, shape)
         if box is None and extent is not None:
             box = _completed(extent, Shape.PANEL if flush and shape not in FURNITURE else shape, planes_z)
-        boxes.append(box and Box(vec3(np.add(box.center, frame.pose.position)), box.size, box.yaw))
+        boxes.append(box and Box(vec3(map(operator.add, box.center, frame.pose.position)), box.size, box.yaw))
     return Lifted(boxes, _is_partial(samples, segments), samples, segments.body)
 
 

@@ -22,8 +22,10 @@ def group_rivals(labels: Sequence[str], lifted: Lifted) -> dict[int, list[int]]:
     """For boxes in order of falling score: the index of each object's best box, with those of its other boxes."""
     overlap, enclosed = overlaps(lifted.samples.boxes_px)
     groups: dict[int, list[int]] = {i: [] for i in range(len(labels))}
-    for best, rival in np.argwhere(np.triu(enclosed > ALIKE_PIXELS, 1)).tolist():
-        if best not in groups or rival not in groups:
+    keys = np.array([name_key(label) for label in labels])
+    suspects = (overlap > ALIKE_PIXELS) | ((enclosed > PART_OF) & (keys[:, None] == keys))
+    for best, rival in np.argwhere(suspects).tolist():
+        if best >= rival or best not in groups or rival not in groups:
             continue
         pair = (labels[best], labels[rival]), (lifted.boxes[best], lifted.boxes[rival])
         if _one_object(*pair, overlap[best, rival], enclosed[best, rival]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.perception.frame import Frame, Mask
@@ -16,6 +17,8 @@ WALL_SAMPLES = 20
 _GUESSES = np.array(
     [(0.01, 0.12), (0.03, 0.3), (0.08, 0.5), (0.2, 0.65), (0.35, 0.42), (0.45, 0.9), (0.6, 0.97), (0.8, 0.93)]
 )
+
+Points = NDArray[np.complex64]  # seen from above: x + iy
 
 
 def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask) -> tuple[Floats, Mask]:
@@ -49,34 +52,40 @@ def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask
 
 def walls(samples: Samples, usable: Mask) -> Mask:
     """Shape (2, boxes, rows, columns): the samples on up to two upright planes, which from above are lines."""
-    count = len(usable)
-    each = np.arange(count)[:, None]
-    x, y, depth_m = (np.nan_to_num(values[:, IS_RING]) for values in (samples.x, samples.y, samples.depth_m))
-    voters = (usable & ~samples.level)[:, IS_RING]
     on_wall = np.zeros((2, *usable.shape), bool)
+    boxes, voters = np.arange(len(usable)), (usable & ~samples.level)[:, IS_RING]
     for wall in on_wall:
-        if voters.sum(axis=1).max() < WALL_SAMPLES:
+        enough = voters.sum(axis=1) >= WALL_SAMPLES
+        if not enough.any():
             break
-        order = np.argsort(~voters, axis=1, kind="stable")
-        a, b = (order[each, (shares * voters.sum(axis=1, keepdims=True)).astype(int)] for shares in _GUESSES.T)
-        heading = np.arctan2(y[each, b] - y[each, a], x[each, b] - x[each, a])[..., None]
-        across = np.cos(heading) * y[:, None] - np.sin(heading) * x[:, None]
-        misses = np.abs(across - across[each, np.arange(len(_GUESSES)), a][..., None])
-        agree = (misses < (0.01 + 0.004 * depth_m**2)[:, None]) & voters[:, None]
-        members = agree[each[:, 0], agree.sum(axis=2).argmax(axis=1)]
-
-        number = np.maximum(members.sum(axis=1), 1).astype(np.float32)
-        points = (x + 1j * y) * members
-        middle = points.sum(axis=1) / number
-        offsets = (points - middle[:, None]) * members
-        direction = np.exp(-0.5j * np.angle((offsets**2).sum(axis=1))).astype(np.complex64)  # of the best line
-        local = offsets * direction[:, None]
-        length, scatter = (np.sqrt((part**2).sum(axis=1) / number) for part in (local.real, local.imag))
-        found = (number >= WALL_SAMPLES) & (length > 2 * scatter)
-
-        middle, direction = middle[:, None, None], direction[:, None, None]
-        distance = np.abs((samples.x - middle.real) * direction.imag + (samples.y - middle.imag) * direction.real)
-        wall[...] = usable & (distance < np.where(found, 0.004 + 3.5 * scatter, 0)[:, None, None])
-        usable = usable & ~wall
-        voters &= ~(members | wall[:, IS_RING])
+        boxes, voters, usable = boxes[enough], voters[enough], usable[enough]
+        x, y = samples.x[boxes], samples.y[boxes]
+        points = np.where(voters, x[:, IS_RING] + 1j * y[:, IS_RING], 0)
+        members = _on_best_guess(points, voters, 0.01 + 0.004 * samples.depth_m[boxes][:, IS_RING] ** 2)
+        middle, direction, reach_m = (each[:, None, None] for each in _fit_lines(points, members))
+        distance_m = np.abs((x - middle.real) * direction.imag + (y - middle.imag) * direction.real)
+        wall[boxes] = taken = usable & (distance_m < reach_m)
+        usable, voters = usable & ~taken, voters & ~(members | taken[:, IS_RING])
     return on_wall
+
+
+def _on_best_guess(points: Points, voters: Mask, noise_m: Floats) -> Mask:
+    """For each box, the voters on whichever line through two of them holds the most."""
+    each = np.arange(len(points))[:, None]
+    order = np.argsort(~voters, axis=1, kind="stable")
+    a, b = points[each, order[each, (_GUESSES.T[:, None] * voters.sum(axis=1, keepdims=True)).astype(int)]]
+    turn = np.exp(-1j * np.angle(b - a)).astype(np.complex64)  # lays the line along x
+    across = np.stack([turn.imag, turn.real], axis=2) @ np.stack([points.real, points.imag], axis=1)
+    agree = np.abs(across - (a * turn).imag[..., None]) < np.where(voters, noise_m, 0)[:, None]
+    return agree[each[:, 0], np.count_nonzero(agree, axis=2).argmax(axis=1)]
+
+
+def _fit_lines(points: Points, members: Mask) -> tuple[Points, Points, Floats]:
+    """Each line's middle, the turn that lays it along x, and how far from it its wall reaches: 0 if it is none."""
+    number = np.maximum(members.sum(axis=1), 1).astype(np.float32)
+    middle = (points * members).sum(axis=1) / number
+    offsets = (points - middle[:, None]) * members
+    direction = np.exp(-0.5j * np.angle((offsets**2).sum(axis=1))).astype(np.complex64)
+    local = offsets * direction[:, None]
+    length, scatter = (np.sqrt((part**2).sum(axis=1) / number) for part in (local.real, local.imag))
+    return middle, direction, np.where((number >= WALL_SAMPLES) & (length > 2 * scatter), 0.004 + 3.5 * scatter, 0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -60,26 +61,44 @@ class YoloDetector:
                     f"{weights} is a model for the task {self._model.task!r}, which gives no upright boxes"
                 )
             self._options = {"conf": min_score or DEFAULT_MIN_SCORE, "device": self.device, "verbose": False}
-            if self.device.startswith("cuda"):
-                self._options |= (
-                    {"quantize": 16} if "quantize" in ultralytics.utils.DEFAULT_CFG_DICT else {"half": True}
-                )
+            self._options |= precision_options(self.device, ultralytics.utils.DEFAULT_CFG_DICT)
             if backend != "torch" and weights.suffix == ".pt":
                 self._options["imgsz"] = image_px = self._model.overrides.get("imgsz", 640)
                 self._model = ultralytics.YOLO(str(exported(ultralytics, weights, backend, image_px)), self._model.task)
+            is_eager = backend == "torch" and weights.suffix == ".pt"
+            self._options["predictor"] = _taking_rgb(self._model.task_map[self._model.task]["predictor"], is_eager)
             self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
             self.labels = frozenset(self._model.predictor.model.names.values())
 
     def detect(self, rgb: Rgb) -> list[Box2D]:
-        import cv2
-
-        [result] = self._model.predict(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), **self._options)
+        [result] = self._model.predict(rgb, **self._options)
         rows = result.boxes.data.tolist()
         masks = [None] * len(rows) if result.masks is None else _unpadded(result.masks.data, rgb)
         return [
             Box2D(result.names[int(row[5])], tuple(row[:4]), row[4], mask)
             for row, mask in zip(rows, masks, strict=True)
         ]
+
+
+def precision_options(device: str, known_options: Container[str]) -> dict[str, object]:
+    """Half precision on CUDA, under whichever name this version of Ultralytics has for it."""
+    if not device.startswith("cuda"):
+        return {}
+    return {"quantize": 16} if "quantize" in known_options else {"half": True}
+
+
+def _taking_rgb(predictor: Any, channels_last: bool) -> type:
+    """Ultralytics wants BGR and turns it into planes. PyTorch's convolutions are quickest on pixels as they come."""
+    import torch
+
+    class RgbPredictor(predictor):
+        def preprocess(self, images: list[Rgb]) -> Any:
+            [padded] = self.pre_transform(images)
+            pixels = torch.from_numpy(np.require(padded, requirements="CW")[None]).to(self.device).permute(0, 3, 1, 2)
+            pixels = pixels if channels_last else pixels.contiguous()
+            return (pixels.half() if self.model.fp16 else pixels.float()).div_(255)
+
+    return RgbPredictor
 
 
 def _unpadded(masks: Any, rgb: Rgb) -> list[Mask]:

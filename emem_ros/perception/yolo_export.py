@@ -6,6 +6,7 @@ import hashlib
 import importlib.util
 import shutil
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,10 @@ def exported(ultralytics: Any, weights: Path, backend: str, image_px: Any) -> Pa
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as work:  # Ultralytics writes beside the weights
             model = ultralytics.YOLO(shutil.copy(weights, Path(work, "model.pt")))
-            made = model.export(format=backend, imgsz=image_px, dynamic=True, simplify=False, device="cpu")
+            options = {"simplify": False} if backend == "onnx" else {}  # ONNX Runtime simplifies it on loading
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # of how torch is traced, which is nothing that a user can mend
+                made = model.export(format=backend, imgsz=image_px, dynamic=True, device="cpu", **options)
             if not target.exists():  # another node may have been quicker
                 Path(made).rename(target)
     return target

@@ -25,6 +25,7 @@ from emem_ros.perception.yolo import YoloDetector, find_weights, import_ultralyt
 
 MOST_OVERHEAD = 1.15
 LEAST_SPEED_UP = 1.5
+FRAMES_PER_TICK = 5  # the memory node ticks twice a second, and so commits the frames that changed nothing
 
 
 def figures(options: Options) -> Iterator[Figure]:
@@ -110,7 +111,7 @@ def _whole_path(
 
     def steps() -> Iterator[object]:
         with memory:
-            for frame in frames:
+            for number, frame in enumerate(frames, start=1):
                 seeing.boxes = frame.boxes
                 transforms.add("map", FRAME, frame.t, frame.pose)
                 for role, message in frame.messages.items():
@@ -119,7 +120,8 @@ def _whole_path(
                 view = relay(perception.view(capture.decode()))
                 if (placed := sum(each.position is not None for each in view.detections)) != OBJECTS:
                     _refuse("objects", f"{placed} of {OBJECTS} got a position")
-                yield memory.observe(view)
+                memory.observe(view, sync=False)
+                yield number % FRAMES_PER_TICK or memory.tick(frame.t)
 
     return steps()
 
