@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from emem_ros.nodes.memory_client import RemoteMemory
 from emem_ros.nodes.parameters import declare, parameter
 from emem_ros.nodes.running import run_node
 from emem_ros.perception.captioner import Describer, caption_batch, load_captioner
+from emem_ros.perception.models import share_the_cpu
+
+NICENESS = 5  # where they share a CPU, the detector goes first
 
 
 @dataclass(frozen=True)
@@ -82,4 +86,6 @@ class CaptionerNode(Node):
 
 
 def main() -> int:
+    share_the_cpu()
+    os.nice(NICENESS)
     return run_node(CaptionerNode)

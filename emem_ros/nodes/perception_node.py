@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from typing import Any
@@ -11,13 +12,14 @@ from rclpy.node import Node
 
 from emem_ros.errors import EmemError
 from emem_ros.msg import View
-from emem_ros.nodes.camera_input import NEEDED, CameraInput
+from emem_ros.nodes.camera_input import NEEDED, SILENT_AFTER_S, CameraInput
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.messages import view_to_message
 from emem_ros.nodes.parameters import declare
 from emem_ros.nodes.running import run_node
 from emem_ros.perception.capture import Capture
 from emem_ros.perception.detector import Detector
+from emem_ros.perception.models import share_the_cpu
 from emem_ros.perception.newest import Newest
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings, PerceptionSettings
@@ -36,6 +38,7 @@ class PerceptionNode(Node):
 
         self._frames: Newest[Capture] = Newest()
         self._views = 0
+        self._idle_since = -math.inf
         self._last_view = (0, 0.0)  # its detections, and the seconds that it took
         self._diagnostics = Diagnostics(self, self._figures)
         self._publisher = self.create_publisher(View, "emem/views", VIEWS_KEPT)
@@ -56,19 +59,21 @@ class PerceptionNode(Node):
 
     def _work(self) -> None:
         for capture in self._frames:
-            started = time.monotonic()
+            started, self._idle_since = time.monotonic(), math.inf
             try:
                 view = self._perception.view(capture.decode())
                 self._publisher.publish(view_to_message(view, self._camera.map_frame))
             except Exception as error:  # a bad frame, or a GPU that is out of memory: the next frame may do
                 self._diagnostics.drop("frames", error if isinstance(error, EmemError) else repr(error))
-                continue
-            self._views += 1
-            self._last_view = len(view.detections), time.monotonic() - started
+            else:
+                self._views += 1
+                self._last_view = len(view.detections), time.monotonic() - started
+            self._idle_since = time.monotonic()
 
     def _check_topics(self) -> None:
+        awaited = time.monotonic() - self._idle_since > SILENT_AFTER_S  # a simulator's camera waits for each view
         for role in NEEDED:
-            self._diagnostics.problem(role, self._input.silence(role))
+            self._diagnostics.problem(role, self._input.silence(role) if awaited else None)
 
     def _figures(self) -> dict[str, object]:
         detector = self._perception.detector
@@ -83,4 +88,5 @@ class PerceptionNode(Node):
 
 
 def main() -> int:
+    share_the_cpu()
     return run_node(PerceptionNode)

@@ -22,6 +22,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "emem_ros"
 
 
+def share_the_cpu() -> None:
+    """Call it before torch loads. Its threads would spin while they wait, which on a busy robot slows all severalfold."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
 def choose_device(wanted: str = "auto") -> str:
     import torch
 
