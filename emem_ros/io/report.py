@@ -45,7 +45,7 @@ def report_data(memory: Memory, t: float, title: str) -> dict[str, Any]:
     histories = {belief.object: [row for row in memory.history(belief.object) if row.t <= t] for belief in present}
     moments = _moments([row for rows in histories.values() for row in rows], t, len(present))
     past = [{belief.object: belief for belief in memory.objects(moment)} for moment in moments[:-1]]
-    scenes = [scene for scene in memory.scenes(t=t) if scene.t <= t]
+    scenes = memory.scenes(t=t)
     return {
         "title": title,
         "zone": memory.settings.time_zone,
@@ -96,13 +96,14 @@ def _object(belief: Belief, past: Sequence[Belief | None], history: Sequence[Sig
 
 
 def _belief(belief: Belief) -> dict[str, Any]:
+    likely = [candidate for candidate in belief.candidates[:4] if candidate.probability >= 0.005]
     return {
         "status": belief.status,
         "seen": belief.last_seen,
         "place": belief.place,
         "position": _rounded(belief.position),
         "there": round(belief.still_there, 3),
-        "candidates": [[c.place, _rounded(c.position), round(c.probability, 3)] for c in belief.candidates[:4]],
+        "candidates": [[c.place, _rounded(c.position), round(c.probability, 3)] for c in likely],
         "note": belief.note,
     }
 
@@ -126,6 +127,7 @@ def _scene(scene: Scene) -> dict[str, Any]:
         "room": scene.room,
         "caption": scene.caption,
         "objects": [belief.object for belief in scene.objects],
+        "labels": [belief.label for belief in scene.objects],
         "picture": _thumbnail(scene.jpeg),
     }
 

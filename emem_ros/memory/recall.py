@@ -30,6 +30,10 @@ class Recall:
         credible = (thing for thing in things if thing.confirmed or thing.misses + thing.unanswered < 3 * thing.hits)
         return sorted(filter(None, (believe(self._parts, thing, t) for thing in credible)), key=by_likelihood)
 
+    def is_glimpse(self, name: str) -> bool:
+        thing = self._parts.things.get(name)
+        return thing is not None and not thing.confirmed
+
     def captions(self) -> list[tuple[str, str]]:
         self._parts.things.flush()
         sql = """SELECT name, json_extract(state, '$.caption') FROM things WHERE instr(state, '"caption":')"""

@@ -75,6 +75,16 @@ def test_a_caption_comes_with_its_age_and_its_objects_present_status(log):
     assert "confirms" not in answer
 
 
+def test_what_only_a_caption_names_is_found_with_its_picture(log):
+    caption(log, "A mug, two blue pens and a stapler on a table.", "a mug")
+    assert [len(scenes(log, text)) for text in ("where is my pen?", "订书机", "the red pen", "scissors")] == [
+        1,
+        1,
+        0,
+        0,
+    ]
+
+
 def test_a_view_that_looks_different_makes_its_objects_suspect(log):
     log.t += 60
     log.frames([("cup", CUP)], [TABLE])

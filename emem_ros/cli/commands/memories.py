@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     scenes = commands.add_parser("scenes", help="list keyframes, each caption with its age and its objects' status")
-    scenes.add_argument("words", nargs="*", metavar="WORDS", help="only keyframes of what `emem ask WORDS` finds")
+    scenes.add_argument("words", nargs="*", metavar="WORDS", help="only those whose objects or caption fit these words")
     scenes.add_argument("--pictures", type=Path, metavar="FOLDER", help="also write each picture there")
     scenes.set_defaults(run=list_scenes)
     events = commands.add_parser("events", help="list the robot's latest actions and outcomes, and all corrections")
@@ -32,12 +32,18 @@ def register(commands: Commands) -> None:
 
 
 def list_scenes(args: argparse.Namespace) -> None:
+    from emem_ros.memory.words.search import tells_of
+
     with open_to_read(args) as memory:
         t = time_of(args, memory)
         scenes = memory.scenes(t=t)
-        if args.words:
-            found = {belief.object for belief in memory.search(" ".join(args.words), t)}
-            scenes = [scene for scene in scenes if any(belief.object in found for belief in scene.objects)]
+        if text := " ".join(args.words):
+            found = {belief.object for belief in memory.search(text, t)}
+            scenes = [
+                scene
+                for scene in scenes
+                if any(belief.object in found for belief in scene.objects) or tells_of(scene.caption or "", text)
+            ]
     for scene in scenes:
         picture = args.pictures and _write_picture(scene, args.pictures)
         if args.json:

@@ -42,10 +42,10 @@ function span(seconds) {
 const ago = t => `${span(now() - t)} ago`;
 
 const badge = (status, text = status) => html("span", {class: `badge ${status}`}, text);
-function objectBadge(name, withStatus) {
+const objectBadge = (name, text = name) => fill(badge(beliefOf(objects.get(name)).status, text), {"data-object": name}, []);
+function statusBadge(name, label) {
   const status = beliefOf(objects.get(name))?.status;
-  const node = badge(status ?? "", withStatus ? `${name}: ${status ?? "only glimpsed"}` : name);
-  return status ? fill(node, {"data-object": name}, []) : node;
+  return status ? objectBadge(name, `${name}: ${status}`) : badge("", `${label}: only glimpsed`);
 }
 const row = (attributes, cells, tag = "td") => html("tr", attributes, cells.map(cell => html(tag, {}, cell)));
 const table = (heads, rows) => html("table", {}, row({}, heads, "th"), rows);
@@ -164,7 +164,7 @@ function figure(scene) {
     html("figcaption", {},
       html("p", {}, scene.caption),
       html("p", {class: "quiet"}, [ago(scene.t), scene.room].filter(Boolean).join(", ")),
-      scene.objects.map(name => objectBadge(name, true))));
+      scene.objects.map((name, i) => statusBadge(name, scene.labels[i]))));
 }
 const scenesSoFar = () => data.scenes.filter(scene => scene.t <= now()).reverse();
 

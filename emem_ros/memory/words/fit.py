@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.view import Embedder
 from emem_ros.memory.words.lexicon import THING, Concept, concept_fit, stem
 from emem_ros.memory.words.meaning import likeness, nearest_listed, similarities
@@ -17,6 +19,7 @@ from emem_ros.memory.words.scanner import Word
 _BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
 _UNCONFIRMED = 0.6  # what is left of a match when nothing confirms the description
 _SAME_MEANING = 0.7  # the least likeness of two names for one thing
+_SAME_AS_LISTED = 0.75  # a listed thing has its synonyms listed, so a new word near it is often only a neighbour
 _SAME_DESCRIPTION = 0.6  # the least similarity of a description to a caption that it fits
 _SERVES = 0.6  # the least likeness of a purpose to a thing that serves it
 _MARGIN = 0.03  # by which another thing may be nearer
@@ -90,9 +93,10 @@ def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder
     fits: dict[str, float] = {}
     texts = [" ".join(w.text for w in name.words if not w.attribute or w is name.head) for _, name in pairs]
     for (key, name), text, similarity in zip(pairs, texts, similarities(embedder, asked, texts), strict=True):
-        if similarity < _SAME_MEANING or (similarity := likeness(embedder, asked, [text])[0]) < _SAME_MEANING:
-            continue
         concepts = listed or (name.head.senses if name.head else ())
+        least = _SAME_AS_LISTED if concepts else _SAME_MEANING
+        if similarity < least or (similarity := likeness(embedder, asked, [text])[0]) < least:
+            continue
         rivals = nearest_listed(embedder, text if listed else asked)
         rival = next(near for near, concept in rivals if not concept_fit([concept], concepts))
         if similarity >= rival - _MARGIN:
@@ -126,6 +130,20 @@ def description_fit(question: Question, portrait: Portrait) -> Fit:
     return Fit(score, (*unconfirmed, *lacking))
 
 
+def rerank_by_size(question: Question, fits: Mapping[str, Fit], sizes: Mapping[str, Vec3 | None]) -> dict[str, Fit]:
+    """Of several measured things, "the big one" is the biggest."""
+    asked = dict(question.attributes).get("size")
+    spans = {name: math.hypot(*size) for name in fits if (size := sizes.get(name)) and any(size)}
+    ranked = dict(fits)
+    if asked and question.subject and len(spans) > 1:
+        best = (max if asked == "big" else min)(spans.values())
+        for name in (name for name in spans if asked in fits[name].unconfirmed):
+            share = min(spans[name] / best, best / spans[name])
+            open_words = tuple(word for word in fits[name].unconfirmed if word != asked or share < 1)
+            ranked[name] = Fit(min(1.0, fits[name].score * (1 + 0.5 * share)), open_words)
+    return ranked
+
+
 def rerank_by_captions(
     question: Question, fits: Mapping[str, Fit], captions: Mapping[str, str | None], embedder: Embedder
 ) -> dict[str, Fit]:
@@ -139,5 +157,6 @@ def rerank_by_captions(
     ranked = dict(fits)
     for name, similarity in found.items():
         same = similarity >= max(_SAME_DESCRIPTION, max(found.values()) - _MARGIN) and not question.attributes
-        ranked[name] = Fit(fits[name].score * (1 + 0.5 * max(similarity, 0.0)), () if same else fits[name].unconfirmed)
+        score = min(1.0, fits[name].score * (1 + 0.5 * max(similarity, 0.0)))
+        ranked[name] = Fit(score, () if same else fits[name].unconfirmed)
     return ranked

@@ -34,11 +34,17 @@ class Question:
     whereabouts: tuple[Phrase, ...]  # where the speaker says that it is
     period: Period | None
     about_then: bool  # it asks for the belief of that period, not for the present one
+    vague: bool  # it says "what" or "something"
     just_seen: bool
     subject: Phrase | None = None  # None in "what is on the desk?" and "something red"
     attributes: frozenset[Attribute] = frozenset()
     details: tuple[Word, ...] = ()  # other words that describe it
     contents: tuple[Word, ...] = ()  # "a bottle of milk", "the milk bottle"
+
+    @property
+    def asks_something(self) -> bool:
+        narrowed = self.subject or self.purpose or self.attributes or self.details or self.whereabouts
+        return bool(narrowed or (self.vague and self.period))
 
     @property
     def is_about_place(self) -> bool:
@@ -47,7 +53,7 @@ class Question:
 
 
 def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: str | None = None) -> list[Question]:
-    """Reads words said at `t`: one question for each thing asked for.
+    """Reads words said at `t`: one question for each thing asked for, and at least one.
 
     `names` are the memory's labels and places, and `label` is the subject's, where the text calls an object by name.
     """
@@ -67,14 +73,11 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
         whereabouts=tuple(phrase for phrase in phrases if phrase.part in ("at", "near") and phrase.head),
         period=period,
         about_then=period is not None and bool(_ASKS_PAST.search(said) or not picks_out),
+        vague=vague,
         just_seen=_JUST_NOW.search(said) is not None,
     )
     others = tuple(phrase for phrase in phrases if phrase not in subjects)
-    if subjects:
-        return [_described(question, subject, others) for subject in subjects]
-    question = _described(question, None, others)
-    narrowed = question.purpose or question.attributes or question.details or question.whereabouts
-    return [question] if narrowed or (vague and period) else []
+    return [_described(question, subject, others) for subject in subjects] or [_described(question, None, others)]
 
 
 def _described(question: Question, subject: Phrase | None, others: tuple[Phrase, ...]) -> Question:

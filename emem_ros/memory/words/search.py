@@ -6,7 +6,7 @@ Words choose and rank objects. They are never evidence: every belief goes out as
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import timezone, tzinfo
 
 from emem_ros.errors import InputError
 from emem_ros.memory.answers import Belief
@@ -14,11 +14,20 @@ from emem_ros.memory.beliefs import by_likelihood
 from emem_ros.memory.durations import spoken
 from emem_ros.memory.recall import Recall
 from emem_ros.memory.view import Embedder
-from emem_ros.memory.words.fit import Fit, description_fit, identity_fit, meaning_fits, rerank_by_captions, serving
+from emem_ros.memory.words.fit import (
+    Fit,
+    description_fit,
+    identity_fit,
+    meaning_fits,
+    rerank_by_captions,
+    rerank_by_size,
+    serving,
+)
 from emem_ros.memory.words.known import Known
+from emem_ros.memory.words.lexicon import Attribute
 from emem_ros.memory.words.meaning import or_without
-from emem_ros.memory.words.phrases import Phrase, read_name, word_fit
-from emem_ros.memory.words.portrait import Portrait, portray
+from emem_ros.memory.words.phrases import Phrase, read, read_name, word_fit
+from emem_ros.memory.words.portrait import portray
 from emem_ros.memory.words.question import Question, understand
 from emem_ros.memory.words.times import zone
 from emem_ros.memory.words.whereabouts import chance_at, clock_time, nearness, place_fit, stays, telling_moment
@@ -43,6 +52,16 @@ def search(text: str, t: float, recall: Recall, embedder: Embedder | None, time_
     return sorted(answers.values(), key=_rank)
 
 
+def tells_of(caption: str, text: str) -> bool:
+    """Whether a keyframe's caption names what the words ask for, which the detector may have no label for."""
+    wanted = [question.subject for question in understand(text, 0.0, frozenset(), timezone.utc) if question.subject]
+    return any(
+        word_fit(subject.head, phrase.head) and not _contradicts(subject, phrase.attributes)
+        for subject in wanted
+        for phrase in read(caption)
+    )
+
+
 def _rank(belief: Belief) -> tuple[float | str, ...]:
     return -(belief.match or 0), belief.status == "missing", *by_likelihood(belief), belief.object
 
@@ -55,25 +74,33 @@ class _Asking:
 
     def fitting(self, embedder: Embedder | None) -> list[tuple[Belief, Fit]]:
         question = self.question
+        if not question.asks_something:
+            return []
         if embedder and question.purpose and not question.serves:
             question = replace(question, serves=serving(question.purpose, embedder))
         sorts = {label: portray(label) for label in self.known.labels}
         identity = {label: identity_fit(question, portrait) for label, portrait in sorts.items()}
         beliefs = self.known.beliefs([label for label, fit in identity.items() if fit], captioned=True)
         fits = {name: identity_fit(question, self.known.portrait(belief)) for name, belief in beliefs.items()}
-        if not any(fits.values()) and embedder:
+        guessed: tuple[str, ...] = ()
+        if embedder and question.subject and not any(fits.values()):
+            guessed = (question.subject.text,)
             by_label = meaning_fits(question, sorts, embedder)
             beliefs |= self.known.beliefs(list(by_label), captioned=False)
             fits = meaning_fits(question, {name: self.known.portrait(each) for name, each in beliefs.items()}, embedder)
         described = {name: description_fit(question, self.known.portrait(beliefs[name])) for name in fits if fits[name]}
         described = {name: fit for name, fit in described.items() if fit.score}
+        measured = {name: beliefs[name].size for name in described if not self.known.recall.is_glimpse(name)}
+        described = rerank_by_size(question, described, measured)
         if embedder:
             described = rerank_by_captions(
                 question, described, {name: beliefs[name].caption for name in described}, embedder
             )
         if question.subject is None:  # with no noun to go by, the description has to hold
             described = {name: fit for name, fit in described.items() if question.purpose or not fit.unconfirmed}
-        return [(beliefs[name], replace(fit, score=fit.score * fits[name])) for name, fit in described.items()]
+        return [
+            (beliefs[name], Fit(fit.score * fits[name], guessed or fit.unconfirmed)) for name, fit in described.items()
+        ]
 
     def answer(self, belief: Belief, fit: Fit) -> Belief | None:
         """The belief of the time that is asked about, ranked by what the words say of its whereabouts."""
@@ -120,7 +147,7 @@ class _Asking:
         labels = [label for label in self.known.labels if word_fit(said.head, read_name(label)[0].head)]
         then = self.question.period.end if self.question.about_then and self.question.period else self.known.t
         neighbours = [other for label in labels for other in self.known.labelled(label, then)]
-        neighbours = [other for other in neighbours if not _contradicts(said, self.known.portrait(other))]
+        neighbours = [other for other in neighbours if not _contradicts(said, self.known.portrait(other).attributes)]
         by_caption = any(word_fit(said.head, each.head) for each in self.known.portrait(belief).surroundings)
         near = max(nearness(belief, neighbours), 0.6 * by_caption)
         return max(by_place, near * (belief.status != "missing"))
@@ -134,6 +161,6 @@ class _Asking:
         return f"{claim}, but it was last seen at {belief.place!r}."
 
 
-def _contradicts(said: Phrase, portrait: Portrait) -> bool:
-    known = dict(portrait.attributes)
-    return any(name in known and (name, value) not in portrait.attributes for name, value in said.attributes)
+def _contradicts(said: Phrase, attributes: frozenset[Attribute]) -> bool:
+    known = dict(attributes)
+    return any(name in known and (name, value) not in attributes for name, value in said.attributes)

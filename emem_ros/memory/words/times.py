@@ -77,7 +77,7 @@ def split_period(text: str, t: float, home: tzinfo) -> tuple[str, Period | None]
     words = _Remainder(text)
     try:
         period = _period(words, datetime.fromtimestamp(t, home))
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, OSError) as error:
         raise InputError(f"cannot read the time in {text!r}: {error}") from None
     if period is None or period.start > t:
         return words.text, None

@@ -114,7 +114,8 @@ ONLY = {
     "scope": ["microscopes", "microscop"],
 }
 FIRST = {
-    "red": ["red mug", "红色的杯子", "红杯子", "the mug with a cat on it", "印着猫的杯子", "厨房的杯子", "厨房桌子上的杯子",
+    "red": ["red mug", "红色的杯子", "红杯子", "the mug with a cat on it", "印着猫的杯子", "厨房的杯子",
+            "厨房桌子上的杯子",
             "the kitchen cup", "the cup next to the orange", "the mug beside the spoon", "where is cup red?"],
     "blue": ["the chipped mug", "the cup in the office", "书桌上的杯子", "the cup near the laptop", "电脑旁边的杯子",
              "the mug with the red handle", "在书房的杯子", "on the desk, there should be a cup"],
@@ -122,11 +123,12 @@ FIRST = {
     "cookery": ["the book about cooking", "绿色的书", "the book on the bottom shelf"],
 }  # fmt: skip
 NOTHING = [
-    "umbrella", "where is my umbrella?", "雨伞在哪里", "green mug", "绿色的杯子", "a plastic yellow cup", "keyboard", "spoon",
-    "cat", "mouse", "phone charger", "手机壳", "cup holder", "wine glass", "glasses", "书签", "书包", "banana", "scarf",
-    "the umbrella next to the laptop", "the umbrella on the sofa", "orange laptop", "something purple", "sticker",
-    "", "   ", "?", "where is it", "the", "xyzzy", "'; DROP TABLE things; --", "what is in the garage?", "a white phone case",
-    "how are you today", "key lime pie", "laptop riser", "电脑散热器", "the trombone on the sofa", "something to sweep with",
+    "umbrella", "where is my umbrella?", "雨伞在哪里", "green mug", "绿色的杯子", "a plastic yellow cup", "keyboard",
+    "spoon", "cat", "mouse", "phone charger", "手机壳", "cup holder", "wine glass", "glasses", "书签", "书包",
+    "banana", "scarf", "the umbrella next to the laptop", "the umbrella on the sofa", "orange laptop",
+    "something purple", "sticker", "", "   ", "?", "where is it", "the", "xyzzy", "'; DROP TABLE things; --",
+    "what is in the garage?", "a white phone case", "how are you today", "key lime pie", "laptop riser", "电脑散热器",
+    "the trombone on the sofa", "something to sweep with",
 ]  # fmt: skip
 
 
@@ -219,6 +221,12 @@ def test_nearness_is_measured_where_positions_are_known(memory):
     assert found(memory, "the cup next to the laptop") == ["close", "far"]
 
 
+def test_big_and_small_are_measured_where_sizes_are_known(memory):
+    for name, side_m in (("middling", 0.15), ("big", 0.3), ("small", 0.1)):
+        see(memory, 15, name, "bowl", "desk", position=(10 * side_m, 0.0, 0.8), size=(side_m,) * 3)
+    assert found(memory, "the large bowl") == found(memory, "小碗")[::-1] == ["big", "middling", "small"]
+
+
 def test_an_object_is_found_by_its_name(memory):
     memory.observe(View(NOW, [Detection("cell phone", place="desk"), Detection("cell phone", place="sofa")]))
     for belief in memory.where("cell phone"):
@@ -262,7 +270,8 @@ def test_the_morning_is_the_homes_own():
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*"的在上不杯红点前,'-", "cup", "red", "not", "on", "and", "at", "9", "99:", "of", "ago"])
+@given(st.lists(st.sampled_from([*"的在上不杯红点前,'-", "cup", "red", "not", "on", "and", "at", "9", "99:", "of",
+                                "ago"])
                 | st.text(max_size=4), max_size=8))  # fmt: skip
 def test_any_text_gives_ranked_beliefs_or_a_clear_error(home, words):
     try:
