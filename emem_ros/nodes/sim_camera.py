@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import array
-import math
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -16,24 +15,22 @@ from std_msgs.msg import Header
 
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.msg import View
-from emem_ros.nodes.conversions import to_header
+from emem_ros.nodes.conversions import seconds, to_header
 from emem_ros.nodes.parameters import parameter
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.manipulator import Manipulator
+from emem_ros.sim.pacing import Pacing
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
 
 CAMERA_FRAME = "camera_optical_frame"
-SETTLING_S = 0.25  # simulated time from a stop to the first frame in lockstep
-REACTION_S = 0.4  # wall time after a view in which a planner may move on, before another frame is spent on that spot
-PATIENCE_S = 4.0  # wall time after which a frame that gave no view counts as lost
 
 
 @dataclass(frozen=True)
 class CameraSettings:
-    width: int = parameter(480, "Of the images, in pixels; the height is three quarters of it", 64, 1920)
+    width: int = parameter(640, "Of the images, in pixels; the height is three quarters of it", 64, 1920)
     rate_hz: float = parameter(3.0, "The most frames in a second of the wall's clock", 0.01, 25.0)
     lockstep: bool = parameter(
-        False, "Take a frame only at rest, once the last gave a view: none is wasted on a slow CPU"
+        False, "Take a frame only at rest, once the last gave a view; the clock waits for a slow detector"
     )
 
 
@@ -41,40 +38,33 @@ class PacedCamera(ABC):
     """A simulator's camera topics. The simulator asks `is_due` at each step, and then calls `publish`."""
 
     def __init__(self, node: Node, settings: CameraSettings) -> None:
-        self._settings = settings
         self._color = node.create_publisher(Image, "camera/color/image_raw", 2)
         self._depth = node.create_publisher(Image, "camera/depth/image_raw", 2)
         self._info = node.create_publisher(CameraInfo, "camera/color/camera_info", 2)
-        self._sent = self._answered = -math.inf  # on the wall's clock
-        self._sent_t = self._moved_t = -math.inf  # on the simulated one
-        if settings.lockstep:
-            node.create_subscription(View, "emem/views", self._on_view, 1, raw=True)
+        self._node, self._pacing = node, Pacing(settings.rate_hz)
+        self._views = node.create_subscription(View, "emem/views", self._on_view, 5) if settings.lockstep else None
 
     def is_due(self, t: float, moving: bool) -> bool:
-        now = time.monotonic()
+        """With no perception node to keep step with, the camera runs freely."""
+        self._pacing.lockstep = self._views is not None and self._node.count_publishers(self._views.topic_name) > 0
         if moving:
-            self._moved_t = t
-        if now - self._sent < 1 / self._settings.rate_hz:
-            return False
-        if not self._settings.lockstep:
-            return True
-        if t - self._moved_t < SETTLING_S:
-            return False
-        if self._answered < self._sent:
-            return now - self._sent > PATIENCE_S
-        return self._moved_t > self._sent_t or now - self._answered > REACTION_S
+            self._pacing.note_motion(t, time.monotonic())
+        return self._pacing.is_due(t, time.monotonic())
+
+    def holds_the_clock(self) -> bool:
+        return self._pacing.holds_the_clock(time.monotonic())
 
     def publish(self, t: float) -> None:
-        self._sent, self._sent_t = time.monotonic(), t
         if self._color.get_subscription_count() or self._depth.get_subscription_count():
+            self._pacing.note_frame(t, time.monotonic())
             self._send(t)
 
     @abstractmethod
     def _send(self, t: float) -> None:
         """Publishes one frame."""
 
-    def _on_view(self, _serialized: bytes) -> None:
-        self._answered = time.monotonic()
+    def _on_view(self, view: View) -> None:
+        self._pacing.note_view(seconds(view.header.stamp), time.monotonic())
 
 
 class SimCamera(PacedCamera):

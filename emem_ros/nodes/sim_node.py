@@ -36,7 +36,7 @@ from emem_ros.sim.world import World
 GRIPPER_JOINT = "gripper_finger"
 TICK_S = 0.04  # this and the next two are on the wall's clock
 RESTING_PERIOD_S = 0.15  # between reports of clock and pose while nothing moves
-LONGEST_TICK_S = 0.25  # a stalled machine does not make the robot leap
+LONGEST_TICK_S = 0.15  # a stalled machine does not make the robot leap
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,9 @@ class SimNode(Node):
         """The simulated time since the last call."""
         now, settings = time.monotonic(), self._settings
         wall_s, self._ticked = min(now - self._ticked, LONGEST_TICK_S), now
-        return wall_s * max(settings.clock_rate, settings.moving_clock_rate if self._robot.moving else 0.0)
+        if self._robot.moving:
+            return wall_s * max(settings.clock_rate, settings.moving_clock_rate)
+        return 0.0 if self._camera.holds_the_clock() else wall_s * settings.clock_rate
 
     def _tick(self) -> None:
         self._host_perception()

@@ -79,12 +79,13 @@ def television() -> Model:
 
 
 def potted_plant() -> Model:
-    pot = [(0, 0), (0.11, 0), (0.15, 0.25), (0.165, 0.25), (0.165, 0.29), (0.14, 0.29), (0.14, 0.26), (0, 0.26)]
-    parts = [lathe(pot, Material((0.72, 0.38, 0.24))), blob((0, 0, 0.26), (0.28, 0.28, 0.03), BLACK, sides=12)]
+    """In a taller pot, a detector finds a vase as well."""
+    pot = [(0, 0), (0.17, 0), (0.2, 0.17), (0.18, 0.17), (0, 0.15)]
+    parts = [lathe(pot, Material((0.3, 0.3, 0.32))), blob((0, 0, 0.15), (0.28, 0.28, 0.03), BLACK, sides=12)]
     along = np.linspace(0, 1, 8)
     for leaf in range(36):
         heading, spread = 2.4 * leaf, 0.06 + 0.007 * leaf
-        radius, height = spread * along**1.5, 0.26 + (0.75 - 0.012 * leaf) * np.sin(along * (1.2 + 0.025 * leaf))
+        radius, height = spread * along**1.5, 0.15 + (0.75 - 0.012 * leaf) * np.sin(along * (1.2 + 0.025 * leaf))
         path = np.column_stack([radius * math.cos(heading), radius * math.sin(heading), height])
         green = Material((0.12 + 0.04 * (leaf % 3), 0.36 + 0.06 * (leaf % 4), 0.13), shine=0.2)
         parts.append(tube(path, 0.002 + 0.018 * np.sin(np.pi * along**1.6), green, sides=4))

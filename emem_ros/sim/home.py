@@ -147,7 +147,7 @@ def _slab(name: str, center: Vec3, size: Vec3, material: Material) -> Body:
 def _walls() -> list[Body]:
     outer = [(0, 0, 6, 0), (0, 5.6, 6, 5.6), (0, 0, 0, 5.6), (6, 0, 6, 5.6)]
     inner = [(3, 2.7, 3, 5.6), (0, 2.7, 1.3, 2.7), (2.55, 2.7, 3.45, 2.7), (4.7, 2.7, 6, 2.7)]  # the gaps are doors
-    plaster = Material((0.9, 0.88, 0.83))
+    plaster = Material((1.0, 0.97, 0.9))
     return [
         _slab(
             f"wall {number}",

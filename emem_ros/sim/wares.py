@@ -1,6 +1,7 @@
 """Models of the things that people move. Each stands on z = 0, about the origin, and faces +x."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,8 +41,17 @@ def bowl() -> Model:
 
 
 def orange() -> Model:
-    peel = Material((1.0, 0.52, 0.04), shine=0.25)
-    return blob((0, 0, 0.046), (0.098, 0.098, 0.092), peel), blob((0, 0, 0.091), (0.01, 0.01, 0.005), STALK, sides=8)
+    """With a smooth peel and no leaf, a detector takes it for a ball."""
+    center, green = (0, 0, 0.046), Material((0.13, 0.42, 0.12), shine=0.2)
+    ball = blob(center, (0.104, 0.104, 0.092), Material((1.0, 0.55, 0.05), shine=0.3), sides=64)
+    dimples = np.random.default_rng(0).normal(1, 0.005, (len(ball.vertices), 1))
+    along = np.linspace(0, 1, 8)
+    midrib = np.column_stack([0.01 * along, 0.07 * along, 0.095 + 0.035 * np.sin(2 * along)])
+    return (
+        replace(ball, vertices=center + (ball.vertices - center) * dimples),
+        blob((0, 0, 0.094), (0.012, 0.012, 0.012), green, sides=8),
+        tube(midrib, 0.001 + 0.012 * np.sin(np.pi * along), green, sides=4),
+    )
 
 
 def apple() -> Model:

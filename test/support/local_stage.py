@@ -5,7 +5,9 @@ from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import Settings
 from emem_ros.sim.people import ACTIONS, Chore
 from emem_ros.sim.robot import SimulatedRobot
-from emem_ros.sim.story import INTERRUPTION_COST_S, StoryError, Truth
+from emem_ros.sim.stage import NO_IDEA, StoryError, Truth
+from emem_ros.sim.story import INTERRUPTION_COST_S
+from emem_ros.sim.telling import Telling
 from emem_ros.sim.world import World
 
 MONDAY_MORNING = 1_767_603_600.0
@@ -15,8 +17,8 @@ class LocalStage(Supervisor):
     """The story's stage in one process, with no ROS. It is the planner's supervisor and its human too."""
 
     def __init__(self, **robot_options):
-        self.views, self.changes, self.decisions, self.questions, self.proven = [], [], [], [], []
-        self.memory, self.world = Memory.open(None), World()
+        self.views, self.changes, self.decisions, self.questions = [], [], [], []
+        self.memory, self.world, self.telling = Memory.open(None), World(), Telling(print)
         for place in self.world.home.places:
             self.memory.add_place(place)
         self.robot = SimulatedRobot(self.world, self.observe, MONDAY_MORNING, **robot_options)
@@ -28,11 +30,12 @@ class LocalStage(Supervisor):
         self._note(self.memory.observe(view) + self.memory.tick(view.t))
 
     def report(self, decision):
-        print("   ", decision)
         self.decisions.append(str(decision))
+        self.telling.decision(str(decision))
 
     def ask(self, question):
         self.questions.append(question.text)
+        self.telling.dialogue(question.text, self._reply)
         return Outcome(True, reply=self._reply)
 
     def script(self, action, object="", place="", seconds=0.0):
@@ -42,7 +45,7 @@ class LocalStage(Supervisor):
         self._note(self.memory.tick(self.now()))
         return Truth(self.world.place_of(object), self.world.position_of(object)) if object else Truth(None, None)
 
-    def ask_robot(self, task, words="", reply=""):
+    def ask_robot(self, task, words="", reply=NO_IDEA):
         self._reply = reply
         if task == "survey":
             return self.planner.survey()
@@ -63,12 +66,7 @@ class LocalStage(Supervisor):
         if not condition():
             raise StoryError(f"gave up waiting for {what}")
 
-    def narrate(self, line, proven=False):
-        print(f"[{self.robot.frames} frames] {line}")
-        if proven:
-            self.proven.append(line)
-
     def _note(self, changes):
         self.changes += changes
         for change in changes:
-            print("        *", change.object, change.kind, change.place)
+            self.telling.change(change)

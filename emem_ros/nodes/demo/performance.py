@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from rclpy.node import Node
 
 from emem_ros.errors import EmemError
 from emem_ros.nodes.background import background_node
@@ -14,12 +17,21 @@ from emem_ros.nodes.demo.recorder import Recorder
 from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.graph import Options, describe
 from emem_ros.nodes.processes import NodeSpec, Processes, private_domain
-from emem_ros.sim.film import write_film
-from emem_ros.sim.story import INTERRUPTION_COST_S, Story, StoryError
+from emem_ros.sim.film.moment import Moment
+from emem_ros.sim.film.pages import write_film
+from emem_ros.sim.stage import StoryError
+from emem_ros.sim.story import INTERRUPTION_COST_S, Story
 from emem_ros.sim.telling import Telling
 
 GROUND_TRUTH = "ground_truth"
-PATIENCE_S = {"home": 300.0, "gazebo": 900.0}  # for any one wait; the first may include a model's download
+PATIENCE_S = 600.0  # with no sign of progress; the first wait may include a model's download
+PLANNER = {  # its time-outs are on the wall's clock, and must not end the story on a slow or busy computer
+    **dict.fromkeys(("view_timeout_s", "job_timeout_s", "answer_timeout_s", "memory_timeout_s"), 300.0),
+    **dict.fromkeys(("task_timeout_s", "rescan_budget_s"), 3600.0),
+    "server_timeout_s": 120.0,
+    "interruption_cost_s": INTERRUPTION_COST_S,
+    "rescan_rest_s": "6 hours",
+}
 
 
 @dataclass(frozen=True)
@@ -28,54 +40,68 @@ class Performance:
     sim: str = "home"
     detector: str = ""  # a model's name, GROUND_TRUTH, or empty for the default
     seed: int = 0
-    lockstep: bool = True
 
 
 def perform(performance: Performance, write: Callable[[str], object]) -> bool:
     """Whether the whole story happened."""
-    telling, folder = Telling(write), performance.folder
-    write(f"Starting the nodes, each in a process of its own. Their logs go to {folder / 'logs'}.")
-    if performance.detector == GROUND_TRUTH:
-        write("This run uses the ground-truth detector: the simulator's true boxes with noise, and no model.")
+    telling, folder, logs = Telling(write), performance.folder, performance.folder / "logs"
+    write(f"Starting the nodes, each in a process of its own. Their logs go to {logs}.")
+    moments: list[Moment] = []
+    detector, failure = performance.detector, None
     with tempfile.TemporaryDirectory(prefix="emem_demo_") as scratch:
-        store, happened = Path(scratch, "memory.db"), False
-        with private_domain(), Processes(folder / "logs") as processes, background_node() as node:
-            stage = RosStage(node, telling, PATIENCE_S[performance.sim])
-            recorder = Recorder(node, stage, telling)
-            stage.meanwhile, telling.on_proof = [processes.check, recorder.watch], lambda: recorder.watch(True)
-            processes.start(*_nodes(performance, store))
+        store = Path(scratch, "memory.db")
+        with private_domain(), Processes(logs) as processes, background_node() as node:
+            processes.start(*nodes_for(performance, store))
             try:
+                stage = RosStage(node, telling, PATIENCE_S, [processes.check])
                 stage.wait_until_ready()
-                if performance.detector != GROUND_TRUTH:
-                    write(_detector_news(processes.output("perception_node")))
+                detector = _name_the_detector(performance, processes, write)
+                moments = _record(node, stage)
                 Story(stage).play(with_arm=performance.sim == "home")
                 processes.check()
-                happened = True
             except (StoryError, EmemError) as error:
-                write(f"\nThe story did not happen: {error}")
+                failure = f'The story did not happen. In "{telling.chapter}": {error}'
         if store.exists():
-            (folder / store.name).write_bytes(store.read_bytes())
-    if recorder.moments:
-        write(f"\nPictures: {', '.join(map(str, write_film(recorder.moments, folder)))}")
-    if happened:
+            shutil.copyfile(store, folder / store.name)
+    if moments:
+        write("\nDrawing the animation.")
+        write(f"Pictures: {', '.join(map(str, write_film(moments, detector, folder)))}")
+    if failure:
+        write(f"\n{failure}\nThe nodes' logs are in {logs}.")
+    else:
         write(f"The story happened: all {len(telling.proven)} checks held. The memory is in {folder / store.name}.")
-    return happened
+    return failure is None
 
 
-def _nodes(performance: Performance, store: Path) -> list[NodeSpec]:
+def nodes_for(performance: Performance, store: Path, namespace: str = "") -> list[NodeSpec]:
     true_boxes = performance.detector == GROUND_TRUTH
-    simulator: dict[str, Any] = {"routine": False, "seed": performance.seed, "camera.lockstep": performance.lockstep}
-    home = {"clock_rate": 3.0, "moving_clock_rate": 10.0, "detector": GROUND_TRUTH if true_boxes else "none"}
-    parameters = {
-        "sim_node": simulator | home,
+    simulator: dict[str, Any] = {"routine": False, "seed": performance.seed}
+    home = simulator | {"clock_rate": 3.0, "moving_clock_rate": 10.0}
+    parameters: dict[str, dict[str, Any]] = {
+        "sim_node": home | ({"detector": GROUND_TRUTH, "camera.width": 320, "qos": "reliable"} if true_boxes else {}),
         "gazebo_node": simulator,
         "perception_node": {"detector": performance.detector},
-        "planner_node": {"interruption_cost_s": INTERRUPTION_COST_S, "rescan_rest_s": "1 hour"},
+        "planner_node": PLANNER,
     }
-    return describe(Options(sim=performance.sim, perception=not true_boxes, db=str(store)), parameters)
+    return describe(
+        Options(sim=performance.sim, perception=not true_boxes, db=str(store), namespace=namespace), parameters
+    )
 
 
-def _detector_news(log: str) -> str:
-    """The perception node's own lines on which model it took, and why."""
-    said = [line.split("]: ", 1)[-1] for line in log.splitlines()]
-    return "\n".join(line for line in said if line.startswith(("Using ", "Watching ")))
+def _record(node: Node, stage: RosStage) -> list[Moment]:
+    recorder = Recorder(node, stage)
+    stage.wait_for(recorder.has_photo, "the first picture")
+    stage.meanwhile.append(recorder.watch)
+    stage.telling.on_line = recorder.watch
+    return recorder.moments
+
+
+def _name_the_detector(performance: Performance, processes: Processes, write: Callable[[str], object]) -> str:
+    """Passes on the perception node's own lines on which model it took, and why."""
+    if performance.detector == GROUND_TRUTH:
+        write("This run uses the ground-truth detector: the simulator's true boxes with noise, and no model.")
+        return "the ground-truth detector"
+    said = [line.split("]: ", 1)[-1] for line in processes.output("perception_node").splitlines()]
+    for line in (lines := [line for line in said if line.startswith(("Using ", "Watching "))]):
+        write(line)
+    return lines[-1].rpartition(" with ")[2] if lines else "the detector"

@@ -28,7 +28,7 @@ from emem_ros.nodes.robot_servers import HEAD_JOINTS, MAP_FRAME
 from emem_ros.nodes.tf_listener import TfListener
 from emem_ros.planning.errand import Result
 from emem_ros.sim.home import built_in_home
-from emem_ros.sim.story import StoryError, Task, Truth
+from emem_ros.sim.stage import NO_IDEA, StoryError, Task, Truth
 from emem_ros.sim.telling import Telling
 from emem_ros.srv import Script
 
@@ -38,17 +38,18 @@ _POLL_S = 0.05
 
 
 class RosStage:
-    """`meanwhile` is called during every wait, and may raise. No wait lasts longer than `patience_s`."""
+    """`meanwhile` is called during every wait, and may raise. A wait ends `patience_s` after the last line told."""
 
-    def __init__(self, node: Node, telling: Telling, patience_s: float) -> None:
+    def __init__(self, node: Node, telling: Telling, patience_s: float, meanwhile: list[Callable[[], object]]) -> None:
         self._remote = RemoteMemory(node, patience_s)
         self.memory: MemoryClient = self._remote
         self.views: list[View] = []
         self.changes: list[Change] = []
         self.decisions: list[str] = []
         self.questions: list[str] = []
-        self.meanwhile: list[Callable[[], object]] = []
-        self._telling, self._patience_s, self._dock = telling, patience_s, built_in_home().dock
+        self.telling, self.meanwhile = telling, meanwhile
+        self._node, self._patience_s, self._dock = node, patience_s, built_in_home().dock
+        self._progressed = time.monotonic()
         self._news: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()  # told on the story's thread
         self._planner, self._answered = PlannerClient(node, patience_s), ""
         self._script = node.create_client(Script, "sim/script")
@@ -64,7 +65,7 @@ class RosStage:
             lambda: self._script.service_is_ready() and self._remote.is_ready(), "the simulator and the memory"
         )
         self.wait_for(lambda: self.views, "the first view from the camera")
-        self._planner.wait_for_planner()
+        self.wait_for(lambda: self._node.count_publishers("emem/decisions"), "the planner")
 
     def now(self) -> float:
         return self._remote.now()
@@ -82,21 +83,20 @@ class RosStage:
             self.wait_for(lambda: self.now() >= before + seconds, "the memory's clock to follow the skip")
         return Truth(reply.place or None, from_point(reply.position) if reply.place else None)
 
-    def ask_robot(self, task: Task, words: str = "", reply: str = "I don't know.") -> Result:
-        deadline = time.monotonic() + 2 * self._patience_s
+    def ask_robot(self, task: Task, words: str = "", reply: str = NO_IDEA) -> Result:
+        self._progressed = time.monotonic()
 
         def meanwhile() -> None:
-            self._pass_a_moment(deadline, f"the end of {task}")
+            self._pass_a_moment(f"the end of {task}")
             if (question := self._planner.question) and question.id != self._answered:
                 self._answered = question.id
                 self.questions.append(question.text)
-                self._telling.dialogue(question.text, reply)
+                self.telling.dialogue(question.text, reply)
                 self._planner.answer(reply, question.id)
 
         goal = ACTIONS[task].Goal(**({"label": words} if words else {}))
         result = self._planner.run(task, goal, meanwhile=meanwhile)
         self._tell_the_news()
-        self._telling.result(result.message)
         return result
 
     def park(self) -> None:
@@ -114,16 +114,13 @@ class RosStage:
         return math.dist(self.pose().position, self._dock.position) < _DOCKED_M and not self._base.active.any_foreign()
 
     def wait_for(self, condition: Callable[[], object], what: str) -> None:
-        deadline = time.monotonic() + self._patience_s
+        self._progressed = time.monotonic()
         while not condition():
-            self._pass_a_moment(deadline, what)
-
-    def narrate(self, line: str, proven: bool = False) -> None:
+            self._pass_a_moment(what)
         self._tell_the_news()
-        self._telling.narrate(line, proven)
 
-    def _pass_a_moment(self, deadline: float, what: str) -> None:
-        if time.monotonic() > deadline:
+    def _pass_a_moment(self, what: str) -> None:
+        if time.monotonic() - self._progressed > self._patience_s:
             raise StoryError(f"gave up waiting for {what}")
         time.sleep(_POLL_S)
         self._tell_the_news()
@@ -133,14 +130,15 @@ class RosStage:
     def _tell_the_news(self) -> None:
         while not self._news.empty():
             self._news.get()()
+            self._progressed = time.monotonic()
 
     def _on_view(self, message: Any) -> None:
         self.views.append(messages.view_from_message(message))
 
     def _on_change(self, message: Any) -> None:
         self.changes.append(change := messages.from_message(message))
-        self._news.put(lambda: self._telling.change(change))
+        self._news.put(lambda: self.telling.change(change))
 
     def _on_decision(self, message: String) -> None:
         self.decisions.append(message.data)
-        self._news.put(lambda: self._telling.decision(message.data))
+        self._news.put(lambda: self.telling.decision(message.data))

@@ -1,0 +1,1 @@
+"""The demo's animation: the map with the memory's beliefs, beside the camera with its detections."""
