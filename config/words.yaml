@@ -82,7 +82,7 @@ grammar:
     seems, appears, visible, image, in the image, in this image, in the picture, in this picture, scene, foreground,
     background, idea, clue, many, much, list, describe, sign of, trace of, news of, news on, what about, how about,
     become of, location of, position of, whereabouts of, pls, plz, asap, quick, next door, mate, then, yet, anyway, instead,
-    nearby, lately, tomorrow, 跟, 与, 以及, 或者, 还有,
+    nearby, lately, previously, originally, 原来, 原先, 以前, tomorrow, 跟, 与, 以及, 或者, 还有,
     怎么办, 怎么, 列出, 所在, 哪, 哪里, 哪儿, 哪裡, 哪个, 哪边, 在哪, 在哪里, 在哪儿, 在哪裡, 何处, 什么地方, 地方, 位置,
     什么位置, 是, 有, 有没有, 没有, 没, 是不是, 在不在, 了, 吗, 嗎, 呢, 吧, 啊, 呀, 嘛, 过, 着, 来着, 我, 你, 您, 他, 她, 它, 我们, 请, 请问,
     麻烦, 谢谢, 你好, 帮, 帮我, 帮忙, 给, 给我, 把, 被, 找, 找到, 找找, 找不到, 寻找, 查, 一下, 看, 看到, 看见, 看看, 看过, 见, 见到,

@@ -4,12 +4,12 @@ import re
 
 import pytest
 from PIL import Image
-from support.browser import PROGRAM, browser
-from support.home_log import HOUR, HomeLog, emem, seen
-from support.solids import CUP, TABLE
 
 from emem_ros.cli.main import main
 from emem_ros.memory.memory import Memory
+from support.browser import PROGRAM, browser
+from support.home_log import HOUR, HomeLog, emem, seen
+from support.solids import CUP, TABLE
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><b>{{data}} <!-- & 杯"
 

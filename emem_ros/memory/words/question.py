@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from itertools import takewhile
 
+from emem_ros.errors import InputError
 from emem_ros.memory.names import name_key
 from emem_ros.memory.words.lexicon import Attribute, Concept
 from emem_ros.memory.words.phrases import Phrase, group, is_of_kind, read_name
@@ -19,6 +20,10 @@ _ASKS_PRESENT = re.compile(r"\bwhere(?:['’]s| is| are)\b|\b(?:now|find|bring|f
 # The time belongs to a clause that only picks the object out: "the cup you saw this morning", 早上看到的杯子.
 _TIME_PICKS_OUT = re.compile(
     r"\b(?:the|my|that|our) .*\b(?:that|which|you|i|we|from|seen)\b.*,|, *的(?!时候)|,.*[看见用买放拿在][^,]*的[^,?时]"
+)
+_BEFORE_MOVE = re.compile(
+    r"\bwhere (?:was|were) (?:(?!\b(?:i|you|we|that)\b).)*\b(?:before|previously|earlier|originally)\b"
+    r"|(?:之前|原来|以前|原先)[是放]*在(?:哪|什么)"
 )
 _PURPOSE = re.compile(
     r"\b(?:something|anything|thing)s? (?:used |(?:i|you|we) (?:can )?use )?(?:to|for) (?!me\b|the (?:left|right))"
@@ -34,6 +39,8 @@ class Question:
     whereabouts: tuple[Phrase, ...]  # where the speaker says that it is
     period: Period | None
     about_then: bool  # it asks for the belief of that period, not for the present one
+    before_move: bool  # "where was it before?"
+    remark: str | None
     vague: bool  # it says "what" or "something"
     just_seen: bool
     subject: Phrase | None = None  # None in "what is on the desk?" and "something red"
@@ -58,7 +65,12 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
     `names` are the memory's labels and places, and `label` is the subject's, where the text calls an object by name.
     """
     said = name_key(text)
-    timeless, period = (said, None) if said in names else split_period(said, t, home)
+    timeless, period, remark = said, None, None
+    try:
+        if said not in names:
+            timeless, period = split_period(said, t, home)
+    except InputError:  # "the dial at 30" is no mistake
+        remark = "A number in the words is no time that exists, so this is the present belief."
     words = mark_compounds(scan(timeless, names))
     phrases, vague = group(words), any(word.role == "anything" for word in words)
     serves = tuple(concept for word in words for concept in word.serves)
@@ -73,6 +85,8 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
         whereabouts=tuple(phrase for phrase in phrases if phrase.part in ("at", "near") and phrase.head),
         period=period,
         about_then=period is not None and bool(_ASKS_PAST.search(said) or not picks_out),
+        before_move=period is None and _BEFORE_MOVE.search(said) is not None,
+        remark=remark,
         vague=vague,
         just_seen=_JUST_NOW.search(said) is not None,
     )

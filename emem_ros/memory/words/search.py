@@ -5,13 +5,15 @@ Words choose and rank objects. They are never evidence: every belief goes out as
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from datetime import timezone, tzinfo
 
 from emem_ros.errors import InputError
-from emem_ros.memory.answers import Belief
+from emem_ros.memory.answers import Belief, Sighting
 from emem_ros.memory.beliefs import by_likelihood
 from emem_ros.memory.durations import spoken
+from emem_ros.memory.names import name_key
 from emem_ros.memory.recall import Recall
 from emem_ros.memory.view import Embedder
 from emem_ros.memory.words.fit import (
@@ -29,11 +31,12 @@ from emem_ros.memory.words.meaning import or_without
 from emem_ros.memory.words.phrases import Phrase, read, read_name, word_fit
 from emem_ros.memory.words.portrait import portray
 from emem_ros.memory.words.question import Question, understand
-from emem_ros.memory.words.times import zone
-from emem_ros.memory.words.whereabouts import chance_at, clock_time, nearness, place_fit, stays, telling_moment
+from emem_ros.memory.words.times import Period, zone
+from emem_ros.memory.words.whereabouts import SURELY, chance_at, clock_time, nearness, place_fit, stays, telling_moment
 
 LONGEST_TEXT = 2000
 _HINT = 0.3  # the share of a match that a place or a time in the words decides
+_ONCE_THERE = 0.4  # how far an earlier stay bears out "the cup on the desk"
 _JUST_NOW_S = 300.0
 
 
@@ -102,40 +105,60 @@ class _Asking:
             (beliefs[name], Fit(fit.score * fits[name], guessed or fit.unconfirmed)) for name, fit in described.items()
         ]
 
-    def answer(self, belief: Belief, fit: Fit) -> Belief | None:
+    def answer(self, present: Belief, fit: Fit) -> Belief | None:
         """The belief of the time that is asked about, ranked by what the words say of its whereabouts."""
-        question, score, notes = self.question, fit.score, []
-        if fit.unconfirmed:
-            notes.append(f"Nothing in the memory confirms {', '.join(map(repr, fit.unconfirmed))}.")
-        if question.period:
-            runs = stays(self.known.recall.history(belief.object), question.period)
-            moment = telling_moment(runs, question.period)
-            if question.about_then:
-                then = self.known.recall.named(belief.object, moment)
-                if then is None:
-                    return None
-                belief = then
-                notes.append(f"As believed at {clock_time(moment, self.home)}.")
-                if len(runs) > 1:
-                    visits = (f"{run[0].place or 'unnamed spot'} ({clock_time(run[0].t, self.home)})" for run in runs)
-                    notes.append(f"It moved in that time: {', '.join(visits)}.")
-            if not runs and question.period.start < question.period.end:
-                if question.is_about_place and not question.whereabouts and not question.purpose:
-                    return None
-                score *= 1 - _HINT
-                notes.append("It was not seen in that time.")
-        for said in question.whereabouts:
-            agreement = self._agreement(said, belief)
-            if agreement < 0.5 and question.is_about_place:
+        question, score = self.question, fit.score
+        notes = [f"Nothing in the memory confirms {', '.join(map(repr, fit.unconfirmed))}."] if fit.unconfirmed else []
+        then, runs, moment = self._past(present)
+        belief = then if question.about_then or question.before_move else present
+        if belief is None:
+            return None
+        if belief is not present:
+            notes += self._account(runs, moment)
+        if question.period and not runs and question.period.start < question.period.end:
+            if question.is_about_place and not question.whereabouts and not question.purpose:
                 return None
-            score *= 1 - _HINT * (1 - agreement)
+            score *= 1 - _HINT
+            notes.append("It was not seen in that time.")
+        for said in question.whereabouts:  # "the cup that was in the sink yesterday" need not be there now
+            agreement = max(self._agreement(said, each) for each in (belief, then or belief))
             if agreement < 0.5:
+                if question.is_about_place:
+                    return None
+                agreement = max(agreement, _ONCE_THERE * self._was_ever(said, belief))
                 notes.append(self._conflict(said, belief))
+            score *= 1 - _HINT * (1 - agreement)
         if question.just_seen and (age_s := self.known.t - belief.last_seen) > _JUST_NOW_S:
             score *= 1 - _HINT * age_s / (age_s + 3600)
             notes.append(f"The words say that it was just seen, but that was {spoken(age_s)} ago.")
-        note = " ".join([belief.note, *notes] if belief.note else notes)
+        own = f"{belief.note}." if belief.note and notes else belief.note
+        note = " ".join(filter(None, (own, *notes, question.remark)))
         return replace(belief, match=round(score, 3), note=note or None)
+
+    def _past(self, present: Belief) -> tuple[Belief | None, list[list[Sighting]], float]:
+        """The belief of the time that the words name, the object's stays in that time, and the moment chosen."""
+        question, recall, t = self.question, self.known.recall, self.known.t
+        if question.period:
+            runs = stays(recall.history(present.object), question.period)
+            meant = [run for run in runs if any(self._names(said, run[0].place) for said in question.whereabouts)]
+            moment = telling_moment(meant[-1:] or runs, question.period)
+            return recall.named(present.object, moment), runs, moment
+        if question.before_move and (earlier := stays(recall.history(present.object), Period(-math.inf, t))[:-1]):
+            moment = earlier[-1][-1].until
+            return recall.named(present.object, moment), [], moment
+        return present, [], t
+
+    def _account(self, runs: list[list[Sighting]], moment: float) -> list[str]:
+        visits = [f"{run[0].place or 'unnamed spot'} ({clock_time(run[0].t, self.home)})" for run in runs]
+        moves = [f"It moved in that time: {', '.join(visits)}."] if len(visits) > 1 else []
+        return [f"As believed at {clock_time(moment, self.home)}.", *moves]
+
+    def _names(self, said: Phrase, place: str | None) -> bool:
+        return said.part == "at" and place_fit(said, place, self.known.rooms.get(name_key(place or ""))) >= SURELY
+
+    def _was_ever(self, said: Phrase, belief: Belief) -> bool:
+        places = {row.place for row in self.known.recall.history(belief.object) if row.t <= belief.last_seen}
+        return any(self._names(said, place) for place in places)
 
     def _agreement(self, said: Phrase, belief: Belief) -> float:
         """How far the memory bears out `on the sofa` or `next to the laptop`, from 0 to 1."""

@@ -46,6 +46,8 @@ _AGO = (
     rf"{_START}(?:about |around )?(?P<n>{_ENGLISH}) ?(?P<unit>{'|'.join(_UNITS_S)})s?(?P<half> and a half)? ago{_END}",
     rf"(?P<n>{_CHINESE}|半|几) ?个?(?P<half>半)?(?P<unit>{'|'.join(_UNITS_S)})[之以]?前",
 )
+_STAMP = r"(?:at )?(\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d)?(?:z|[+-]\d\d:\d\d))"
+_SPAN = rf"(?:in|during|over|within) the (?:last|past) (?:(?P<n>{_ENGLISH}) ?)?(?P<unit>{'|'.join(_UNITS_S)})s?{_END}"
 _HOUR = r"\d{1,2}|" + "|".join(word for word, n in _COUNTS.items() if word.isascii() and n <= 12 and "a" not in word)
 _CLOCK = (
     rf"{_START}(?:at |around |about )*(?P<h>{_HOUR})(?:[:.](?P<m>\d\d))? ?(?P<half>[ap])\.?m{_END}\.?",
@@ -98,6 +100,11 @@ class _Remainder:
 
 def _period(words: _Remainder, now: datetime) -> Period | None:
     day = None
+    if stamp := words.take(_STAMP):
+        then = datetime.fromisoformat(stamp[1].upper().replace("Z", "+00:00"))
+        return Period(then.timestamp(), then.timestamp())
+    if span := words.take(_SPAN):
+        return Period(now.timestamp() - _number(span["n"] or "1") * _UNITS_S[span["unit"]], now.timestamp())
     if ago := words.take(*_AGO):
         ago_s = (_number(ago["n"]) + (0.5 if ago["half"] else 0)) * _UNITS_S[ago["unit"]]
         then = datetime.fromtimestamp(now.timestamp() - ago_s, now.tzinfo)
@@ -148,10 +155,13 @@ def _part_of_day(words: _Remainder) -> tuple[tuple[int, int] | None, int | None]
     for names, hours in _PARTS_H.items():
         english = "|".join(name for name in names.split("|") if name.isascii()) or "(?!)"
         chinese = "|".join(name for name in names.split("|") if not name.isascii())
-        led = rf"(?:{_START}(?:earlier )?(?:this|last|at|around|during|during the|in the) |, +|^|(?=tonight))"
+        leads = "(?:earlier |early |late )?(?:this|last|at|around|during|during the|in the|before|after)"
+        led = rf"(?:{_START}{leads} |, +|^|(?=tonight))"
         if found := words.take(rf"{led}(?:{english}){_END}(?! ?(?:stand|table|box|plate|light|bag))", chinese):
-            said = found[0]
-            return hours, 1 if re.search("last|昨", said) else 0 if re.search("this|tonight|今", said) else None
+            said, start = found[0], hours[0]
+            around = {"before": (start - 3, start + 1), "after": (start + 2, start + 5)}
+            days_back = 1 if re.search("last|昨", said) else 0 if re.search("this|tonight|今", said) else None
+            return around.get(said.split()[0], hours), days_back
     return None, None
 
 

@@ -14,7 +14,7 @@ from emem_ros.memory.words.phrases import Phrase, is_of_kind, mentions, read_nam
 from emem_ros.memory.words.times import Period
 
 _NEAR_M = 1.0
-_SURELY = 0.85
+SURELY = 0.85  # a `place_fit` that is no guess
 _PRESENT = ("seen", "told", "handled", "carried", "turned")
 
 
@@ -35,13 +35,13 @@ def place_fit(said: Phrase, place: str | None, room: str | None) -> float:
 def chance_at(said: Phrase, belief: Belief, known: Known) -> float:
     """The belief's own probability that the object is at the place that the words mean."""
     chance, rooms = 0.0, known.rooms
-    has_namesake = any(place_fit(said, place, room) >= _SURELY for place, room in rooms.items())
+    has_namesake = any(place_fit(said, place, room) >= SURELY for place, room in rooms.items())
     for candidate in belief.candidates:
         room = belief.room if candidate.place == belief.place else None
         room = room or rooms.get(name_key(candidate.place or ""))
         places = [candidate.place, *known.recall.carriers(candidate.place or "")]
         fit = max(place_fit(said, place, room) for place in places)
-        if fit >= _SURELY or not has_namesake:  # any table may be "the desk", unless there is a desk
+        if fit >= SURELY or not has_namesake:  # any table may be "the desk", unless there is a desk
             chance += candidate.probability * fit
     return chance
 

@@ -3,10 +3,9 @@
 import json
 import math
 
-from support.home_log import emem
-
 from emem_ros.memory.memory import Memory
 from emem_ros.perception.captioner import SMALLEST_MODEL, Captioner, caption_batch
+from support.home_log import emem
 
 FRAME = 12
 BOXES = {"cup": [241, 160, 298, 226], "object": [290, 204, 558, 353]}  # model-labelled; the second is the keyboard

@@ -248,6 +248,14 @@ def test_an_object_is_found_by_its_name(memory):
         ("where is the mug you saw this morning?", "sofa"),
         ("the mug I used yesterday", "sofa"),
         ("今天早上看到的杯子在哪里", "sofa"),
+        ("where was the mug before lunch", "kitchen table"),
+        ("where was the mug at 2026-01-05T13:45:00+02:00?", "shelf"),
+        ("where was the mug before?", "desk"),
+        ("杯子原来在哪里", "desk"),
+        ("where was the mug that you saw earlier", "sofa"),
+        ("what was on the shelf this morning", "shelf"),
+        ("what did you see in the last hour", "sofa"),
+        ("the mug at 25:99", "sofa"),
         ("where will the mug be tomorrow", "sofa"),
     ],
 )
@@ -255,6 +263,22 @@ def test_a_time_in_the_words_asks_for_the_belief_of_then(memory, text, place):
     for hour, at in ((-4, "sink"), (8, "kitchen table"), (11.5, "shelf"), (12.5, "desk"), (15, "sofa")):
         see(memory, hour, "mug", "cup", at, "a red mug")
     assert memory.search(text, NOW)[0].candidates[0].place == place
+
+
+@pytest.mark.parametrize(
+    "text", ["the cup that was in the sink this morning", "今天早上在水槽里的杯子", "the cup from the sink"]
+)
+def test_where_it_was_picks_the_object_out_and_the_answer_is_where_it_is(memory, text):
+    for hour, name, place in (
+        (8, "washed", "sink"),
+        (8, "other", "desk"),
+        (14, "washed", "shelf"),
+        (15, "other", "desk"),
+    ):
+        see(memory, hour, name, "cup", place)
+    first, second = memory.search(text, NOW)
+    assert (first.object, first.place) == ("washed", "shelf") and second.match < first.match
+    assert (first.note is None) == ("from" not in text)
 
 
 def test_an_object_that_was_not_known_then_is_not_found_then(home):
@@ -273,13 +297,14 @@ def test_the_morning_is_the_homes_own():
 @given(st.lists(st.sampled_from([*"的在上不杯红点前,'-", "cup", "red", "not", "on", "and", "at", "9", "99:", "of",
                                 "ago"])
                 | st.text(max_size=4), max_size=8))  # fmt: skip
-def test_any_text_gives_ranked_beliefs_or_a_clear_error(home, words):
-    try:
-        matches = [belief.match for belief in home.search(" ".join(words), NOW)]
-    except InputError as error:
-        assert "time" in str(error) or "text" in str(error)
-    else:
-        assert matches == sorted(matches, reverse=True) and all(0 < match <= 1 for match in matches)
+def test_any_text_gives_ranked_beliefs(home, words):
+    matches = [belief.match for belief in home.search(" ".join(words), NOW)]
+    assert matches == sorted(matches, reverse=True) and all(0 < match <= 1 for match in matches)
+
+
+def test_a_text_that_is_too_long_is_refused(home):
+    with pytest.raises(InputError, match="at most 2000 characters"):
+        home.search("cup " * 501)
 
 
 def test_without_its_model_the_memory_answers_from_the_lists_and_says_so(memory, tmp_path, caplog):
