@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import math
 import time
-from functools import partial
 
-from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Bool, Float64
+from std_msgs.msg import Float64
 from tf2_msgs.msg import TFMessage
 
 from emem_ros.errors import EmemError, InputError
 from emem_ros.nodes import gazebo_topics as topics
-from emem_ros.nodes.conversions import from_transform, seconds, to_header
+from emem_ros.nodes.conversions import from_transform, seconds
+from emem_ros.nodes.gazebo_camera import GazeboCamera
 from emem_ros.nodes.gazebo_server import GazeboServer
 from emem_ros.nodes.running import run_node
-from emem_ros.nodes.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera
 from emem_ros.nodes.sim_node import SimNode
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.wheeled import Measurement, WheeledManipulator
@@ -24,49 +21,6 @@ from emem_ros.sim.world import World
 
 START_TIMEOUT_S = 180.0
 REPEAT_S = 0.5
-
-
-class GazeboCamera(PacedCamera):
-    """Asks Gazebo for one frame at a time, and passes it on under the home's clock and an optical frame."""
-
-    def __init__(self, node: Node, settings: CameraSettings) -> None:
-        super().__init__(node, settings)
-        self.offset_s = 0.0  # the home's clock less Gazebo's
-        self.shows_the_world = True
-        self._asked_gazebo_t = math.inf
-        self._parts: dict[float, dict[object, Image | CameraInfo]] = {}  # by stamp, then by publisher
-        self._trigger = node.create_publisher(Bool, topics.TRIGGER.topic, 1)
-        node.create_subscription(Image, topics.COLOR.topic, partial(self._gather, self._color), 2)
-        node.create_subscription(Image, topics.DEPTH.topic, partial(self._gather, self._depth), 2)
-        node.create_subscription(CameraInfo, topics.CAMERA_INFO.topic, partial(self._gather, self._info), 2)
-
-    def is_due(self, t: float, moving: bool) -> bool:
-        if not self.shows_the_world:
-            self.discard()
-        return super().is_due(t, moving or not self.shows_the_world) and self.shows_the_world
-
-    def discard(self) -> None:
-        """The frame that is on its way shows how things were."""
-        self._asked_gazebo_t = math.inf
-        self._parts.clear()
-
-    def _send(self, t: float) -> None:
-        self._asked_gazebo_t = min(self._asked_gazebo_t, t - self.offset_s)
-        self._trigger.publish(Bool(data=True))
-
-    def _gather(self, publisher: object, message: Image | CameraInfo) -> None:
-        gazebo_t = seconds(message.header.stamp)
-        if gazebo_t < self._asked_gazebo_t - 1e-3:
-            return
-        parts = self._parts.setdefault(gazebo_t, {})
-        parts[publisher] = message
-        if len(parts) == 3:
-            self.discard()
-            if not any(parts[self._color].data):  # Gazebo's first image is black
-                return
-            for each in (self._info, self._color, self._depth):
-                parts[each].header = to_header(gazebo_t + self.offset_s, CAMERA_FRAME)
-                each.publish(parts[each])
 
 
 class GazeboNode(SimNode):
@@ -112,15 +66,14 @@ class GazeboNode(SimNode):
 
     def _elapsed_s(self) -> float:
         dt_s, self._used_t = self._measured_t - self._used_t, self._measured_t
-        return dt_s
+        return 0.0 if self._camera.holds_the_clock() and not self._robot.moving else dt_s
 
     def _advance(self, dt_s: float) -> None:
         super()._advance(dt_s)
-        self._camera.offset_s = self._t - self._used_t
-        self._camera.shows_the_world = self._gazebo.shows_the_world
+        self._camera.follow(self._used_t, self._t, self._gazebo.shows_the_world)
 
     def _skip(self, duration_s: float) -> None:
-        self._camera.discard()
+        self._camera.retake()
         super()._skip(duration_s)
 
     def _tick(self) -> None:

@@ -47,6 +47,8 @@ class Options:
     rescan: bool | None = _option(None, "Let the idle robot drive off to look again; auto: only in a simulator")
     camera: str = _option("", "A name in config/cameras, or a parameter file")
     robot: str = _option("", "A name in config/robots, or a parameter file")
+    model: str = _option("", "A language model for emem/instruct, by name or folder; empty for none")
+    endpoint: str = _option("", "An OpenAI-compatible server that runs that model; empty to run it in the planner")
     db: str = _option("", "The memory's file; empty for one under $ROS_HOME/emem")
     params_file: str = _option("", "Your own parameter file, which overrides the profiles")
     namespace: str = _option("", "Of all nodes, topics and services")
@@ -104,7 +106,8 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
             defaults["places_file"] = str(resource("config/home_places.yaml"))
         nodes.append(node("memory_node", defaults, **({"db": _absolute(options.db)} if options.db else {})))
     if options.planner:
-        said = {} if options.rescan is None else {"rescan": options.rescan}
+        said = {name: getattr(options, name) for name in ("rescan", "model", "endpoint")}
+        said = {name: value for name, value in said.items() if value not in (None, "")}
         nodes.append(node("planner_node", {"rescan": bool(sim)}, **said))
     if options.captioner:
         nodes.append(node("captioner_node"))

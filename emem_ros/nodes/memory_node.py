@@ -99,7 +99,7 @@ class MemoryNode(Node):
 
     def _observe(self, view: View) -> None:
         self._keep_offset()
-        self._announce(self._memory.observe(view))
+        self._announce(self._memory.observe(view, sync=False))
         self._views += 1
 
     def _keep_offset(self) -> None:
@@ -173,7 +173,7 @@ class MemoryNode(Node):
 
 
 def _add_edited_places(memory: Memory, places: Sequence[Place]) -> None:
-    """A place that the file still gives as it did is left alone: since then it may have moved, or been described anew."""
+    """A place whose entry has not changed is left alone: since then it may have moved, or been described anew."""
     with memory.batch():
         before = memory.store.get(PLACES_KEY) or []
         for place in places:

@@ -143,7 +143,7 @@ def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
     rig.see(t, Detection(" ", ON_THE_DESK))
     rig.views.publish(view_to_message(View(t, [cup]), frame="odom"))
     rig.views.publish(msg.View(has_camera=True))
-    rig.views.publish(serialize_message(view_to_message(View(t, [cup])))[:40])
+    rig.views.publish(serialize_message(view_to_message(View(t, [cup])))[:40])  # DDS itself drops this one
     rig.see(t, Detection("bowl", ON_THE_DESK))
     rig.until(lambda: rig.figures()["views"] == "1")
     assert rig.figures()["dropped views"] == "5"

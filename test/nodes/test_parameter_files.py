@@ -40,7 +40,7 @@ def test_a_namespace_may_be_a_key_and_a_named_block_beats_a_wildcard_in_any_orde
 
 
 def test_what_ros_itself_would_refuse_is_made_fit(read):
-    text = "\ufeff/**:\r\n  ros__parameters:\r\n    none: []\r\n    blank:\r\n    mixed: [1, 2.5]\r\n    day: 2026-01-05\r\n"
+    text = "\ufeff/**:\r\n ros__parameters:\r\n  none: []\r\n  blank:\r\n  mixed: [1, 2.5]\r\n  day: 2026-01-05\r\n"
     assert read(text) == {"none": "", "blank": "", "mixed": ["1", "2.5"], "day": "2026-01-05"}
 
 
