@@ -38,6 +38,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path} is larger than the limit of {LARGEST_FILE // 2**20} MiB")
     try:
         text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
         _check_nesting(text, path)
         return yaml.load(text, _Loader)
     except UnicodeDecodeError as error:

@@ -21,6 +21,7 @@ _KEPT_PLANES = 8
 
 FLAT_TOPPED = {"dining table", "table", "coffee table", "desk", "counter", "countertop", "nightstand", "shelf"}
 SURFACES = FLAT_TOPPED | {"couch", "sofa", "bed", "bench", "bookshelf", "sideboard", "dresser", "sink"}
+SHELVED = {"shelf", "bookshelf"}
 CONTAINERS = {"refrigerator", "fridge", "oven", "microwave", "dishwasher", "drawer", "cabinet", "cupboard", "wardrobe"}
 CONTAINERS |= {"box", "basket", "bin", "crate", "suitcase", "backpack", "bag"}
 ROOMS = {"bed": "bedroom", "toilet": "bathroom", "bathtub": "bathroom", "couch": "living room", "sofa": "living room"}
@@ -52,10 +53,22 @@ def furnish(parts: Parts, thing: Thing, supports: Sequence[Box], by_depth: bool 
     if thing.label in CONTAINERS:
         _find(parts, thing, "container", Box(box.center, size, thing.yaw or 0.0))
     elif planes or by_depth:
-        for plane in planes:
-            _find(parts, thing, "surface", plane)
+        for plane in sorted(planes, key=_area, reverse=True):
+            if thing.label in SHELVED or _is_main_surface(parts, thing, plane):
+                _find(parts, thing, "surface", plane)
     elif thing.label in FLAT_TOPPED and not thing.carries:
         _find(parts, thing, "surface", Box((*box.center[:2], box.top - 0.01), (*size[:2], 0.02), thing.yaw or 0.0))
+
+
+def _is_main_surface(parts: Parts, thing: Thing, plane: Box) -> bool:
+    """A couch's arms and a pile on a desk are no places. A much larger plane shows that the first was such a one."""
+    for place in filter(None, map(parts.places.get, thing.carries)):
+        if place.box and not _level_with(place.box, plane):
+            if not place.found or _area(plane) < 1.5 * _area(place.box):
+                return False
+            parts.places.reshape(place, plane)
+            rehome(parts, plane)
+    return True
 
 
 def find_room(parts: Parts, thing: Thing) -> None:

@@ -19,8 +19,9 @@ def file(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("text", [PLACES, PLACES.replace("\n", "\r\n\r\n"), PLACES.replace("name", "Name")])
-def test_places_as_people_save_them(file, text, encoding):
+@pytest.mark.parametrize("change", [("", ""), ("\n", "\r\n\r\n"), ("name", "Name"), (" ", "\xa0")])
+def test_places_as_people_save_them(file, change, encoding):
+    text = PLACES.replace(*change)
     assert read_places(file(text, encoding)) == [
         Place("desk", "surface", Box((2, 0, 0.73), (1.2, 0.6, 0.04)), "office")
     ]

@@ -17,15 +17,15 @@ FREE_SPACE = "the depth showed free space where it stood"
 _PRIOR_FRAMES = 4.0
 
 
-def look_for(update: Update, thing: Thing, sights: Sequence[Sight], witness: Witness) -> Verdict:
+def look_for(update: Update, thing: Thing, shown: Sequence[tuple[Thing, Sight]], witness: Witness) -> Verdict:
     box, camera = thing.box, witness.camera
     if box is None or camera is None or not witness.steady:
         return Verdict(Spot.UNSEEN)
     replacements, neighbours = [], []
-    for sight in sights:
+    for entry, sight in shown:
         other = sight.box
         if other is not None and gap_m(box, other) < 0.1:
-            if _replaces(thing, box, sight, other):
+            if _replaces(thing, box, sight, other) and not _was_there_too(entry, thing):
                 replacements.append(other)
             elif not other.contains(box.center):
                 neighbours.append(other)
@@ -47,6 +47,11 @@ def _replaces(thing: Thing, box: Box, sight: Sight, other: Box) -> bool:
     return (
         other.distance_xy(box.center) == 0 and gap_m(box, other) == 0 and max(other.size[:2]) < 1.5 * max(box.size[:2])
     )
+
+
+def _was_there_too(other: Thing, thing: Thing) -> bool:
+    """A plant has not replaced the pot that was once boxed apart from it."""
+    return other.confirmed and other.first_seen <= thing.last_seen and not (other.previous and thing.against)
 
 
 def count_against(update: Update, thing: Thing, verdict: Verdict, witness: Witness, nameable: bool) -> None:

@@ -10,13 +10,11 @@ import numpy as np
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import furniture, measure
 from emem_ros.memory.answers import Change
-from emem_ros.memory.frames import absence, doubles, drift, glimpses
+from emem_ros.memory.frames import absence, doubles, drift, glimpses, searching
 from emem_ros.memory.frames.association import associate
-from emem_ros.memory.frames.coverage import cover
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.names import name_key
-from emem_ros.memory.places import site_of
 from emem_ros.memory.sight import Sight, gap_m, size_ratio
 from emem_ros.memory.sources import Source
 from emem_ros.memory.thing import Thing
@@ -26,7 +24,6 @@ from emem_ros.memory.view import Camera, View
 DRIFT_HOLDS_S = 10.0  # a pose error that objects revealed is taken to last this long where none are in view
 PENDING_S = 15.0  # a glimpse that is this recent is worth another frame, even after a miss
 BODY_FRAMES = 8  # a thing whose body the depth has not shown in so many frames is clear
-SEARCHED = 0.85  # the coverage at which a place that lacks an object has been seen empty
 
 Shown = list[tuple[Thing, Sight]]
 
@@ -59,7 +56,7 @@ class Frame:
         for thing, sight in matches:
             self._note_match(thing, sight)
         self.shown += [(glimpses.start(self.update, sight, self.witness), sight) for sight in strangers]
-        spots = self._look_for_unseen(expected, sights)
+        spots = self._look_for_unseen(expected)
         self._promote(expected, spots)
         self._decide_absences(expected, spots)
         doubles.merge(self.update, [thing for thing, _ in self.shown], expected)
@@ -162,7 +159,7 @@ class Frame:
             thing.turn_votes = 0
             self.update.turn(thing)
 
-    def _look_for_unseen(self, expected: list[Thing], sights: list[Sight]) -> dict[str, Spot]:
+    def _look_for_unseen(self, expected: list[Thing]) -> dict[str, Spot]:
         shown = {thing.name for thing, _ in self.shown}
         unseen = [thing for thing in expected if thing.name not in shown]
         spots = dict.fromkeys((thing.name for thing in unseen), Spot.UNSEEN)
@@ -176,7 +173,7 @@ class Frame:
         ).all(1)
         for thing in (unseen[k] for k in np.flatnonzero(framed)):
             if self.view.t > thing.last_seen:
-                verdict = absence.look_for(self.update, thing, sights, self.witness)
+                verdict = absence.look_for(self.update, thing, self.shown, self.witness)
                 spots[thing.name] = verdict.spot
                 absence.count_against(
                     self.update, thing, verdict, self.witness, labels is None or thing.label in labels
@@ -238,28 +235,8 @@ class Frame:
                     thing.neighbours = [*thing.neighbours, *new][-16:]
 
     def _search(self) -> tuple[dict[str, float], frozenset[str] | None]:
-        """Which places were searched, and for what. An object with a known spot answers to that spot alone."""
-        searched: dict[str, float] = {}
+        if not self.witness.differs_from(self.source.last_vote):
+            return {}, self.view.labels
+        self.source.last_vote = list(self.witness.ballot())
         waiting = {thing.label for thing, _ in self.shown if not thing.confirmed}
-        if self.witness.differs_from(self.source.last_vote):
-            self.source.last_vote = list(self.witness.ballot())
-            for place, recall in cover(self.parts, self.witness):
-                assert place.visit
-                searched_well = place.visit.coverage >= SEARCHED and place.visit.votes >= self.settings.votes
-                for thing in self.parts.things.at(place.key) if recall or searched_well else ():
-                    if not thing.confirmed or thing.missing_at is not None or thing.last_seen >= self.view.t:
-                        continue
-                    nameable = self.view.labels is None or thing.label in self.view.labels
-                    if thing.position:
-                        self.update.miss(thing, 0.0)
-                    elif searched_well and nameable and thing.label not in waiting:
-                        thing.against += 1
-                        self.parts.things.save(thing)
-                        if thing.against >= self.settings.votes:
-                            self.update.lose(thing, f"{place.name} was searched", place.visit.found)
-                if recall:
-                    searched[site_of(place, None)] = recall
-        labels = self.view.labels
-        if searched and waiting:  # what waits for votes may be any object of its label
-            labels = (frozenset(self.parts.things.labels()) if labels is None else labels) - waiting
-        return searched, labels
+        return searching.search(self.update, self.witness, self.view.labels, waiting)

@@ -1,6 +1,7 @@
 import pytest
 
 from emem_ros import Box, Event, Place
+from emem_ros.perception.detector import Box2D
 from support.solids import Solid, camera
 from support.tabletop import Tabletop, standing
 
@@ -108,3 +109,12 @@ def test_furniture_that_was_taken_away_is_gone():
     table.look()
     del table.things["chair"]
     assert table.look() == [("vanished", "chair-1")]
+
+
+def test_a_part_of_another_thing_is_not_gone_while_that_thing_stands_there():
+    plant = standing(1.5, 0.1, (0.16, 0.16, 0.3))
+    table = Tabletop({"potted plant": plant})
+    [whole] = table.view().detections
+    x0, y0, x1, y1 = whole.box_px
+    table.look(8, stray=[Box2D("vase", (x0, y1 - 0.4 * (y1 - y0), x1, y1), 0.9)])
+    assert table.where("vase") and table.look(10) == []
