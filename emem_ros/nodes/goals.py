@@ -85,7 +85,12 @@ class Goals:
 
     def halt(self) -> None:
         if self._job:
-            self._job.cancel()
+            self._job.halt()
+
+    def halt_if_unwatched(self, longest_s: float) -> None:
+        """A dead man's switch: whoever sent the goal may be held up, and could not stop it."""
+        if self._job and time.monotonic() - self._job.polled_at > longest_s:
+            self._job.halt()
 
     def is_idle(self) -> bool:
         return self._job is None or self._job.has_wound_down()
@@ -110,16 +115,20 @@ class GoalJob:
         self._outcome: Outcome | None = None
         self._handle: Any = None
         self._sent = self._ended = False  # as the server sees it
-        self._since = time.monotonic()  # when the present wait began
+        self._since = self.polled_at = time.monotonic()  # the first is when the present wait began
 
     def poll(self) -> Outcome | None:
         with self._lock:
+            self.polled_at = time.monotonic()
             if self._outcome is None:
-                self._advance(time.monotonic() - self._since)
+                self._advance(self.polled_at - self._since)
             return self._outcome
 
     def cancel(self) -> None:
         self._give_up(Outcome(False, "cancelled"))
+
+    def halt(self) -> None:
+        self._give_up(Outcome(False, "halted", halted=True))
 
     def is_wanted(self) -> bool:
         return self._outcome is None

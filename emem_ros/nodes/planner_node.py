@@ -31,7 +31,6 @@ from emem_ros.nodes.running import run_node
 from emem_ros.planning.errand import Decision, Result
 from emem_ros.planning.eyes import own_sources
 from emem_ros.planning.planner import Planner
-from emem_ros.planning.rescan import NOTHING_TO_RESCAN
 from emem_ros.planning.settings import Settings
 
 _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives discovery time to find other clients' goals
@@ -64,7 +63,7 @@ class PlannerNode(Node):
         self._newest: Task | None = None
         self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._stopping = False
-        self._last_view = math.inf
+        self._last_view, self._last_rescan = math.inf, ""
         self._servers: list[ActionServer] = []
         self.serve(FindObject, "emem/find_object", lambda goal: planner.find(goal.label))
         self.serve(FetchObject, "emem/fetch_object", lambda goal: planner.fetch(goal.label, goal.place))
@@ -165,8 +164,9 @@ class PlannerNode(Node):
             self._newest = task
         result = self._perform(task)
         self._no_rescan = "" if result.succeeded else result.message
-        if result is not NOTHING_TO_RESCAN:
+        if result.succeeded or result.message != self._last_rescan:
             self.get_logger().info(result.message)
+        self._last_rescan = result.message
 
     def _why_no_rescan(self) -> str:
         rested = self.planner.is_rested()
@@ -213,7 +213,7 @@ class PlannerNode(Node):
             "pose": self._robot.pose() is not None,
             "memory": self._memory.is_ready(),
             "manipulation": status.can_manipulate,
-            "run-stop": status.run_stopped,
+            "run stop": status.run_stopped,
             "battery": status.battery,
             "charging": status.charging,
             "no rescan because": self._no_rescan if self._settings.rescan else "the rescan parameter is false",

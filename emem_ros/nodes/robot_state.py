@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState, JointState
-from std_msgs.msg import Bool
 
 from emem_ros.errors import InputError
 from emem_ros.geometry.transforms import TransformError
 from emem_ros.nodes.conversions import from_pose
 from emem_ros.nodes.diagnostics import Diagnostics
+from emem_ros.nodes.parameters import parameter
+from emem_ros.nodes.reading import Reading
 from emem_ros.nodes.running import LATCHED
 from emem_ros.nodes.tf_listener import TfListener
 from emem_ros.planning.grid import Grid
@@ -27,31 +29,65 @@ _SILENT_S = 10.0  # after this, a pose or a joint's position is no longer known
 _ON_THE_CHARGER = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPPLY_STATUS_FULL)
 
 
+@dataclass(frozen=True)
+class StateSettings:
+    map_frame: str = parameter("map", "The frame of the map and of the memory")
+    base_frame: str = parameter("base_link", "The frame of the base, with x forward")
+    joint_states_topic: str = parameter("joint_states", "Where the head's joints are measured")
+    run_stop_topic: str = parameter("is_runstopped", "True while the run-stop is pressed: a topic or topic.field")
+    battery_topic: str = parameter("battery_state", "The charge: a sensor_msgs/BatteryState, a number or topic.field")
+    battery_range: tuple[float, float] = parameter((0.0, 1.0), "What it reads when the battery is empty, and full")
+    charging_topic: str = parameter("", "True while on the charger; empty to go by the BatteryState alone")
+
+
 class RobotState:
-    def __init__(
-        self,
-        node: Node,
-        diagnostics: Diagnostics,
-        map_frame: str,
-        base_frame: str,
-        battery_topic: str,
-        run_stop_topic: str,
-        joint_states_topic: str,
-    ):
+    def __init__(self, node: Node, diagnostics: Diagnostics, settings: StateSettings):
+        if not settings.battery_range[0] < settings.battery_range[1]:
+            raise InputError(f"battery_range must go from empty up to full, not {list(settings.battery_range)}")
         self.grid: Grid | None = None
-        self.battery: float | None = None
-        self.charging = self.run_stopped = False
-        self._diagnostics, self._frames = diagnostics, (map_frame, base_frame)
+        self._diagnostics, self._frames = diagnostics, (settings.map_frame, settings.base_frame)
+        self._battery_range = settings.battery_range
         self._joints: dict[str, tuple[float, float]] = {}  # position, and when it arrived
-        self._pose_stamp: tuple[float | None, float] = (None, 0.0)  # the newest, and when it was first noticed
+        self._pose_stamp: tuple[float | None, float] = (None, 0.0)  # the newest, and when it last changed
         self._transforms = TfListener(node, diagnostics.drop).buffer
+        names = settings.run_stop_topic, settings.battery_topic, settings.charging_topic
+        self._readings = self._run_stop, self._battery, self._charger = [Reading(node, diagnostics, n) for n in names]
         node.create_subscription(OccupancyGrid, "map", self._on_map, LATCHED)
-        for qos in (LATCHED, qos_profile_sensor_data) if run_stop_topic else ():  # drivers latch it, or repeat it
-            node.create_subscription(Bool, run_stop_topic, self._on_run_stop, qos)
-        if battery_topic:
-            node.create_subscription(BatteryState, battery_topic, self._on_battery, qos_profile_sensor_data)
-        if joint_states_topic:
-            node.create_subscription(JointState, joint_states_topic, self._on_joints, qos_profile_sensor_data)
+        if settings.joint_states_topic:
+            node.create_subscription(JointState, settings.joint_states_topic, self._on_joints, qos_profile_sensor_data)
+
+    def refresh(self) -> None:
+        """Call it now and then, on the executor."""
+        self.pose()  # which notices when the transforms stop, even if no task asks
+        for reading in self._readings:
+            reading.follow_publishers()
+
+    @property
+    def run_stopped(self) -> bool:
+        return bool(self._run_stop.value)
+
+    @property
+    def battery(self) -> float | None:
+        """Drivers give NaN for what they do not measure, and some give percent for a share."""
+        level, (empty, full) = self._battery.value, self._battery_range
+        if level is None or not math.isfinite(level):
+            return None
+        level = level / 100 if full == 1 and level > 1.5 else level
+        return min(max((level - empty) / (full - empty), 0.0), 1.0)
+
+    @property
+    def charging(self) -> bool:
+        """Some drivers give no status, only a current."""
+        state = self._battery.message
+        if not isinstance(state, BatteryState):
+            return bool(self._charger.value)
+        if state.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_UNKNOWN and not self._charger.name:
+            return state.current > 0
+        return bool(self._charger.value) or state.power_supply_status in _ON_THE_CHARGER
+
+    @property
+    def unheard(self) -> str:
+        return next((reading.name for reading in self._readings if reading.is_unheard), "")
 
     def pose(self) -> BasePose | None:
         try:
@@ -83,16 +119,6 @@ class RobotState:
             and np.array_equal(old.cells, cells)
         ):
             self.grid = grid
-
-    def _on_run_stop(self, message: Any) -> None:
-        self.run_stopped = message.data
-
-    def _on_battery(self, message: Any) -> None:
-        """Drivers give NaN for what they do not measure, and some give percent. Some give no status, only a current."""
-        share = message.percentage / 100 if message.percentage > 1.5 else message.percentage
-        self.battery = share if math.isfinite(share) else None
-        no_status = message.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_UNKNOWN
-        self.charging = message.current > 0 if no_status else message.power_supply_status in _ON_THE_CHARGER
 
     def _on_joints(self, message: Any) -> None:
         now = time.monotonic()

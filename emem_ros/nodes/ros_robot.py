@@ -22,7 +22,7 @@ from emem_ros.nodes.conversions import now_s, to_duration, to_header, to_point, 
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.goals import ActiveGoals, Goals, by_status
 from emem_ros.nodes.parameters import parameter
-from emem_ros.nodes.robot_state import RobotState
+from emem_ros.nodes.robot_state import RobotState, StateSettings
 from emem_ros.planning.grid import Grid
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.robot import BasePose, Manipulation, RobotStatus
@@ -33,6 +33,7 @@ _HEAD_RAD_S = 1.2
 _HEAD_ARRIVED_RAD, _HEAD_NEAR_RAD = 0.02, 0.15
 _HEAD_STILL_S = 0.4
 _SPIN_ALLOWANCE_S = 60.0
+_UNWATCHED_S = 3.0  # the longest that the base drives on while the planner waits for the memory
 
 
 @dataclass(frozen=True)
@@ -47,25 +48,25 @@ class GripperSettings:
 
 
 @dataclass(frozen=True)
-class RobotSettings(GripperSettings):
-    map_frame: str = parameter("map", "The frame of the map and of the memory")
-    base_frame: str = parameter("base_link", "The frame of the base, with x forward")
-    battery_topic: str = parameter("battery_state", "A sensor_msgs/BatteryState; empty for none")
-    run_stop_topic: str = parameter(
-        "is_runstopped", "A std_msgs/Bool that is true while the run-stop is pressed; or empty"
-    )
-    joint_states_topic: str = parameter("joint_states", "Where the head's joints are measured")
+class RobotSettings(StateSettings, GripperSettings):
     head_action: str = parameter(
         "head_controller/follow_joint_trajectory", "Of the head; empty to turn the base instead"
     )
     head_joints: tuple[str, str] = parameter(("head_pan", "head_tilt"), "Pan and tilt; positive is left and up")
+    drive_while_charging: bool = parameter(True, "Whether a task may drive off the charger; a rescan never does")
+    other_drive_actions: tuple[str, ...] = parameter(
+        ("navigate_through_poses", "follow_waypoints", "dock_robot", "undock_robot"),
+        "Actions, beside navigate_to_pose, with which other clients drive the robot",
+    )
 
 
 class Gripper:
-    def __init__(self, node: Node, settings: GripperSettings):
-        self._settings = settings
-        name = settings.gripper_action
-        self.goals = Goals(node, FollowJointTrajectory, name, settings.server_timeout_s) if name else None
+    def __init__(self, node: Node, settings: GripperSettings, head: Goals | None = None):
+        """Where one action serves the `head` too, as on Stretch, two clients would cancel each other's goals."""
+        self._settings, name = settings, settings.gripper_action
+        self.goals = head if head and head.name == name else None
+        if name and not self.goals:
+            self.goals = Goals(node, FollowJointTrajectory, name, settings.server_timeout_s)
 
     def grip(self, closed: bool) -> Job:
         if self.goals is None:
@@ -80,19 +81,18 @@ class RosRobot:
 
     def __init__(self, node: Node, settings: RobotSettings, diagnostics: Diagnostics):
         self._node, self._settings, timeout_s = node, settings, settings.server_timeout_s
-        topics = settings.battery_topic, settings.run_stop_topic, settings.joint_states_topic
-        self._state = RobotState(node, diagnostics, settings.map_frame, settings.base_frame, *topics)
+        self._state = RobotState(node, diagnostics, settings)
         self._navigation = Goals(node, NavigateToPose, "navigate_to_pose", timeout_s)
-        self._through_poses = ActiveGoals(node, "navigate_through_poses")
+        self._drives = [self._navigation.active, *(ActiveGoals(node, name) for name in settings.other_drive_actions)]
         self._spin = Goals(node, Spin, "spin", timeout_s)
         self._paths = Goals(node, ComputePathToPose, "compute_path_to_pose", timeout_s, _path_length)
         self._arm = Goals(node, Manipulate, "emem/manipulate", timeout_s, _manipulation_outcome)
         self._head = (
             Goals(node, FollowJointTrajectory, settings.head_action, timeout_s) if settings.head_action else None
         )
-        self._gripper = Gripper(node, settings)
+        self._gripper = Gripper(node, settings, self._head)
         self._movers = [g for g in (self._navigation, self._spin, self._arm, self._head, self._gripper.goals) if g]
-        node.create_timer(0.5, self._cancel_strays, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        node.create_timer(0.5, self._keep_watch, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def now(self) -> float:
         return now_s(self._node)
@@ -115,8 +115,10 @@ class RosRobot:
             can_manipulate=self._arm.is_served(),
             battery=self._state.battery,
             charging=self._state.charging,
+            tethered=self._state.charging and not self._settings.drive_while_charging,
+            unheard=self._state.unheard,
             run_stopped=self._state.run_stopped,
-            driven_by_another=self._navigation.active.any_foreign() or self._through_poses.any_foreign(),
+            driven_by_another=any(goals.any_foreign() for goals in self._drives),
         )
 
     def navigate(self, goal: BasePose) -> Job:
@@ -161,7 +163,9 @@ class RosRobot:
         while not all(goals.is_idle() for goals in self._movers):
             self.wait()
 
-    def _cancel_strays(self) -> None:
+    def _keep_watch(self) -> None:
+        self._state.refresh()
+        self._navigation.halt_if_unwatched(_UNWATCHED_S)
         for goals in self._movers:
             goals.cancel_strays()
 
@@ -211,7 +215,7 @@ def _path_length(succeeded: bool, result: Any) -> Outcome:
     points = [(each.pose.position.x, each.pose.position.y) for each in result.path.poses]
     if not (succeeded and points):
         return by_status(False, result)
-    return Outcome(True, length_m=sum(itertools.starmap(math.dist, itertools.pairwise(points))))
+    return Outcome(True, length_m=sum(itertools.starmap(math.dist, itertools.pairwise(points))), path=tuple(points))
 
 
 def _manipulation_outcome(succeeded: bool, result: Any) -> Outcome:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from emem_ros.errors import unknown
 from emem_ros.memory.answers import Belief, PlaceStatus
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction
+from emem_ros.memory.rules import where_to_put
 from emem_ros.memory.words.phrases import read_name, word_fit
 from emem_ros.planning.costs import SearchOrder
 from emem_ros.planning.dialogue import Dialogue
@@ -19,7 +20,7 @@ from emem_ros.planning.replies import places_meant
 from emem_ros.planning.request import Request, understand_request
 from emem_ros.planning.search import Search
 from emem_ros.planning.skills import NOT_THERE, Skills, exactly
-from emem_ros.planning.spots import Spot, at_place, has_state
+from emem_ros.planning.spots import Layout, Spot, at_place, has_state
 
 _DISCOVERY_S = 3.0  # for a server that has only just started to be noticed
 _MOST_PICKS = 4
@@ -37,6 +38,8 @@ class Carrying:
     def fetch(self, words: str, place: str) -> Result:
         skills, start = self._skills, self._skills.pose()
         options = self._named(place) if place.strip() else []
+        if not options and skills.floor().is_kept_out(start):
+            raise Stop("I cannot bring it here, since I must keep out of this room. Name another place.")
         belief = self._take(self._request(words))
         if options:
             return self._deliver(belief, options, "I was asked to bring it there", "delivered")
@@ -95,6 +98,7 @@ class Carrying:
     def _where_it_belongs(self, label: str) -> tuple[list[PlaceStatus], str]:
         """By experience; a person is asked if there is none, or if a wrong guess is expected to cost more."""
         skills, layout = self._skills, self._skills.layout()
+        self._report_avoided(self._blocked_homes(label, layout))
         known = [
             (option, places)
             for option in skills.memory.where_to_put(label, skills.robot.now())
@@ -150,7 +154,7 @@ class Carrying:
         if skills.held() is None and name_key(belief.place or "") == name_key(options[0].place.name) and not purpose:
             message = f"The {belief.label} is {at_place(options[0].place)} already."
             return Result(True, message, belief.object, belief.place, belief.position)
-        self._report_avoided()
+        self._report_avoided(options)
         while options := self._usable(options):
             place = options[0].place
             skills.report(f"Putting the {belief.label} {at_place(place)}", reason)
@@ -171,8 +175,16 @@ class Carrying:
                 raise Stop(f"{trouble}, so I put it back.")
         raise Stop(f"{trouble}, and I am still holding it.")
 
-    def _report_avoided(self) -> None:
-        for status in self._skills.layout().statuses:
-            if not status.usable:
+    def _report_avoided(self, statuses: Iterable[PlaceStatus]) -> None:
+        for status in statuses:
+            if not (status.usable or status.place.name in self._failed):
                 state = "full" if has_state(status, "full") else "locked"
                 self._skills.report(f"Avoiding the {status.place.name}", f"it was {state} when I last tried")
+
+    def _blocked_homes(self, label: str, layout: Layout) -> list[PlaceStatus]:
+        """Where people have said that such a thing goes, if the memory leaves it out because it does not work now."""
+        if all(status.usable for status in layout.statuses):
+            return []
+        corrections = self._skills.memory.corrections(self._skills.robot.now())
+        homes = (layout.status(option.place) for option in where_to_put(name_key(label), corrections, (), None)[:1])
+        return [status for status in homes if status and not status.usable]

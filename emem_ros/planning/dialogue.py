@@ -94,9 +94,14 @@ class Dialogue:
     def belongs(self, label: str, failed: Sequence[str], reason: str) -> list[PlaceStatus]:
         """Asks where such a thing goes, and has the memory learn from the reply."""
         skills, topic = self._skills, ("belongs", name_key(label), *failed)
-        if not self._allowed or self._earlier(topic):
+        asked_before, statuses = self._earlier(topic), skills.layout().statuses
+        free = [status for status in statuses if status.usable and status.place.name not in failed]
+        for other, exchange in reversed(self._asked.items()):  # a stand-in holds while the usual place is blocked
+            meant = replies.places_meant(exchange.reply or "", statuses) if other[:2] == topic[:2] else []
+            if any(status in free for status in meant):
+                return meant
+        if asked_before or not self._allowed:
             return []
-        statuses = skills.layout().statuses
         options = [s.place.name for s in statuses if s.usable and s.place.box and s.place.kind != "room"]
         text = f"I cannot use the {failed[-1]}. Where else shall I put the {label}?" if failed else None
         reply = self._ask(topic, "belongs", text or f"Where does the {label} go?", reason, label, "", options)

@@ -10,6 +10,7 @@ from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.robot import Robot
 
 _WATCH_PERIOD_S = 0.5
+_STATUS_LAG_S = 1.0  # a manipulation server may have driven the base itself, a moment ago
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Result:
 
 class Stop(Exception):
     """The task cannot go on. The message is a sentence for a person."""
+
+
+class Blind(Stop):
+    """The camera or the head has failed. The base still works."""
 
 
 class Replan(Exception):
@@ -70,6 +75,7 @@ class Errand:
     def __init__(self, robot: Robot, supervisor: Supervisor, timeout_s: float):
         self._robot, self._supervisor, self._timeout_s = robot, supervisor, timeout_s
         self._started_s = robot.steady_s()
+        self.has_driven = False
         self.veto: Callable[[], str | None] = lambda: None  # a task's own reasons to end at once
 
     @property
@@ -83,6 +89,8 @@ class Errand:
     def check(self) -> None:
         if reason := self._supervisor.stop_reason() or self.veto():
             raise Stop(reason)
+        if self._robot.status().run_stopped:  # letting go of the button must not set the robot moving
+            raise Stop("I stopped, since the run-stop is pressed.")
         if self.elapsed_s > self._timeout_s:
             raise Stop(f"I gave up after {self._timeout_s:g} seconds.")
 
@@ -104,8 +112,23 @@ class Errand:
         finally:
             job.cancel()
 
+    def drive(self, start: Callable[[], Job], timeout_s: float, changed: Callable[[], bool] = lambda: False) -> Outcome:
+        """As `move`, for the base. It never takes the base from another client, nor off a charger that holds it."""
+
+        def start_if_free() -> Job:
+            status = self._robot.status()
+            if status.driven_by_another:
+                raise Stop("Another client is driving the robot, so I stopped.")
+            if status.tethered:
+                raise Stop("I am on the charger: unplug or undock me first.")
+            self.has_driven = True
+            return start()
+
+        self.until(lambda: not self._robot.status().driven_by_another, _STATUS_LAG_S)
+        return self.move(start_if_free, timeout_s, changed)
+
     def move(self, start: Callable[[], Job], timeout_s: float, changed: Callable[[], bool] = lambda: False) -> Outcome:
-        """Runs a job that moves the robot. A pause or the run-stop cancels it, and it starts anew afterwards."""
+        """Runs a job that moves the robot. A pause cancels it, and it starts anew afterwards."""
         while True:
             self._hold()
             job = start()
@@ -119,7 +142,7 @@ class Errand:
         deadline_s, watched_s = self.elapsed_s + timeout_s, self.elapsed_s
         while not ((outcome := job.poll()) and outcome.succeeded):
             self.check()
-            if self._held_by():
+            if self._supervisor.paused() or (outcome and outcome.halted):
                 return None
             if outcome and outcome.interrupted:
                 raise Stop(f"I stopped, since {outcome.reason}.")
@@ -134,17 +157,12 @@ class Errand:
             self._robot.wait()
         return outcome
 
-    def _held_by(self) -> str | None:
-        if self._supervisor.paused():
-            return "I was paused"
-        return "the run-stop is pressed" if self._robot.status().run_stopped else None
-
     def _hold(self) -> None:
         self.check()
-        if reason := self._held_by():
-            self.report("Standing still", reason)
+        if self._supervisor.paused():
+            self.report("Standing still", "I was paused")
             elapsed_s = self.elapsed_s
-            while self._held_by():
+            while self._supervisor.paused():
                 self._robot.wait()
                 self._started_s = self._robot.steady_s() - elapsed_s
                 self.check()

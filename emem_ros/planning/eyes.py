@@ -10,7 +10,7 @@ from functools import partial
 from emem_ros.geometry.pose import Vec3, wrap_angle
 from emem_ros.memory.answers import SourceStatus
 from emem_ros.memory.client import MemoryClient
-from emem_ros.planning.errand import Errand, Stop
+from emem_ros.planning.errand import Blind, Errand, Stop
 from emem_ros.planning.floor import bearing
 from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.settings import Settings
@@ -24,6 +24,12 @@ _OVERLAP = 0.85  # of the field of view, from one gaze of a sweep to the next
 
 def _never() -> bool:
     return False
+
+
+def own_sources(memory: MemoryClient, settings: Settings) -> list[SourceStatus]:
+    """This robot's cameras; all of them, if none has its name."""
+    sources, own = memory.sources(), settings.source
+    return [source for source in sources if own and f"{source.source}/".startswith(f"{own}/")] or sources
 
 
 class Eyes:
@@ -92,6 +98,8 @@ class Eyes:
     def _linger(self, pan: float, tilt: float, seen: Callable[[], bool], least: int, most: int) -> bool:
         """The detector takes its next frame as it hands in the last, so a nudge then is in time for the one after."""
         has_head, nudges = self._robot.status().has_head, itertools.cycle(_NUDGES_RAD)
+        right, left = self._pan_range()
+        pan = min(max(pan, right + max(_NUDGES_RAD)), left - max(_NUDGES_RAD))  # past a limit, a nudge moves nothing
         arrived = last = self._robot.now()
         moving, frames = (arrived, arrived), 0
         while True:
@@ -110,8 +118,7 @@ class Eyes:
                 moving = began, self._robot.now()
 
     def _sources(self) -> list[SourceStatus]:
-        sources, own = self._memory.sources(), self._settings.source
-        return [source for source in sources if own and f"{source.source}/".startswith(f"{own}/")] or sources
+        return own_sources(self._memory, self._settings)
 
     def _next_view(self, after: float) -> SourceStatus:
         later: list[SourceStatus] = []
@@ -121,7 +128,7 @@ class Eyes:
             return bool(later)
 
         if not self._errand.until(arrived, self._settings.view_timeout_s):
-            raise Stop(f"I cannot see: no view reached the memory in {self._settings.view_timeout_s:g} seconds.")
+            raise Blind(f"I cannot see: no view reached the memory in {self._settings.view_timeout_s:g} seconds.")
         return max(later, key=lambda source: source.last_view)
 
     def _ahead(self, pose: BasePose, pan: float) -> Vec3:
@@ -142,9 +149,9 @@ class Eyes:
     def _turn(self, yaw: float) -> None:
         """Where there is no `Spin`, or it fails, a navigation goal on the spot turns the base too."""
         timeout_s = self._settings.job_timeout_s
-        outcome = self._errand.move(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
+        outcome = self._errand.drive(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
         if not outcome.succeeded:
-            outcome = self._errand.move(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
+            outcome = self._errand.drive(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
         if outcome.unserved:
             raise Stop(f"I cannot turn: {outcome.reason}.")
 
@@ -154,4 +161,4 @@ class Eyes:
             for _ in range(2):
                 if (outcome := self._errand.move(start, self._settings.view_timeout_s)).succeeded:
                     return
-            raise Stop(f"I cannot turn my head: {outcome.reason}.")
+            raise Blind(f"I cannot turn my head: {outcome.reason}.")

@@ -33,7 +33,7 @@ class Stances:
 
 class Floor:
     def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = ()):
-        self.grid, self._settings, self._keep_out = grid, settings, keep_out
+        self.grid, self._settings, self.keep_out = grid, settings, keep_out
         self.roadmap = (_fenced(grid, keep_out) if keep_out else grid).roadmap(settings.base_radius_m)
         self._coarse = self.every(0.2)
         self._stances = lru_cache(maxsize=2048)(self._find_stances)
@@ -44,7 +44,12 @@ class Floor:
         return np.flatnonzero(~(self.roadmap.lattice % step).any(axis=1))
 
     def is_kept_out(self, point: Point) -> bool:
-        return any(box.distance_xy((point[0], point[1], 0.0)) == 0 for box in self._keep_out)
+        return any(_inside(box, np.array(point[:2])) for box in self.keep_out)
+
+    def trespasses(self, path: Sequence[Point] | Floats) -> bool:
+        """Whether a path enters a room that is kept out. Leaving one is allowed."""
+        points = np.array([point[:2] for point in path])
+        return any(np.any(np.diff(_inside(box, points).astype(int)) > 0) for box in self.keep_out)
 
     def stances(self, spot: Spot, to_reach: bool = False) -> Stances:
         x, y, _ = spot.point
@@ -83,14 +88,15 @@ class Floor:
         back = (eyes - targets) / np.maximum(np.linalg.norm(eyes - targets, axis=-1, keepdims=True), 1e-6)
         return self.grid.line_of_sight(eyes, targets + _AT_THE_WALL_M * back, over_furniture=True)
 
-    def route(self, start: BasePose, goal: BasePose) -> list[BasePose]:
-        """The goals to send. The navigation knows of no keep-out rooms, so it is led round those on its way."""
-        if not self._keep_out or self.is_kept_out(start):
-            return [goal]
-        direct = self.grid.roadmap(self._settings.base_radius_m).path(start, goal, straightened=False)
-        corners = self.roadmap.path(start, goal)
-        if direct is None or corners is None or not any(map(self.is_kept_out, direct)):
-            return [goal]
+    def direct_path(self, start: Point, goal: Point) -> Sequence[Point] | Floats:
+        """The way that a navigation would take, which knows of no keep-out rooms."""
+        path = self.grid.roadmap(self._settings.base_radius_m).path(start, goal, straightened=False)
+        return [start, goal] if path is None else path
+
+    def way_round(self, start: BasePose, goal: BasePose) -> list[BasePose]:
+        """Goals that lead the navigation round the keep-out rooms; none if there is no such way."""
+        if self.is_kept_out(goal) or (corners := self.roadmap.path(start, goal)) is None:
+            return []
         legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
         return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
 
@@ -132,6 +138,11 @@ def floor_of(grid: Grid, settings: Settings, keep_out: tuple[Box, ...]) -> Floor
 def _fenced(grid: Grid, boxes: Sequence[Box]) -> Grid:
     cells, centers = grid.cells.copy(), grid.center_of(*np.indices(grid.cells.shape))
     for box in boxes:
-        local = (centers - box.center[:2]) @ box.pose.rotation[:2, :2]
-        cells[(np.abs(local) <= np.divide(box.size[:2], 2)).all(axis=-1)] = OCCUPIED
+        cells[_inside(box, centers)] = OCCUPIED
     return Grid(cells, grid.resolution_m, grid.origin)
+
+
+def _inside(box: Box, points: Floats) -> NDArray[np.bool_]:
+    """Whether points of shape (..., 2) lie on a box's footprint."""
+    local = (points - box.center[:2]) @ box.pose.rotation[:2, :2]
+    return np.asarray((np.abs(local) <= np.divide(box.size[:2], 2)).all(axis=-1))

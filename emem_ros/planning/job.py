@@ -23,8 +23,10 @@ class Outcome:
     reason: str = ""  # why it failed; `locked`, `full`, `not there` and `out of reach` are understood
     reply: str = ""  # a person's words
     length_m: float = math.inf  # of a path
+    path: tuple[tuple[float, float], ...] = ()  # its points in the map, where the navigation gives them
     unserved: bool = False  # the server was absent, refused or fell silent, which says nothing of the world
     interrupted: bool = False  # someone else cancelled it, and would not want it tried again
+    halted: bool = False  # it was stopped for safety's sake, and may be started anew
 
     def poll(self) -> Outcome:
         return self

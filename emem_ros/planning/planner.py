@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from emem_ros.errors import EmemError
+from emem_ros.errors import EmemError, StoreError
 from emem_ros.memory.client import MemoryClient
 from emem_ros.planning.carrying import Carrying
 from emem_ros.planning.costs import SearchOrder, cheapest_order
 from emem_ros.planning.dialogue import Asked, Dialogue
-from emem_ros.planning.errand import Errand, Result, Stop, Supervisor
+from emem_ros.planning.errand import Blind, Errand, Result, Stop, Supervisor
 from emem_ros.planning.human import Human
 from emem_ros.planning.request import understand_request
 from emem_ros.planning.rescan import Attempts, Rescan, must_stand_still, must_stay_home
@@ -59,10 +59,11 @@ class Planner:
         """Looks again at what is not fresh, and comes back. It fails without moving if nothing is worth it."""
         if reason := self.why_no_rescan():
             return Result(False, f"I do not rescan now: {reason}.")
-        budget, rested_since, start = budget_s or self.settings.rescan_budget_s, self._busy_until, self.robot.pose()
-        result = self.run(lambda skills: Rescan(skills, self.supervisor, self._attempts, budget).run())
-        if not result.succeeded and self.robot.pose() == start:
-            self._busy_until = rested_since
+        budget = budget_s or self.settings.rescan_budget_s
+        errand = Errand(self.robot, self.supervisor, budget + self.settings.task_timeout_s)
+        result = self._perform(lambda skills: self._rescan(skills, budget), errand)
+        if result.succeeded or errand.has_driven:
+            self._busy_until = self.robot.now()
         return result
 
     def why_no_rescan(self) -> str | None:
@@ -71,18 +72,38 @@ class Planner:
         return must_stand_still(self.robot) or must_stay_home(self.robot, self.settings, self.supervisor)
 
     def is_rested(self) -> bool:
-        """Whether the last task or rescan was long enough ago for an unasked rescan."""
+        """Whether it is long enough, for an unasked rescan, since a task ended or someone else had the robot in hand.
+
+        Ask often: it knows of the run-stop, the charger and other clients only from when it is asked.
+        """
+        status = self.robot.status()
+        if status.run_stopped or status.charging or status.driven_by_another:
+            self._busy_until = self.robot.now()
         return abs(self.robot.now() - self._busy_until) >= self.settings.rescan_rest_s
 
     def run(self, task: Callable[[Skills], Result]) -> Result:
         """Runs any task that is made of skills, under the same cancel, pause, time-out and keep-out rooms."""
-        errand = Errand(self.robot, self.supervisor, self.settings.task_timeout_s)
+        try:
+            return self._perform(task, Errand(self.robot, self.supervisor, self.settings.task_timeout_s))
+        finally:
+            self._busy_until = self.robot.now()
+
+    def _perform(self, task: Callable[[Skills], Result], errand: Errand) -> Result:
         try:
             return task(Skills(self.memory, self.robot, self.human, self.settings, errand))
         except (Stop, EmemError) as error:
             return Result(False, str(error))
-        finally:
-            self._busy_until = self.robot.now()
+
+    def _rescan(self, skills: Skills, budget_s: float) -> Result:
+        if skills.floor().is_kept_out(start := skills.pose()):
+            return Result(False, "I do not rescan now: I could not return to this room, which I must keep out of.")
+        try:
+            return Rescan(skills, self.supervisor, self._attempts, budget_s).run()
+        except (Blind, StoreError) as error:
+            if skills.errand.has_driven:
+                skills.report("Going back", str(error))
+                skills.navigate(start)
+            raise
 
     def _carrying(self, skills: Skills) -> Carrying:
         return Carrying(skills, Dialogue(skills, self._asked), self.order)
@@ -91,13 +112,14 @@ class Planner:
         dialogue, request, held = Dialogue(skills, self._asked), understand_request(words, skills), skills.held()
         if held and held.object in (belief.object for belief in request.known(self.memory, self.robot.now())):
             return Result(True, f"I am holding the {held.label}.", held.object, held.place)
-        found = Search(skills, dialogue, dialogue.which(request), self.order).run()
+        request = dialogue.which(request)
+        found = Search(skills, dialogue, request, self.order).run()
         belief = found.belief
         if found.opened:
             skills.close(found.spot)
         skills.eyes.glance()
         skills.eyes.aim(belief.position or found.spot.point)
-        message = f"The {belief.label} is {skills.layout().whereabouts(belief)}."
+        message = f"The {request.spoken if request.others else belief.label} is {skills.layout().whereabouts(belief)}."
         return Result(True, message, belief.object, belief.place, belief.position)
 
 

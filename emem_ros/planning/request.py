@@ -32,6 +32,11 @@ class Request:
     def label(self) -> str:
         return self.labels[0]
 
+    @property
+    def spoken(self) -> str:
+        """`blue cup`, where another cup will not do."""
+        return f"{self.color} {self.label}" if self.color and self.others else self.label
+
     def known(self, memory: MemoryClient, t: float) -> list[Belief]:
         """The objects that would do. A newcomer does for a chosen one that is not where it was: it may be that one."""
         found = [belief for label in self.labels for belief in memory.where(label, t)]
@@ -91,7 +96,9 @@ def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -
     if fits:
         kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
         return Request(()).narrowed(fits, kin)
-    question = understand(words, t, visible, timezone.utc)[0]
+    if not (questions := understand(words, t, visible, timezone.utc)):
+        return Request((key,))
+    question = questions[0]
     head = question.subject.head if question.subject else None
     scores = {label: word_fit(head, read_name(label)[0].head) for label in sorted(visible)}
     labels = tuple(label for label, score in scores.items() if score and score == max(scores.values()))

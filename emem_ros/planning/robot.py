@@ -24,6 +24,8 @@ class RobotStatus:
     can_manipulate: bool = True
     battery: float | None = None  # from 0 to 1, where it is known
     charging: bool = False
+    tethered: bool = False  # on a charger that it must not drive away from
+    unheard: str = ""  # a topic of the battery or the run-stop that exists, but has told nothing yet
     run_stopped: bool = False
     driven_by_another: bool = False  # another client's navigation goal is active
 
@@ -62,7 +64,7 @@ class Robot(Protocol):
     def navigate(self, goal: BasePose) -> Job: ...
 
     def plan_path(self, goal: BasePose) -> Job:
-        """Asks the navigation for the `length_m` of its path from here, without moving."""
+        """Asks the navigation for its `path` from here, and its `length_m`, without moving."""
 
     def spin(self, angle_rad: float) -> Job:
         """Turns on the spot; positive is left."""

@@ -23,6 +23,7 @@ from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
 
 OUT_OF_REACH = "out of reach"
 NOT_THERE = "not there"
+KEPT_OUT = "the way leads into a room that I must keep out of"
 ROBOTS_FAULT = "robot: "  # before a reason, so that the memory learns nothing of the place from it
 _ARRIVED_M = 0.15  # nearer than this, turning to look does as well as driving
 _TRIES = 3
@@ -69,11 +70,8 @@ class Skills:
         self, goal: BasePose, place: str | None = None, changed: Callable[[], bool] = lambda: False
     ) -> Outcome:
         """Drives to a pose. Raises `Replan` as soon as `changed` says so."""
-        outcome = Outcome(True)
         try:
-            for leg in self.floor().route(self.pose(), goal):
-                if not (outcome := self._drive(leg, changed)).succeeded:
-                    break
+            outcome = self._drive_round(goal, changed) if self.floor().keep_out else self._drive(goal, changed)
         except (Stop, Replan):
             self._record("navigate", Outcome(False, "cancelled", unserved=True), place)
             raise
@@ -141,20 +139,46 @@ class Skills:
         outcome = self.errand.finish(self._human.ask(question), question.timeout_s)
         return outcome.reply if outcome.succeeded else None
 
+    def _drive_round(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
+        """The navigation knows of no keep-out rooms. So its path is checked first, and the robot is watched."""
+        floor, last = self.floor(), self.pose()
+
+        def watch() -> bool:
+            nonlocal last
+            before, last = last, self.robot.pose() or last
+            if floor.trespasses([before, last]):
+                raise Stop("The navigation took me into a room that I must keep out of, so I stopped.")
+            return changed()
+
+        if not floor.trespasses([last, *(self._planned_path(goal) or floor.direct_path(last, goal)), goal]):
+            return Outcome(False, KEPT_OUT) if floor.is_kept_out(goal) else self._drive(goal, watch)
+        outcome = Outcome(False, KEPT_OUT)
+        for leg in floor.way_round(last, goal):
+            if floor.trespasses([self.pose(), *self._planned_path(leg)]):
+                return Outcome(False, KEPT_OUT)
+            if not (outcome := self._drive(leg, watch)).succeeded:
+                break
+        return outcome
+
+    def _planned_path(self, goal: BasePose) -> Sequence[Point]:
+        return self.errand.finish(self.robot.plan_path(goal), self.settings.view_timeout_s).path
+
     def _drive(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
         """A goal that a server refused or lost is sent once more: the server may have been starting."""
         length_m = self.floor().roadmap.path_length_m(self.pose(), goal)
         timeout_s = self.settings.job_timeout_s + (4 * length_m / self.settings.speed_m_s if length_m < math.inf else 0)
-        outcome = self.errand.move(partial(self.robot.navigate, goal), timeout_s, changed)
+        outcome = self.errand.drive(partial(self.robot.navigate, goal), timeout_s, changed)
         if not outcome.succeeded and self.errand.until(lambda: self.robot.status().driven_by_another, 0.3):
             raise Stop("Another client sent the robot somewhere, so I stopped.")
         if outcome.unserved:
             self.report("Sending the goal again", outcome.reason)
-            outcome = self.errand.move(partial(self.robot.navigate, goal), timeout_s, changed)
+            outcome = self.errand.drive(partial(self.robot.navigate, goal), timeout_s, changed)
         return outcome
 
     def _manipulate(self, step: Manipulation, spot: Spot, purpose: str | None = None) -> Outcome:
         """What is out of reach is tried from other sides. A lost goal is not sent again: it may have been done."""
+        if self.settings.keep_out and self.floor().is_kept_out(step.point or spot.point):
+            return Outcome(False, "it is in a room that I must keep out of")
         record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
         tried: list[Point] = []
         while True:
@@ -183,7 +207,7 @@ class Skills:
         instance: str = "",
         purpose: str | None = None,
     ) -> None:
-        own_fault = outcome.unserved or outcome.reason == OUT_OF_REACH  # which says nothing of the place
+        own_fault = outcome.unserved or outcome.reason in (OUT_OF_REACH, KEPT_OUT)  # which says nothing of the place
         reason = purpose if outcome.succeeded else f"{ROBOTS_FAULT * own_fault}{outcome.reason}"[:200]
         details = (text or None for text in (label, instance, place, reason))
         self.memory.record(Event(self.robot.now(), action, "succeeded" if outcome.succeeded else "failed", *details))

@@ -1,16 +1,12 @@
 """The planner and memory nodes as processes, against real action servers over DDS."""
 
 import math
+import os
 import signal
-import subprocess
-import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 from action_msgs.msg import GoalStatus
-from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.action import FetchObject, FindObject, PutAway
 from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import OccupancyGrid
@@ -20,78 +16,14 @@ from std_msgs.msg import String
 
 from emem_ros.errors import InputError
 from emem_ros.memory.records import Told
-from emem_ros.nodes.background import background_node
 from emem_ros.nodes.conversions import seconds
 from emem_ros.nodes.goals import Goals
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.memory_services import SERVICES
-from emem_ros.nodes.planner_client import PlannerClient
 from emem_ros.nodes.processes import NodeSpec, Processes
 from emem_ros.planning.robot import BasePose
-from emem_ros.resources import resource
-from support.fickle_robot import FickleRobot
-from support.waiting import listen, wait_until
+from support.planner_graph import Graph, memory_spec
+from support.waiting import listen
 
 DOCK = BasePose(3.0, 1.7, math.pi)
-QUICK = {"server_timeout_s": 4.0, "glance": False, "interruption_cost_s": 1.0, "look_frames": 2}
-
-
-class Graph:
-    """One robot with its planner. With `home`, it shares the memory of that namespace."""
-
-    def __init__(self, stack, processes, namespace, home=None, world=None, **parameters):
-        shared = [f"emem/{name}" for name in (*SERVICES, "calendar", "claims")] if home else []
-        remappings = {name: f"/{home}/{name}" for name in shared}
-        self.processes, self.namespace = processes, namespace
-        self.planner = NodeSpec("planner_node", [QUICK | parameters], namespace, remappings)
-        processes.start(self.planner)
-        self.robot = FickleRobot(stack.enter_context(background_node(namespace)), world, home)
-        self.node = stack.enter_context(background_node(namespace))
-        self.client, self.memory = PlannerClient(self.node, 60.0), RemoteMemory(self.node)
-        self.decisions, self._pool = [], stack.enter_context(ThreadPoolExecutor(1))
-        self._reports = listen(self.node, DiagnosticArray, "/diagnostics")
-        self.ended = threading.Event()
-        stack.callback(self.ended.set)
-
-    def until(self, condition, what="the condition"):
-        return wait_until(condition, what, processes=self.processes)
-
-    def until_it_reports(self, **figures):
-        def reported():
-            own = [each for report in self._reports for each in report.status if each.name.startswith(name)]
-            return own and all(
-                words in {v.key: v.value for v in own[-1].values}.get(key.replace("_", " "), "")
-                for key, words in figures.items()
-            )
-
-        name = f"/{self.namespace}/emem_planner"
-        self._reports.clear()
-        self.until(reported, figures)
-
-    def start(self, name, goal=None):
-        def meanwhile():
-            assert not self.ended.wait(0.05)
-
-        return self._pool.submit(self.client.run, name, goal, self.decisions.append, meanwhile)
-
-    def find(self, label):
-        return self.start("find_object", FindObject.Goal(label=label))
-
-    def drive_off(self):
-        """Starts a find whose drive does not end."""
-        self.robot.speed = 0.01
-        task = self.find("bottle")
-        self.until(lambda: self.robot.body.moving, "the drive")
-        return task
-
-    def emem(self, *words, typed=""):
-        command = [sys.executable, "-m", "emem_ros.cli", *words, "--namespace", self.namespace]
-        return subprocess.run(command, input=typed, capture_output=True, text=True, timeout=180)
-
-
-def memory_spec(folder, namespace):
-    places = resource("config/home_places.yaml")
-    return NodeSpec("memory_node", [{"db": folder / f"{namespace}.db", "places_file": places}], namespace)
 
 
 @pytest.fixture(scope="module")
@@ -245,6 +177,41 @@ def test_a_task_outlives_its_memory_node_and_a_malformed_map(graph):
     graph.robot.publish_map()
 
 
+def test_the_base_does_not_drive_on_while_the_planner_waits_for_a_memory_that_hangs(graph):
+    task, memory = graph.drive_off(), graph.processes.pid(graph.memory_node.key)
+    os.kill(memory, signal.SIGSTOP)
+    try:
+        graph.until(lambda: not graph.robot.body.moving, "the halt")
+        graph.robot.speed = 20.0
+    finally:
+        os.kill(memory, signal.SIGCONT)
+    assert task.result(120).place == "desk"
+
+
+def test_the_run_stop_ends_a_task_and_another_clients_drive_is_left_alone(graph):
+    robot, task = graph.robot, graph.drive_off()
+    robot.run_stopped = True
+    assert "run-stop is pressed" in task.result(60).message
+    assert not robot.body.moving
+    robot.run_stopped, robot.navigation.mode = False, "hang"
+    foreign = Goals(graph.node, NavigateToPose, "navigate_to_pose", 60.0).send(NavigateToPose.Goal())
+    graph.until(lambda: foreign.poll() or robot.navigation.running, "another client's goal")
+    graph.until_it_reports(run_stop="False")
+    assert "Another client is driving" in graph.find("bottle").result(60).message
+    assert foreign.poll() is None
+    foreign.cancel()
+    graph.until(lambda: not robot.navigation.running, "the cancel")
+
+
+def test_with_no_rescan_parameter_it_never_moves_unasked(graph):
+    graph.memory.reset()
+    graph.robot.show_everything(ago_s=30 * 86400)
+    graph.until(graph.memory.what_is_stale, "stale entries")
+    for _ in range(4):  # reports come once a second, and a rescan is thought of every other
+        graph.until_it_reports(state="idle", no_rescan_because="the rescan parameter is false")
+    assert not any(server.goals for server in graph.robot.servers)
+
+
 def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_the_robot(graph):
     task = graph.drive_off()
     graph.processes.stop(graph.planner.key, signal.SIGKILL)
@@ -262,8 +229,8 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
 def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes, namespace, tmp_path):
     with ExitStack() as stack:
         processes.start(memory_spec(tmp_path, namespace))
-        one = Graph(stack, processes, namespace, rescan=True)
-        two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True)
+        one = Graph(stack, processes, namespace, rescan=True, rescan_rest_s=0.0)
+        two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True, rescan_rest_s=0.0)
         logs = [listen(graph.node, String, "emem/decisions") for graph in (one, two)]
         one.robot.run_stopped = True
         two.robot.battery = BatteryState(percentage=0.9, power_supply_status=BatteryState.POWER_SUPPLY_STATUS_CHARGING)

@@ -88,6 +88,16 @@ def test_a_drawer_that_was_found_locked_is_avoided_from_then_on():
     assert flat.steps.count(("open", "left drawer")) == 1
 
 
+def test_a_stand_in_for_a_locked_drawer_is_asked_for_once_and_other_things_hear_nothing_of_it():
+    flat = Flat("in the right drawer")
+    flat.world.set_drawer("left drawer", locked=True)
+    flat.memory.correct(Correction(flat.t, "cup", "left drawer"))
+    assert [flat.planner.put_away(cup).place for cup in ("red cup", "blue cup")] == ["right drawer"] * 2
+    assert len(flat.person.asked) == len(flat.said("Avoiding the left drawer")) == 1
+    assert flat.planner.put_away("orange", "coffee table").succeeded
+    assert len(flat.said("Avoiding")) == 1
+
+
 def test_what_no_place_takes_is_put_back():
     flat = Flat()
     flat.world.set_drawer("left drawer", full=True)

@@ -28,11 +28,13 @@ def test_it_drives_round_the_wall_rather_than_stand_behind_it():
 def test_the_navigation_is_led_round_a_room_that_is_kept_out():
     room = Box((4, 2, 1), (2, 4, 2))
     floor, start, goal = Floor(grid_of(), Settings(), [room]), BasePose(1, 1), BasePose(7, 1)
-    route = floor.route(start, goal)
+    assert floor.trespasses(floor.direct_path(start, goal))
+    route = floor.way_round(start, goal)
     corners = np.array([start, *route])[:, :2]
     assert route[-1] == goal
     assert not any(floor.is_kept_out(point) for point in np.linspace(corners[:-1], corners[1:], 30).reshape(-1, 2))
-    assert floor.route(start, BasePose(1, 5)) == [BasePose(1, 5)]
+    assert floor.way_round(start, BasePose(4, 2)) == []
+    assert not floor.trespasses([(4, 2), (2, 2)])
 
 
 def test_a_survey_looks_at_a_table_of_which_a_laser_maps_only_the_legs():

@@ -1,7 +1,7 @@
 """A robot on the real graph whose action servers can be told to misbehave. Its camera sends whole looks."""
 
 import math
-import threading
+import queue
 
 from control_msgs.action import FollowJointTrajectory
 from emem_ros.action import Manipulate
@@ -27,6 +27,13 @@ from emem_ros.sim.world import World
 from support.flat import Silence, view_from, view_of_everything
 
 TICK_S = 0.05
+
+
+def on_its_thread(node, work):
+    """Runs something on the executor's thread, and waits for what it returns."""
+    results = queue.SimpleQueue()
+    node.executor.create_task(lambda: results.put(work()))
+    return results.get(timeout=60)
 
 
 class FickleServer:
@@ -105,10 +112,7 @@ class FickleRobot:
         node.create_timer(TICK_S, self._tick)
 
     def do(self, work):
-        """Runs something on the executor's thread, and waits for it."""
-        done = threading.Event()
-        self.node.executor.create_task(lambda: (work(), done.set()))
-        assert done.wait(60)
+        on_its_thread(self.node, work)
 
     def publish_map(self):
         self.map.publish(to_map(self.world.home.grid, 0.0))
