@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from emem_ros.geometry.pose import Floats
 
 LOOK_S = 4.0
+STOP_S = 10.0  # what a goal of its own adds to a drive: to plan, turn, brake and line up
 OPEN_S = 20.0  # to open a container and close it again
 NOT_FOUND_S = 300.0  # what it costs when no known place has it
 _PERSON_KNOWS = 0.8

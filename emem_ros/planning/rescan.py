@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from emem_ros.geometry.pose import Floats
 from emem_ros.memory.answers import Belief
 from emem_ros.memory.durations import HOUR
 from emem_ros.planning.costs import LOOK_S
@@ -19,12 +20,14 @@ from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills import Skills
 from emem_ros.planning.spots import Spot, has_state
+from emem_ros.planning.tour import best_tour
 
 _SIDES = 2  # from which an entry's own spot is tried, before looking is given up on it
-_TRY_ELSEWHERE_AGAIN_S = 6 * HOUR
+_TRY_ELSEWHERE_AGAIN_S = 0.75 * HOUR
 _LIKELY = 0.15  # only so likely a spot is tried again for the same entry
 _LEAST_WORTH = 0.02
-_MOST_SPOTS = 60
+_MOST_SPOTS, _MOST_STOPS = 60, 16
+_SHORT_DRIVE_M = 5.0  # a detour of this length halves what a viewpoint is worth
 _HORIZON_S = HOUR  # about how long it is until the next look; a mended entry is worth less if it goes wrong sooner
 _STAYED_AT_VALIDITY = 0.8
 
@@ -52,6 +55,7 @@ def must_stand_still(robot: Robot) -> str | None:
         "the run-stop is pressed": status.run_stopped,
         "another client is driving the robot": status.driven_by_another,
         "the battery is charging": status.charging,
+        f"I have heard nothing yet on {status.unheard}": bool(status.unheard),
     }
     return next((reason for reason, holds in reasons.items() if holds), None)
 
@@ -98,7 +102,7 @@ class Rescan:
         shares: dict[Spot, list[tuple[float, Belief]]] = defaultdict(list)
         for belief in stale:
             own = None if belief.status == "missing" else layout.last_spot(belief)
-            for spot, worth in self._worths(belief, own, layout.chances(belief, 0.7 if own is None else 0.0)):
+            for spot, worth in self._worths(belief, own, layout.chances(belief, anywhere=own is None)):
                 shut = spot.container and spot.status and not has_state(spot.status, "open")
                 if not shut and spot.key not in claimed:
                     shares[spot].append((worth, belief))
@@ -112,40 +116,52 @@ class Rescan:
         return [target for target in targets[:_MOST_SPOTS] if target.worth >= _LEAST_WORTH]
 
     def _worths(self, belief: Belief, own: Spot | None, chances: dict[Spot, float]) -> Iterator[tuple[Spot, float]]:
-        """Its own spot shows whether an entry is wrong; any other may show where the object went."""
+        """Its own spot shows whether an entry is wrong, if that is in doubt; any other may show where it went."""
         stays_s = belief.validity_s / -math.log(_STAYED_AT_VALIDITY)
         lasts = 0.3 + 0.7 * stays_s / (stays_s + _HORIZON_S) if stays_s < math.inf else 1.0
         for spot, chance in chances.items():
             attempts = self._attempts.get(_key(belief, spot), [])
             if spot == own:
                 if len(attempts) < _SIDES:
-                    yield spot, lasts * max(0.1, 1 - belief.still_there)
+                    yield spot, lasts * max(0.1, min(belief.still_there, 1 - belief.still_there))
             elif not attempts or (
                 chance >= _LIKELY and self._skills.robot.now() - attempts[-1].t > _TRY_ELSEWHERE_AGAIN_S
             ):
                 yield spot, lasts * chance
 
     def _best_viewpoint(self, targets: Sequence[_Target]) -> tuple[BasePose, list[_Target], float] | None:
-        """The pose that shows the most worth for the drive and the looks, and leaves time for the way back."""
-        skills, floor = self._skills, self._skills.floor()
-        worth, looks = np.zeros((2, len(floor.roadmap.points)))
-        shown = []
-        for target in targets:
+        """The first stop of the tour that shows the most worth for the time that is left, with the way back."""
+        roadmap, pose = self._skills.floor().roadmap, self._skills.pose()
+        drive_m, back_m = roadmap.distances_m(pose), roadmap.distances_m(self._home)
+        stops = self._viewpoints(targets, drive_m + back_m)
+        nodes = [*stops, roadmap.nearest(pose), roadmap.nearest(self._home)]
+        legs_m = np.array([roadmap.distances_from_node_m(node)[nodes] for node in nodes], dtype=float)
+        looks = np.array([*map(len, stops.values()), 0, 0])
+        worth = np.array([sum(target.worth for target in seen) for seen in stops.values()])
+        leg_s = legs_m / self._skills.settings.speed_m_s + LOOK_S * looks
+        if not (tour := best_tour(worth, leg_s, self._budget_s - self._skills.errand.elapsed_s)):
+            return None
+        node = nodes[tour[0]]
+        eye, seen = roadmap.points[node].tolist(), stops[node]
+        return BasePose(eye[0], eye[1], bearing(eye, seen[0].spot.point)), seen, float(drive_m[node])
+
+    def _viewpoints(self, targets: Sequence[_Target], round_trip_m: Floats) -> dict[int, list[_Target]]:
+        """Points of the roadmap, each with the targets that it is to show. One that shows several is preferred."""
+        floor, views = self._skills.floor(), np.zeros((len(targets), len(round_trip_m)))
+        for view, target in zip(views, targets, strict=True):
             stances = floor.stances(target.spot)
             quality = 1 / (1 + 0.5 * (stances.penalty_m + floor.same_side_m(target.spot, stances, target.tried)))
-            good = quality >= 0.4 * quality.max(initial=0.0)
-            worth[stances.nodes[good]] += target.worth * quality[good] / quality.max(initial=1e-9)
-            looks[stances.nodes[good]] += 1
-            shown.append(stances.nodes[good])
-        drive_m = floor.roadmap.distances_m(skills.pose())
-        cost_s = drive_m / skills.settings.speed_m_s + LOOK_S * looks
-        back_s = floor.roadmap.distances_m(self._home) / skills.settings.speed_m_s
-        rate = np.where(cost_s + back_s <= self._budget_s - skills.errand.elapsed_s, worth / (cost_s + LOOK_S), 0.0)
-        if not rate.any():
-            return None
-        node = int(rate.argmax())
-        eye, seen = floor.roadmap.points[node].tolist(), [t for t, n in zip(targets, shown, strict=True) if node in n]
-        return BasePose(eye[0], eye[1], bearing(eye, seen[0].spot.point)), seen, float(drive_m[node])
+            quality = quality * np.isfinite(round_trip_m[stances.nodes])
+            quality /= quality.max(initial=1e-9)
+            view[stances.nodes] = target.worth * quality * (quality >= 0.4)
+        stops: dict[int, list[_Target]] = {}
+        while len(stops) < _MOST_STOPS and views.any():
+            nodes = np.flatnonzero(views[views.any(axis=1).argmax()])  # that show the worthiest target left
+            detour_m = round_trip_m[nodes] - round_trip_m[nodes].min()
+            node = int(nodes[np.argmax(views[:, nodes].sum(axis=0) / (_SHORT_DRIVE_M + detour_m))])
+            shown = np.flatnonzero(views[:, node])
+            stops[node], views[shown] = [targets[number] for number in shown], 0.0
+        return stops
 
     def _visit(self, pose: BasePose, targets: Sequence[_Target], drive_m: float) -> None:
         skills, keys = self._skills, frozenset(target.spot.key for target in targets)

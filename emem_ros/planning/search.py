@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from emem_ros.memory.answers import Belief
 from emem_ros.memory.durations import spoken
-from emem_ros.planning.costs import LOOK_S, OPEN_S, Odds, SearchOrder, ask_or_look_s
+from emem_ros.planning.costs import LOOK_S, OPEN_S, STOP_S, Odds, SearchOrder, ask_or_look_s
 from emem_ros.planning.dialogue import Dialogue, last_news
 from emem_ros.planning.errand import Replan, Stop
+from emem_ros.planning.leads import OVERLOOKED, Leads
 from emem_ros.planning.request import Request
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.skills import Skills, exactly
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
 from emem_ros.planning.survey import survey
 
-_AT_A_KNOWN_PLACE = 0.7  # the share of `elsewhere` that lies on or in places that the memory knows
-_HINT_TRUST = 0.85
-_OVERLOOKED, _HIDDEN = 0.1, 0.5  # what a vain look leaves of a spot's chance: in the open, and where it settled nothing
-_WORTH_A_SECOND_LOOK = 0.15
-_MOST_LOOKS = 3
-_SAME_LOOK_M = 0.4
 _MOST_SPOTS = 30  # weighed at once; the rest wait their turn
 _NO_WAY_M = 100.0  # the detour that stands for a path that the navigation cannot plan now
 
@@ -36,29 +31,11 @@ class Found:
     opened: bool = False  # the robot opened the spot's container, and it is still open
 
 
-@dataclass
-class _Visits:
-    """This search's looks at one spot."""
-
-    t: float
-    chance: float  # what is left
-    again: bool
-    sides: list[BasePose] = field(default_factory=list)
-
-
 class Search:
     def __init__(self, skills: Skills, dialogue: Dialogue, request: Request, order: SearchOrder, to_pick: bool = False):
-        self._skills, self._dialogue, self._request, self._order, self._to_pick = (
-            skills,
-            dialogue,
-            request,
-            order,
-            to_pick,
-        )
-        self._visits: dict[Spot, _Visits] = {}
+        self._skills, self._dialogue, self._request = skills, dialogue, request
+        self._order, self._to_pick, self._leads = order, to_pick, Leads()
         self._detours_m: dict[Spot, float] = {}
-        self._hinted: list[Spot] = []
-        self._obstacles: dict[Spot, str] = {}  # why a likely spot could not be seen
         self._asked = self._swept = self._toured = False
 
     def run(self) -> Found:
@@ -67,11 +44,13 @@ class Search:
         while True:
             skills.errand.check()
             layout, beliefs = skills.layout(), self._request.beliefs(skills.memory, skills.robot.now())
-            spots, odds = self._odds(self._chances(layout, beliefs))
+            spots, odds = self._odds(
+                {s: p for s, p in self._leads.chances(layout, beliefs).items() if self._opens(s, p)}
+            )
             order = self._order(odds) if spots else []
             if reason := self._reason_to_ask(beliefs, odds, order):
                 self._asked = True
-                self._take_hint(self._dialogue.where(self._request, beliefs, reason, bool(self._obstacles)))
+                self._leads.hear(self._dialogue.where(self._request, beliefs, reason, bool(self._leads.obstacles)))
             elif order:
                 if found := self._try(spots[order[0]], float(odds.chance[order[0]]), layout, beliefs):
                     return found
@@ -79,7 +58,7 @@ class Search:
                 self._toured = True
                 skills.report("Touring the rest of the home", "it is at no place that I know")
                 since = skills.robot.now()
-                survey(skills, self._seen_since(since), [spot.point for spot in self._visits])
+                survey(skills, self._seen_since(since), [spot.point for spot in self._leads.visited])
                 if found := self._found(since):
                     return found
             else:
@@ -87,35 +66,13 @@ class Search:
 
     def rule_out(self, spot: Spot) -> None:
         """What was seen at a spot was not there after all."""
-        self._visited(spot, _OVERLOOKED, again=True)
-
-    def _chances(self, layout: Layout, beliefs: Sequence[Belief]) -> dict[Spot, float]:
-        """The memory's probabilities, with what this search has heard and has seen for itself."""
-        chances = (
-            {} if beliefs else {s: _AT_A_KNOWN_PLACE * share for s, share in layout.spread(layout.spots()).items()}
-        )
-        for belief in beliefs:
-            for spot, chance in layout.chances(belief, _AT_A_KNOWN_PLACE).items():
-                chances[spot] = 1 - (1 - chances.get(spot, 0.0)) * (1 - chance)
-        if hinted := layout.spread([spot for spot in self._hinted if spot not in self._visits]):
-            chances = {spot: (1 - _HINT_TRUST) * chance for spot, chance in chances.items()}
-            for spot, share in hinted.items():
-                chances[spot] = chances.get(spot, 0.0) + _HINT_TRUST * share
-        nowhere = max(0.0, 1 - sum(chances.values()))
-        sighted = {layout.last_spot(belief): belief.last_seen for belief in beliefs if belief.status != "missing"}
-        for spot, visits in self._visits.items():
-            if len(visits.sides) >= _MOST_LOOKS or not (visits.again or sighted.get(spot, -math.inf) > visits.t):
-                chances.pop(spot, None)
-            elif sighted.get(spot, -math.inf) <= visits.t:
-                chances[spot] = visits.chance
-        total = nowhere + sum(chances.values())
-        return {spot: chance / total for spot, chance in chances.items() if chance > 0 and self._opens(spot, chance)}
+        self._leads.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
 
     def _opens(self, spot: Spot, chance: float) -> bool:
         if not (spot.container and spot.status) or has_state(spot.status, "open"):
             return True
         if is_locked(spot.status) or not self._skills.robot.status().can_manipulate:
-            self._note(spot, chance, "is locked" if is_locked(spot.status) else "I cannot open")
+            self._leads.note(spot, chance, "is locked" if is_locked(spot.status) else "I cannot open")
             return False
         return True
 
@@ -125,7 +82,7 @@ class Search:
         anchors, first_m = [], []
         for spot in sorted(chances, key=lambda spot: -chances[spot]):
             if (stand_off := floor.stand_off(spot, pose)) is None:
-                self._note(
+                self._leads.note(
                     spot, chances[spot], "I must keep out of" if floor.is_kept_out(spot.point) else "I cannot get to"
                 )
             elif len(spots) < _MOST_SPOTS:
@@ -133,10 +90,9 @@ class Search:
                 anchors.append(floor.anchor(spot, pose))
                 first_m.append(stand_off[1])
         between_m = np.array([floor.roadmap.distances_from_node_m(node)[anchors] for node in anchors])
-        extra_s = np.array(
-            [LOOK_S + OPEN_S * bool(spot.container) + self._detours_m.get(spot, 0.0) / speed_m_s for spot in spots]
-        )
-        chance = np.array([(1 - _OVERLOOKED / 2) * chances[spot] for spot in spots])
+        detours_m = np.array([self._detours_m.get(spot, 0.0) for spot in spots])
+        extra_s = STOP_S + LOOK_S + OPEN_S * np.array([bool(spot.container) for spot in spots]) + detours_m / speed_m_s
+        chance = np.array([(1 - OVERLOOKED / 2) * chances[spot] for spot in spots])
         return spots, Odds(chance, np.array(first_m) / speed_m_s + extra_s, between_m / speed_m_s + extra_s)
 
     def _reason_to_ask(self, beliefs: Sequence[Belief], odds: Odds, order: Sequence[int]) -> str | None:
@@ -147,24 +103,20 @@ class Search:
             return "I know of no other place to look"
         if interruption_s == 0:
             return "a question costs nothing"
-        if not self._visits and any(belief.status == "fresh" for belief in beliefs):
+        if not self._leads.visited and any(belief.status == "fresh" for belief in beliefs):
             return None
         ask_s, look_s = ask_or_look_s(odds, order, interruption_s)
         return f"asking should cost {ask_s:.0f} s, and searching on {look_s:.0f} s" if ask_s < look_s else None
 
-    def _take_hint(self, spots: list[Spot]) -> None:
-        self._hinted = spots
-        for spot in spots:
-            self._visits.pop(spot, None)
-
     def _try(self, spot: Spot, chance: float, layout: Layout, beliefs: Sequence[Belief]) -> Found | None:
         skills = self._skills
         expected = next((b for b in beliefs if b.status != "missing" and layout.last_spot(b) == spot), None)
-        alike = [other for other in self._obstacles if other.name == spot.name and other != spot]
-        sides = [side for each in (spot, *alike) if each in self._visits for side in self._visits[each].sides]
+        sides = self._leads.sides_tried(spot)
         if self._is_a_longer_way(spot):
             return None
-        skills.report(f"Looking for the {self._request.label} at {spot.name}", self._why(spot, chance, expected, sides))
+        skills.report(
+            f"Looking for the {self._request.spoken} at {spot.name}", self._why(spot, chance, expected, sides)
+        )
         for_the_arm = self._to_pick and expected is not None and expected.position and not sides and not spot.container
         target = exactly(expected.position, spot) if for_the_arm and expected and expected.position else spot
         try:
@@ -175,8 +127,7 @@ class Search:
             skills.report("Planning anew", f"the memory has news of the {self._request.label}")
             return None
         if not there:
-            self._note(spot, chance, "I cannot get to")
-            self._visited(spot, chance, again=False)
+            self._give_up_on(spot, chance, "I cannot get to")
             return None
         return self._look_inside(spot, chance) if spot.container else self._look(target, chance, expected is not None)
 
@@ -195,7 +146,7 @@ class Search:
     def _why(self, spot: Spot, chance: float, expected: Belief | None, sides: Sequence[BasePose]) -> str:
         if sides:
             return f"from another side, since it may have been hidden ({chance:.0%})"
-        if spot in self._hinted:
+        if spot in self._leads.hinted:
             return "I was told that it is there"
         if expected:
             age = spoken(self._skills.robot.now() - expected.last_seen)
@@ -215,19 +166,17 @@ class Search:
 
     def _look(self, spot: Spot, chance: float, expected: bool) -> Found | None:
         skills, since = self._skills, self._skills.robot.now()
-        skills.eyes.look_at(spot.point, self._seen_since(since))
-        if found := self._found(since):
-            return found
-        layout, known = skills.layout(), self._request.known(skills.memory, skills.robot.now())
-        hidden = any(b.status != "missing" and b.position and layout.last_spot(b) == spot for b in known)
-        if hidden:
-            self._note(spot, chance, "I could not see well")
-        else:
-            self._obstacles.pop(spot, None)
-        self._visited(spot, chance * (_HIDDEN if hidden else _OVERLOOKED), hidden or chance >= _WORTH_A_SECOND_LOOK)
-        for other in layout.spots():  # places overlap: a named table and the detected one, a couch and its arm
-            if not (other in self._visits or other.container) and math.dist(other.point, spot.point) < _SAME_LOOK_M:
-                self._visited(other, 0.0, again=False)
+        for _ in range(2):  # while it is still believed to be there, a few more frames cost less than another drive
+            skills.eyes.look_at(spot.point, self._seen_since(since))
+            if found := self._found(since):
+                return found
+            layout, beliefs = skills.layout(), self._request.beliefs(skills.memory, skills.robot.now())
+            there = [b for b in beliefs if b.status != "missing" and b.position and layout.last_spot(b) == spot]
+            if all(belief.unverifiable for belief in there):
+                break
+        hidden = any(belief.unverifiable or not belief.note for belief in there)  # a note: it was seen to be empty
+        chance *= OVERLOOKED if expected and not there else 1.0  # it took several frames to prove the spot empty
+        self._leads.looked_in_vain(spot, chance, hidden, skills.robot.now(), skills.pose(), layout)
         if expected and not (hidden or self._swept or spot.container):
             self._swept = True
             skills.report("Looking around", f"the {self._request.label} is not at {spot.name}")
@@ -238,8 +187,7 @@ class Search:
         skills, was_open = self._skills, bool(spot.status and has_state(spot.status, "open"))
         if not (outcome := skills.open(spot)).succeeded:
             skills.report(f"Leaving {spot.name}", f"it does not open: {outcome.reason}")
-            self._note(spot, chance, "does not open")
-            self._visited(spot, chance, again=False)
+            self._give_up_on(spot, chance, "does not open")
             return None
         found = self._look(spot, chance, expected=False)
         if found and found.spot.container == spot.container:
@@ -267,16 +215,12 @@ class Search:
                 return Found(belief, spot)
         return None
 
-    def _visited(self, spot: Spot, chance_left: float, again: bool) -> None:
-        sides = self._visits[spot].sides if spot in self._visits else []
-        self._visits[spot] = _Visits(self._skills.robot.now(), chance_left, again, [*sides, self._skills.pose()])
-
-    def _note(self, spot: Spot, chance: float, obstacle: str) -> None:
-        if chance >= 0.3:
-            self._obstacles[spot] = obstacle
+    def _give_up_on(self, spot: Spot, chance: float, obstacle: str) -> None:
+        self._leads.note(spot, chance, obstacle)
+        self._leads.visit(spot, 0.0, self._skills.robot.now(), self._skills.pose())
 
     def _failure(self, layout: Layout, beliefs: Sequence[Belief]) -> str:
         last = max(beliefs, key=lambda belief: belief.last_seen, default=None)
         news = last_news(self._request, last, layout, self._skills.robot.now(), hidden=True)
-        doubts = [f" It may be at {spot.name}, which {obstacle}." for spot, obstacle in self._obstacles.items()]
+        doubts = [f" It may be at {spot.name}, which {obstacle}." for spot, obstacle in self._leads.obstacles.items()]
         return f"I could not find it. {news}{''.join(dict.fromkeys(doubts))}"

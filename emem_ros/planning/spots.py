@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
@@ -14,6 +14,8 @@ from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Place
 
 SPOT_WIDTH_M = 1.2
+AT_A_KNOWN_PLACE = 0.7  # the share of `elsewhere` that lies on or in places that the memory knows
+_LEAST_ELSEWHERE = 0.03  # however regular a thing has been, it may turn up somewhere new
 _NEVER_ON_IT_M = 0.6  # a thing of this size is looked at by itself, whatever its place
 _CONTAINER_WEIGHT = 0.3  # how often a thing turns up in a container where it was never seen, against a surface
 _ROOMY_M = 0.4  # a narrower surface holds less
@@ -97,16 +99,20 @@ class Layout:
         shares = self._shares(belief, belief.place, belief.position)
         return max(shares, key=shares.__getitem__, default=None)
 
-    def chances(self, belief: Belief, elsewhere_share: float) -> dict[Spot, float]:
-        """The chance that an object is at each spot. A share of its `elsewhere` is spread over all the places."""
+    def chances(self, belief: Belief, anywhere: bool = True) -> dict[Spot, float]:
+        """The chance that an object is at each spot. `anywhere` spreads its `elsewhere` over all the places."""
         chances: dict[Spot, float] = {}
         for candidate in belief.candidates:
             for spot, share in self._shares(belief, candidate.place, candidate.position).items():
                 chances[spot] = chances.get(spot, 0.0) + candidate.probability * share
-        if elsewhere_share:
-            for spot, share in self.spread(self.spots()).items():
-                chances[spot] = chances.get(spot, 0.0) + (belief.elsewhere * elsewhere_share + 1e-4) * share
+        elsewhere = max(belief.elsewhere, _LEAST_ELSEWHERE * (1 - belief.still_there), 1e-4)
+        for spot, share in self._anywhere.items() if anywhere else ():
+            chances[spot] = chances.get(spot, 0.0) + AT_A_KNOWN_PLACE * elsewhere * share
         return chances
+
+    @cached_property
+    def _anywhere(self) -> dict[Spot, float]:
+        return self.spread(self.spots())
 
     def spread(self, spots: Sequence[Spot]) -> dict[Spot, float]:
         """Shares that sum to 1: less for containers and ledges, and for what was searched a short while ago."""
