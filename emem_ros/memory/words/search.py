@@ -74,6 +74,10 @@ class _Asking:
 
     def __init__(self, question: Question, known: Known, home: tzinfo) -> None:
         self.question, self.known, self.home = question, known, home
+        self.place_fits = {  # of the place that fits best
+            said: max((place_fit(said, place, room) for place, room in known.rooms.items()), default=0.0)
+            for said in question.whereabouts
+        }
 
     def fitting(self, embedder: Embedder | None) -> list[tuple[Belief, Fit]]:
         question = self.question
@@ -162,10 +166,11 @@ class _Asking:
 
     def _agreement(self, said: Phrase, belief: Belief) -> float:
         """How far the memory bears out `on the sofa` or `next to the laptop`, from 0 to 1."""
-        by_place = chance_at(said, belief, self.known)
+        least_fit = SURELY if self.place_fits[said] >= SURELY else 0.0  # with no desk, any table may be "the desk"
+        by_place = chance_at(said, belief, self.known, least_fit)
         if not self.question.is_about_place and belief.status != "missing":  # "the cup on the desk", long unseen
             by_place = max(by_place, 0.49 * place_fit(said, belief.place, belief.room))
-        if said.part == "at" and any(place_fit(said, place, None) for place in self.known.rooms):
+        if said.part == "at" and self.place_fits[said]:
             return by_place
         labels = [label for label in self.known.labels if word_fit(said.head, read_name(label)[0].head)]
         then = self.question.period.end if self.question.about_then and self.question.period else self.known.t

@@ -32,16 +32,15 @@ def place_fit(said: Phrase, place: str | None, room: str | None) -> float:
     return fit
 
 
-def chance_at(said: Phrase, belief: Belief, known: Known) -> float:
+def chance_at(said: Phrase, belief: Belief, known: Known, least_fit: float) -> float:
     """The belief's own probability that the object is at the place that the words mean."""
     chance, rooms = 0.0, known.rooms
-    has_namesake = any(place_fit(said, place, room) >= SURELY for place, room in rooms.items())
     for candidate in belief.candidates:
         room = belief.room if candidate.place == belief.place else None
         room = room or rooms.get(name_key(candidate.place or ""))
         places = [candidate.place, *known.recall.carriers(candidate.place or "")]
         fit = max(place_fit(said, place, room) for place in places)
-        if fit >= SURELY or not has_namesake:  # any table may be "the desk", unless there is a desk
+        if fit >= least_fit:
             chance += candidate.probability * fit
     return chance
 
