@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.durations import MINUTE
+from emem_ros.memory.durations import DAY, MINUTE
 from emem_ros.memory.habits.diary import Diary
 from emem_ros.memory.habits.shelf import Library
 
@@ -16,7 +16,10 @@ Hints = dict[str, dict[str, list[float]]]  # companion: its site: the factor on 
 
 _TOGETHER_S = 15 * MINUTE
 _RECENT_MOVES, _PARTNERS, _TRIED, _KEPT = 16, 16, 5, 2
-P = dict(ridge=0.5, gain=2.0, mix=0.03)
+_RIDGE = 0.5
+_LEAST_GAIN = 2.0  # nats that a companion must explain, beyond the price of its factors
+_HUMILITY = 0.03  # the share of the routine's belief that is spread over all states
+_MEMORY_S = 45 * DAY  # a half-life
 
 
 @dataclass
@@ -72,18 +75,18 @@ def fit_hints(diary: Diary, expected: Floats, others: Mapping[str, Diary]) -> Hi
     """Picks the companions whose sites best explain what the object's own routine `expected` wrongly."""
     rows, states = diary.sightings()
     truth = np.eye(expected.shape[1])[states]
-    belief = (1 - P["mix"]) * expected[rows] + P["mix"] / expected.shape[1]
-    weights = 0.5 ** ((diary.local_s[-1] - diary.local_s[rows, None]) / (45 * 86400))
+    belief = (1 - _HUMILITY) * expected[rows] + _HUMILITY / expected.shape[1]
+    weights = 0.5 ** ((diary.local_s[-1] - diary.local_s[rows, None]) / _MEMORY_S)
     seen_at = {name: _seen_at(other, diary.local_s[rows]) for name, other in others.items()}
     hints: Hints = {}
     while seen_at and len(hints) < _KEPT:
         fits = {name: _regress(sites, truth, belief, weights) for name, sites in seen_at.items()}
         best = max(fits, key=lambda name: fits[name][0])
         gain, factors, belief = fits[best]
-        if gain < P["gain"]:
+        if gain < _LEAST_GAIN:
             break
         hints[best] = dict(zip(others[best].sites, factors.tolist(), strict=True))
-        seen_at = {name: sites for name, sites in seen_at.items() if name != best and fits[name][0] >= P["gain"]}
+        seen_at = {name: sites for name, sites in seen_at.items() if name != best and fits[name][0] >= _LEAST_GAIN}
     return hints
 
 
@@ -102,10 +105,10 @@ def _regress(sites: Floats, truth: Floats, belief: Floats, weights: Floats) -> t
     """Ridge logistic regression on top of `belief`: the log Bayes factor, the factors, and the improved belief."""
     logits, improved, weighted = np.zeros((sites.shape[1], truth.shape[1])), belief, (sites * weights).T
     for _ in range(8):
-        curvature = weighted @ (improved * (1 - improved)) + P["ridge"]
-        logits += np.clip(0.6 * (weighted @ (truth - improved) - P["ridge"] * logits) / curvature, -1, 1)
+        curvature = weighted @ (improved * (1 - improved)) + _RIDGE
+        logits += np.clip(0.6 * (weighted @ (truth - improved) - _RIDGE * logits) / curvature, -1, 1)
         improved = belief * np.exp(sites @ logits)
         improved /= improved.sum(axis=1, keepdims=True)
     fit = (weights * truth * np.log(improved / belief)).sum()
-    price = 0.5 * P["ridge"] * (logits**2).sum() + 0.35 * np.log(curvature / P["ridge"]).sum()
+    price = 0.5 * _RIDGE * (logits**2).sum() + 0.35 * np.log(curvature / _RIDGE).sum()
     return float(fit - price), np.exp(logits), improved

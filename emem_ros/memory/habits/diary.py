@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ SPACING_S = 10 * MINUTE  # looks closer together than this are one piece of evid
 UNLIKELY = 1e-5  # the likelihood of a sighting if the object is somewhere else
 _KEPT, _LIMIT = 896, 1024  # rows: after thinning, and before
 _SPAN_S = 140 * DAY
+_OFTEN_NOWHERE = 0.12  # a share of looks that overlooking does not explain
 
 
 @dataclass
@@ -31,6 +32,20 @@ class Diary:
         """The rows that are sightings at one of its sites, and their states."""
         rows = np.flatnonzero(self.likelihood[:, 0] < 1)
         return rows, self.likelihood[rows].argmax(axis=1)
+
+    def since(self, local_s: float) -> Diary:
+        later = self.local_s > local_s
+        return replace(self, local_s=self.local_s[later], likelihood=self.likelihood[later])
+
+    def evidence(self) -> Floats:
+        """The likelihoods to fit to. A search speaks against elsewhere too: it covers places that the object has not
+        been seen at. That does not hold for a thing that leaves the home, and so is often at none of its sites.
+        """
+        evidence, vain = self.likelihood.astype(float), self.likelihood[:, 0] == 1
+        nowhere = np.count_nonzero(vain & (evidence[:, 1:].max(axis=1) < 0.5))
+        leaves_home = nowhere / (nowhere + np.count_nonzero(~vain) + 1) / _OFTEN_NOWHERE
+        evidence[vain, 0] = np.maximum(np.sqrt(evidence[vain].min(axis=1)), min(leaves_home**2, 1.0))
+        return evidence
 
     def add_sighting(self, local_s: float, site: str, doubt: float) -> None:
         if site not in self.sites:

@@ -73,6 +73,8 @@ def of_routine(routine: Routine, weights: Floats, lull: float, local_s: float, s
     }
     best = max(shares, key=shares.__getitem__)
     yield f"The forecast rests most on {best} ({shares[best]:.0%} of the weight), which has been predicting it best."
+    if routine.changed_at is not None:
+        yield f"Its habits seem to have changed about {spoken(local_s - routine.changed_at)} ago."
     if lull > 0.5:
         yield "Lately it has stayed put when it would usually have moved, so its routine counts for less."
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from emem_ros.memory.durations import DAY
-from emem_ros.memory.habits.holds import COMES_BACK
+from emem_ros.memory.habits.periods import COMES_BACK
 from emem_ros.memory.habits.shelf import Library
 from emem_ros.memory.habits.track import Track
 
@@ -16,6 +16,7 @@ _MEMORY = 300.0  # at this many counts all are halved, so that old habits fade
 _CLASS_WEIGHT = 4.0  # the whole class counts as at most this many of the object's own stays
 _NOVELTY = 1.0  # and somewhere new as this many
 _LEAST_ELSEWHERE = 0.05
+_CACHED = 4096
 
 
 @dataclass
@@ -28,11 +29,13 @@ class _Haunts:
 class Haunts:
     def __init__(self, library: Library) -> None:
         self._classes = library.records("haunts", _Haunts, 1024)
+        self._cached: dict[tuple[str, str, int], tuple[dict[str, float], float]] = {}  # until the next sighting
 
     def add(self, label: str, site: str, local_s: float, weight: float) -> None:
         if site.startswith("@"):  # one object's spot says nothing about the next one's
             return
         haunts = self._classes.edit(label)
+        self._cached.clear()
         if site not in haunts.counts:
             if len(haunts.counts) >= _MOST_SITES:
                 rarest = min(haunts.counts, key=lambda name: sum(haunts.counts[name]))
@@ -47,16 +50,21 @@ class Haunts:
     def destinations(self, track: Track, local_s: float) -> dict[str, float]:
         """Where the object is once it has been picked up. What is short of 1 is elsewhere."""
         weights = {site: count for site, count in track.stays.items() if site != track.site}
-        of_class, unlisted = self._of_class(track, _part(local_s))
+        key = track.label, "" if track.site.startswith("@") else track.site, _part(local_s)
+        if key not in self._cached:
+            if len(self._cached) >= _CACHED:
+                self._cached.clear()
+            self._cached[key] = self._of_class(*key)
+        of_class, unlisted = self._cached[key]
         for site, weight in of_class.items():
             weights[site] = weights.get(site, 0.0) + weight
         total = max(sum(weights.values()) + unlisted + _NOVELTY, sum(weights.values()) / (1 - _LEAST_ELSEWHERE))
         same_site = COMES_BACK + (1 - COMES_BACK) * track.shifts / (track.shifts + sum(track.stays.values()) + 1)
         return {track.site: same_site, **{site: (1 - same_site) * weight / total for site, weight in weights.items()}}
 
-    def _of_class(self, track: Track, part: int) -> tuple[dict[str, float], float]:
-        haunts = self._classes.get(track.label) or _Haunts()
-        totals = {site: sum(counts) for site, counts in haunts.counts.items() if site != track.site}
+    def _of_class(self, label: str, left: str, part: int) -> tuple[dict[str, float], float]:
+        haunts = self._classes.get(label) or _Haunts()
+        totals = {site: sum(counts) for site, counts in haunts.counts.items() if site != left}
         now = {
             site: counts[part] + 0.4 * (counts[part - 1] + counts[(part + 1) % _PARTS]) + 0.03 * totals[site]
             for site, counts in haunts.counts.items()

@@ -1,7 +1,7 @@
 """How long things stay put: a posterior over validity periods, shared from class to place to object.
 
-Periods lie on a grid of powers of two. The evidence is censored: a look says only that the object is still there (or
-has left and come back), or that it left at some moment since the look before. It flows up a tree,
+The evidence is censored: a look says only that the object is still there (or has
+left and come back), or that it left at some moment since the look before. It flows up a tree,
 
     class  ->  the class at a place  ->  one object at that place,
 
@@ -10,81 +10,45 @@ in which each child's period is its parent's, blurred. Each node keeps the sum o
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.durations import DAY
+from emem_ros.memory.habits.periods import (
+    BLUR,
+    OCTAVES,
+    RATES,
+    Hold,
+    class_prior,
+    interval_likelihood,
+    period_of,
+    snapped,
+)
 from emem_ros.memory.habits.searches import Search
 from emem_ros.memory.habits.shelf import Library
 from emem_ros.memory.habits.track import MOST_SITES, Track
-from emem_ros.memory.validity import STAYED_AT_PERIOD, Validity
+from emem_ros.memory.validity import Validity
 
-COMES_BACK = 0.1  # the chance that a thing which was picked up is at its old site again
-_OCTAVES = np.arange(-2.0, 35.0)  # log2 of the period in seconds
-_RATE_BY_PERIOD = -math.log((STAYED_AT_PERIOD - COMES_BACK) / (1 - COMES_BACK))
-RATES = _RATE_BY_PERIOD / 2**_OCTAVES  # pick-ups a second
-_AGE_OCTAVES = np.arange(-4.0, 37.0, 0.125)
-_STAYED_BY_AGE = COMES_BACK + (1 - COMES_BACK) * np.exp(-np.outer(2**_AGE_OCTAVES, RATES))
 _HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
 _DEEPEST = -16.0  # no period is ruled out beyond this log-likelihood, so that a class can change its ways
+_MOST_SURPRISE = 4.0  # one move makes no period more than this many times likelier: a fridge, too, is moved once
 _CLASSES_PER_PLACE = 16
 _WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
-
-
-def _bell(centre: float | Floats, width: float, outliers: float) -> Floats:
-    """Weights over the grid around a centre, in octaves, with a share of far outliers."""
-    distance = _OCTAVES - np.asarray(centre)[..., None]
-    near, far = np.exp(-0.5 * (distance / width) ** 2) / width, np.exp(-0.5 * (distance / 6) ** 2) / 6
-    weights: Floats = (1 - outliers) * near + outliers * far + 1e-12
-    return weights / weights.sum(axis=-1, keepdims=True)
-
-
-_BLUR = _bell(_OCTAVES, 0.7, 0.025)  # parent's period, child's period
-
-
-def rate_for(period_s: float) -> float:
-    return _RATE_BY_PERIOD / period_s
-
-
-def period_of(weights: Floats) -> float:
-    """The age at which the chance of having stayed falls to 0.8, for a mixture over the grid."""
-    return float(2 ** np.interp(-STAYED_AT_PERIOD, -(_STAYED_BY_AGE @ weights), _AGE_OCTAVES))
-
-
-@lru_cache(maxsize=1024)
-def _prior(period_s: float) -> Floats:
-    """The class's prior, placed so that an object of which nothing is known has exactly this period."""
-    centre = target = min(max(math.log2(period_s), 0.0), 32.0)
-    for _ in range(8):
-        centre += target - math.log2(period_of(_bell(centre, 0.8, 0.03) @ _BLUR @ _BLUR))
-    return _bell(centre, 0.8, 0.03)
+_CACHED_HOLDS = 16384
+_ANY_SPOT = "@"
 
 
 def _message(likelihood: Floats) -> Floats:
     """What a child tells its parent."""
-    blurred = _BLUR @ likelihood
+    blurred = BLUR.dot(likelihood)
     return np.log(blurred / blurred.max())
 
 
 def _child_prior(prior: Floats, log_likelihood: Floats) -> Floats:
     posterior = prior * np.exp(log_likelihood - log_likelihood.max())
-    return (posterior / posterior.sum()) @ _BLUR
-
-
-def interval_likelihood(track: Track, vain: list[Search], t: float, stayed: bool | None) -> Floats:
-    """Per period, the chance of the vain searches of the object's site and of finding, at `t`, that it `stayed`."""
-    there = (1 - track.doubt) * np.exp(-RATES * (track.t - track.learned_until))
-    total = there + track.doubt + 1e-9
-    then = track.t
-    for when, recall in [*vain, (t, 0.0)]:
-        there = COMES_BACK * total + (there - COMES_BACK * total) * np.exp(-RATES * (when - then))
-        total, there, then = total - recall * there, (1 - recall) * there, when
-    chance: Floats = total if stayed is None else there if stayed else total - there
-    return np.maximum(chance / chance.max(), 1e-4) if chance.max() > 0 else np.ones_like(chance)
+    return (posterior / posterior.sum()).dot(BLUR)
 
 
 @dataclass
@@ -134,25 +98,35 @@ class Holds:
         self._groups = library.records("hold/group", _Node, 2048)
         self._objects = library.records("hold/object", _Leaves, 2048)
         self._places = library.records("hold/place", _Place, 1024)
+        self._cached: dict[tuple[str, str, str | None], Hold] = {}  # by label, place and object; until the next lesson
 
-    def weights(self, name: str, track: Track) -> Floats:
-        """The posterior over `RATES` for an object at its last site."""
+    def of(self, name: str, track: Track) -> Hold:
+        """The posterior for an object at its last site."""
         place, leaves = _place_of(track.site), self._objects.get(name)
-        if leaves is None or place not in leaves.places:
-            return self._object_prior(track.label, place, _NOTHING.sent)
-        row = leaves.places.index(place)
-        weights = self._object_prior(track.label, place, leaves.sent[row]) * leaves.likelihood[row]
-        return weights / weights.sum()
+        own = leaves if leaves and place in leaves.places else None
+        key = track.label, place, name if own else None
+        if key not in self._cached:
+            if len(self._cached) >= _CACHED_HOLDS:
+                self._cached.clear()
+            weights = self._posterior(track.label, place, own)
+            period_s = snapped(period_of(weights), self._validity.period_s(track.label, place))
+            self._cached[key] = Hold(RATES, weights, period_s)
+        return self._cached[key]
 
-    def learn(self, name: str, track: Track, likelihood: Floats, span_s: float, settled: bool) -> None:
-        """Takes in an interval. One that is not `settled` by a sighting informs the class until it is replaced."""
+    def learn(self, name: str, track: Track, vain: list[Search], t: float, stayed: bool | None) -> None:
+        """Takes in the interval up to `t`. One that no sighting has settled informs the class until it is replaced."""
         place, leaves = _place_of(track.site), self._objects.edit(name)
         row = leaves.row(place)
-        prior = _prior(self._validity.period_s(track.label, place)) @ _BLUR
+        self._cached.clear()
+        likelihood, span_s = interval_likelihood(track, vain, t, stayed), t - track.learned_until
+        if vain or not stayed:
+            expected = self._posterior(track.label, place, leaves).dot(likelihood)
+            likelihood = np.minimum(likelihood, _MOST_SURPRISE * expected)
+        prior = class_prior(self._validity.period_s(track.label, place)).dot(BLUR)
         renewed = min(span_s / _HABIT_LIFE_S, 0.02)
         own = ((1 - renewed) * leaves.likelihood[row] + renewed * (prior @ leaves.likelihood[row])) * likelihood
         own = np.maximum(own / own.max(), 1e-12)
-        if settled:
+        if stayed is not None:
             leaves.likelihood[row] = own
             leaves.evidence[row] += 1
             self._classes.edit(track.label).evidence += 1
@@ -171,12 +145,13 @@ class Holds:
 
     def class_period_s(self, label: str) -> float:
         """The period of a new object of a class at a new place."""
-        prior, node = _prior(self._validity.period_s(label)), self._classes.get(label) or _NOTHING
-        return period_of(_child_prior(prior, node.log_likelihood) @ _BLUR)
+        prior, node = class_prior(self._validity.period_s(label)), self._classes.get(label) or _NOTHING
+        return period_of(_child_prior(prior, node.log_likelihood) @ BLUR)
 
     def relabel(self, name: str, old: str, new: str) -> None:
         """Moves what an object taught from one class to another."""
         leaves = self._objects.get(name) or _Leaves()
+        self._cached.clear()
         for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
             self._pass_up(old, place, sent, _NOTHING.sent)
             self._pass_up(new, place, _NOTHING.sent, sent)
@@ -186,14 +161,21 @@ class Holds:
     def forget(self, name: str) -> None:
         self._objects.delete(name)
 
+    def _posterior(self, label: str, place: str, leaves: _Leaves | None) -> Floats:
+        if leaves is None:
+            return self._object_prior(label, place, _NOTHING.sent)
+        row = leaves.places.index(place)
+        weights = self._object_prior(label, place, leaves.sent[row]) * leaves.likelihood[row]
+        return weights / weights.sum()
+
     def _object_prior(self, label: str, place: str, own_message: Floats) -> Floats:
         period = self._validity.period(label, place)
         group = self._groups.get(_group_name(label, place)) or _NOTHING
         if period != self._validity.period(label):  # the user set this place apart from the rest of the class
-            prior = _prior(period.seconds) @ _BLUR
+            prior = class_prior(period.seconds) @ BLUR
         else:
             others = (self._classes.get(label) or _NOTHING).log_likelihood - group.sent
-            prior = _child_prior(_prior(period.seconds * self._place_factor(label, place)), others)
+            prior = _child_prior(class_prior(period.seconds * self._place_factor(label, place)), others)
         return _child_prior(prior, group.log_likelihood - own_message)
 
     def _place_factor(self, label: str, place: str) -> float:
@@ -210,16 +192,13 @@ class Holds:
         whole.replace(group.sent, message)
         group.sent = message
         if place != _ANY_SPOT:
-            prior = _prior(self._validity.period_s(label, place))
-            octaves = float((prior * likelihood) @ _OCTAVES / (prior @ likelihood) - prior @ _OCTAVES)
+            prior = class_prior(self._validity.period_s(label, place))
+            octaves = float((prior * likelihood) @ OCTAVES / (prior @ likelihood) - prior @ OCTAVES)
             by_class = self._places.edit(place).octaves
             by_class.pop(label, None)
             by_class[label] = min(max(octaves, -4.0), 4.0)
             if len(by_class) > _CLASSES_PER_PLACE:
                 del by_class[next(iter(by_class))]
-
-
-_ANY_SPOT = "@"
 
 
 def _place_of(site: str) -> str:

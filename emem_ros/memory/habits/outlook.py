@@ -9,6 +9,7 @@ import numpy as np
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.habits.clock import HomeClock
+from emem_ros.memory.habits.periods import Hold
 from emem_ros.memory.habits.routine import EXPERTS, Routine
 from emem_ros.memory.habits.searches import Search
 from emem_ros.memory.habits.track import Track
@@ -25,8 +26,7 @@ class Case:
 
     track: Track
     destinations: Mapping[str, float]
-    rates: Floats  # the plain expert is a mixture of these pick-up rates,
-    rate_weights: Floats  # with these weights
+    hold: Hold  # with the destinations, this is the plain expert
     routine: Routine | None
     vain: Mapping[str, list[Search]]  # by site
     hints: list[tuple[float, str, str]]  # when, which companion, and where it was seen
@@ -55,18 +55,27 @@ def sites_of(track: Track, destinations: Mapping[str, float], routine: Routine |
     return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *came_from]))
 
 
+def drifted(case: Case, t: float) -> dict[str, float]:
+    """What `look_ahead` comes to with no routine and no vain search, which is most objects, at far less cost."""
+    untouched = float(case.hold.weights.dot(np.exp(case.hold.rates * (case.track.t - t))))
+    chances = {site: (1 - untouched) * share for site, share in case.destinations.items()}
+    for site, share in _at_sighting(case).items():
+        chances[site] = chances.get(site, 0.0) + untouched * share
+    return chances
+
+
 def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -> Outlook:
     """`suspicion` is the least chance of having gone that the first vain search of its own site starts from."""
-    track, routine, plain = case.track, case.routine, len(case.rates)
+    track, routine, plain = case.track, case.routine, len(case.hold.rates)
     sites = sites_of(track, case.destinations, routine)
     own, known = 1 + sites.index(track.site), 1 + len(routine.sites) if routine else 0
-    goes_to = np.array([1 - sum(case.destinations.values()), *(case.destinations.get(site, 0.0) for site in sites)])
+    goes_to = _as_states(case.destinations, sites)
     away = np.where(np.arange(len(goes_to)) == own, 0.0, goes_to)
     away /= away.sum()
-    beliefs = _at_sighting(track, sites, away)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
+    beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
     evidence, then = np.ones(len(beliefs)), track.t
     for when, searched, hinted in _steps(case, sites, t):
-        stays = np.exp(-case.rates * (when - then))[:, None]
+        stays = np.exp(-case.hold.rates * (when - then))[:, None]
         beliefs[:plain] = goes_to + stays * (beliefs[:plain] - goes_to)
         if routine:
             inside = beliefs[plain:, :known]
@@ -86,17 +95,26 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
             beliefs /= chances[:, None]
             evidence *= chances
         then = when
-    rate_weights = case.rate_weights * evidence[:plain]
+    rate_weights = case.hold.weights * evidence[:plain]
     plain_belief = rate_weights @ beliefs[:plain] / rate_weights.sum()
     return Outlook(sites, np.vstack([plain_belief, beliefs[plain:]]), np.append(rate_weights.sum(), evidence[plain:]))
 
 
-def _at_sighting(track: Track, sites: list[str], away: Floats) -> Floats:
-    back = _BACK_WHERE_IT_WAS if track.came_from else 0.0
-    belief = track.doubt * (1 - back) * away
-    belief[1 + sites.index(track.came_from or track.site)] += track.doubt * back
-    belief[1 + sites.index(track.site)] += 1 - track.doubt
-    return belief
+def _at_sighting(case: Case) -> dict[str, float]:
+    """What is short of 1 is elsewhere."""
+    track, chances = case.track, {}
+    if track.doubt:
+        back = _BACK_WHERE_IT_WAS if track.came_from else 0.0
+        scale = track.doubt * (1 - back) / (1 - case.destinations[track.site])
+        chances = {site: scale * share for site, share in case.destinations.items()}
+        if back:
+            chances[track.came_from] = chances.get(track.came_from, 0.0) + track.doubt * back
+    chances[track.site] = 1 - track.doubt
+    return chances
+
+
+def _as_states(chances: Mapping[str, float], sites: list[str]) -> Floats:
+    return np.array([max(1 - sum(chances.values()), 0.0), *(chances.get(site, 0.0) for site in sites)])
 
 
 def _steps(case: Case, sites: list[str], t: float) -> list[tuple[float, Floats | None, Floats | None]]:

@@ -14,6 +14,7 @@ import numpy as np
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.durations import HOUR
 from emem_ros.memory.habits import chain
+from emem_ros.memory.habits.change import changed_at
 from emem_ros.memory.habits.clock import SLOT_S, SLOTS
 from emem_ros.memory.habits.companions import Hints, fit_hints
 from emem_ros.memory.habits.diary import Diary
@@ -23,8 +24,9 @@ TABLES = (*DAILY, *WEEKLY)
 HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
 FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
 EXPERTS = FADING + len(chain.CHAINS)
-_FEWEST_ROWS = 5
-_GROWTH, _SURPRISE = 0.12, 10.0  # a routine is fitted again after this share of new rows, or this many nats
+_HOURLY = DAILY.index("hour")
+_FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a diary that a daily routine is fitted to
+_GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
 
 
 def _empty() -> Floats:
@@ -41,6 +43,7 @@ class Routine:
     weekly: Floats = field(default_factory=_empty)
     chains: Floats = field(default_factory=_empty)
     hints: Hints = field(default_factory=dict)
+    changed_at: float | None = None  # local time
 
     def tables_at(self, local_s: float) -> Floats:
         """(table, state)"""
@@ -59,7 +62,7 @@ class Routine:
         kept, rise = fading * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
         carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
         faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
-        chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, from_local_s + elapsed_s)
+        chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
         return np.concatenate([faded.reshape(FADING, -1), chained])
 
 
@@ -68,15 +71,21 @@ def is_due(diary: Diary, routine: Routine | None) -> bool:
     if routine is not None:
         grown = diary.unfitted >= max(2, _GROWTH * routine.rows)
         return grown or diary.surprise >= _SURPRISE or diary.sites != routine.sites
-    if len(diary.local_s) < _FEWEST_ROWS:
+    if len(diary.local_s) < _FEWEST_ROWS or diary.local_s[-1] - diary.local_s[0] < _SHORTEST_SPAN_S:
         return False
-    return len(diary.sites) > 1 or int((diary.likelihood[:, 1] < 0.5).sum()) >= 2 + 0.12 * len(diary.local_s)
+    return len(diary.sites) > 1 or np.count_nonzero(diary.likelihood[:, 1] < 0.5) >= 2 + 0.12 * len(diary.local_s)
 
 
 def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, Diary]) -> Routine:
     daily, weekly = fit_tables(diary)
     start = earlier.chains[0].astype(float) if earlier and earlier.sites == diary.sites else None
-    chains, expected = chain.fit_chains(diary, diary.likelihood.astype(float), daily[DAILY.index("hour")], start)
+    chains, expected = chain.fit_chains(diary, daily[_HOURLY], start)
+    change = changed_at(diary)
+    if change is not None:  # the experts that go by what happened lately forget all that came before
+        recent = diary.since(change)
+        hourly = fit_tables(recent)[0][_HOURLY]
+        daily[DAILY.index("hour, lately")] = hourly
+        chains[chain.CHAINS.index("lately")] = chain.fit_chains(recent, hourly, None)[0][chain.CHAINS.index("lately")]
     hints = fit_hints(diary, expected, companions) if companions else {}
     daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
-    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints)
+    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints, change)

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.durations import DAY
-from emem_ros.memory.habits.clock import SLOT_S, SLOTS
+from emem_ros.memory.habits.clock import SLOT_S, SLOTS, closeness
 from emem_ros.memory.habits.diary import Diary
 
 DAILY = ("any hour", "part of day", "hour", "half hour", "hour, lately")
 WEEKLY = ("working day or weekend", "weekday")
-P = dict(long=45, short=3.5, a=0.7, ew=0.05)
+_LONG_MEMORY_DAYS, _SHORT_MEMORY_DAYS = 45.0, 3.5  # half-lives
+_LEAN = 0.7  # a coarser table counts as this many looks
 _SAME_KIND_OF_DAY = np.equal.outer(np.arange(7) < 5, np.arange(7) < 5).astype(float)
-
-
-@lru_cache(maxsize=16)
-def closeness(width_h: float) -> Floats:
-    """How much each slot of the day says about each other one."""
-    apart = np.abs(np.subtract.outer(np.arange(SLOTS), np.arange(SLOTS)))
-    hours = np.minimum(apart, SLOTS - apart) * 24 / SLOTS
-    weights: Floats = np.exp(-0.5 * (hours / width_h) ** 2)
-    return weights
 
 
 def fit_tables(diary: Diary) -> tuple[Floats, Floats]:
@@ -42,19 +32,20 @@ def fit_tables(diary: Diary) -> tuple[Floats, Floats]:
         split = np.concatenate([weights * (1 - later), weights * later]).ravel()
         return np.bincount(cells, split, 7 * SLOTS * states).reshape(7, SLOTS, states)
 
+    evidence = diary.evidence()
     shares = np.where(diary.likelihood[:, :1] < 1, diary.likelihood, 0.0).astype(float)  # at first, the sightings
     for _ in range(4):
-        counts = count(shares, P["long"])
+        counts = count(shares, _LONG_MEMORY_DAYS)
         by_slot = counts.sum(axis=0)
-        flat = _leaning(by_slot.sum(axis=0), np.array([P["ew"], *[0.1] * (states - 1)]), 1.0)
-        wide = _leaning(closeness(2.0) @ by_slot, flat, P["a"])
-        hourly = _leaning(closeness(0.7) @ by_slot, wide, P["a"])
-        by_kind = _leaning(closeness(0.7) @ np.tensordot(_SAME_KIND_OF_DAY, counts, 1), hourly, P["a"])
-        shares = diary.likelihood * (by_kind.reshape(-1, states)[slots] + 0.003)
+        flat = _leaning(by_slot.sum(axis=0), np.array([0.05, *[0.1] * (states - 1)]), 1.0)
+        wide = _leaning(closeness(2.0) @ by_slot, flat, _LEAN)
+        hourly = _leaning(closeness(0.7) @ by_slot, wide, _LEAN)
+        by_kind = _leaning(closeness(0.7) @ np.tensordot(_SAME_KIND_OF_DAY, counts, 1), hourly, _LEAN)
+        shares = evidence * (by_kind.reshape(-1, states)[slots] + 0.003)
         shares /= shares.sum(axis=1, keepdims=True)
-    sharp = _leaning(closeness(0.3) @ by_slot, hourly, P["a"])
-    lately = _leaning(closeness(1.0) @ count(shares, P["short"]).sum(axis=0), hourly, 0.3)
-    by_weekday = _leaning(closeness(0.9) @ counts, by_kind, P["a"])
+    sharp = _leaning(closeness(0.3) @ by_slot, hourly, _LEAN)
+    lately = _leaning(closeness(1.0) @ count(shares, _SHORT_MEMORY_DAYS).sum(axis=0), hourly, 0.3)
+    by_weekday = _leaning(closeness(0.9) @ counts, by_kind, _LEAN)
     daily = np.stack([np.broadcast_to(flat, wide.shape), wide, hourly, sharp, lately])
     return daily, np.stack([by_kind, by_weekday]).reshape(len(WEEKLY), 7 * SLOTS, states)
 

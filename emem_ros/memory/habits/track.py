@@ -23,6 +23,8 @@ class Track:
     doubt: float = 0.0  # the chance that it was not at `site` even then
     came_from: str = ""  # where it probably is if the sighting was false
     learned_until: float = 0.0  # confirmations since then have not been learned from yet
+    disturbed_t: float = 0.0  # when it was first seen, or a move of it was last learned from
+    has_routine: bool = False
     stays: dict[str, float] = field(default_factory=dict)  # site: how often it has turned up there lately
     shifts: float = 0.0  # how often it has been moved within a site lately
     missed: dict[str, list[list[float]]] = field(default_factory=dict)  # site: its own searches, as in `searches`

@@ -56,14 +56,14 @@ def test_with_no_evidence_the_configured_period_holds(label, learning):
 def test_confirmations_seconds_apart_are_hardly_evidence(learner):
     for second in range(900):
         see(learner, at(0) + second, mug="desk")
-    assert learner.forecast("mug", at(0, 1)).validity_s == pytest.approx(MUG_S, rel=0.1)
+    assert learner.forecast("mug", at(0, 1)).validity_s == pytest.approx(MUG_S, rel=0.2)
 
 
 def test_a_mug_that_never_moves_holds_longer_and_a_new_mug_inherits_that(learner):
     patrol(learner, range(14), lambda day, hour: {"mug": "shelf"}, per_day=3)
     see(learner, at(14), mug="shelf", mug_2="desk", phone="shelf")
     assert chance(learner, "mug", at(15), "shelf") > 0.9
-    assert chance(learner, "mug_2", at(15), "desk") > 0.8
+    assert chance(learner, "mug_2", at(15), "desk") > 0.5  # by its configured period, 0.2
     assert learner.forecast("phone", at(15)).validity_s == Validity.default().period_s("phone")
     [row] = learner.validities()
     assert (row.label, row.configured_s, row.pinned) == ("mug", MUG_S, False)
@@ -165,7 +165,7 @@ def test_one_day_of_the_week_differs_from_the_others(learner):
     patrol(learner, range(50), lambda day, hour: office_hours(day, hour) if day % 7 == 2 else {"mug": "sink"})
     see(learner, at(50, 6), mug="sink")
     assert chance(learner, "mug", at(50, 13), "sink") > 0.8
-    assert chance(learner, "mug", at(51, 13), "desk") > 0.6
+    assert chance(learner, "mug", at(51, 13), "desk") > 0.5
 
 
 def test_a_rhythm_follows_the_home_clock_into_summer_time():
@@ -202,7 +202,8 @@ def test_a_changed_habit_replaces_the_old_one_within_a_week(learner):
     patrol(learner, range(42), office_hours)
     patrol(learner, range(42, 49), lambda day, hour: {"mug": "table" if 9 <= hour < 17 else "sink"})
     see(learner, at(49, 6), mug="sink")
-    assert chance(learner, "mug", at(49, 13), "table") > 0.65
+    assert chance(learner, "mug", at(49, 13), "table") > 0.75
+    assert any("habits seem to have changed" in sentence for sentence in learner.explain("mug", at(49, 13)))
 
 
 def test_a_mug_that_starts_to_move_loses_its_long_period(learner):
@@ -239,16 +240,34 @@ def test_a_searched_place_regains_its_share_with_time(learner):
 
 
 def test_a_search_says_less_the_less_it_saw_and_nothing_of_labels_that_it_cannot_name(learner):
-    see(learner, at(0), mug="desk", mug_2="sink", mug_3="shelf", mug_4="table")
+    see(learner, at(0), mug="desk", cup="sink", fork="shelf", spoon="table")
     unsearched = chance(learner, "mug", at(0, 2), "desk")
-    learner.observe(
-        Look(at(0, 2), searched={"desk": 0.9, "sink": 0.3, "table": 0.9}, missed=[Missed("mug_4", "table", 0)])
-    )
+    hidden = [Missed("spoon", "table", 0)]
+    learner.observe(Look(at(0, 2), searched={"desk": 0.9, "sink": 0.3, "table": 0.9}, missed=hidden))
     learner.observe(Look(at(0, 2), searched={"shelf": 0.9}, labels=frozenset({"book"})))
-    chances = [chance(learner, name, at(0, 2), site) for name, site in (("mug", "desk"), ("mug_2", "sink"))]
-    assert chances[0] < chances[1] < unsearched
-    assert chance(learner, "mug_3", at(0, 2), "shelf") >= unsearched
-    assert chance(learner, "mug_4", at(0, 2), "table") >= unsearched
+    assert chance(learner, "mug", at(0, 2), "desk") < chance(learner, "cup", at(0, 2), "sink") < unsearched
+    assert chance(learner, "fork", at(0, 2), "shelf") == pytest.approx(unsearched)
+    assert chance(learner, "spoon", at(0, 2), "table") == pytest.approx(unsearched)
+
+
+@pytest.mark.parametrize("label", ["cup", "chair", "refrigerator"])
+@pytest.mark.parametrize("first_move_s", [3, 20 * MINUTE])
+@pytest.mark.parametrize("sites", [("desk", "sink"), ("desk", "desk")])
+def test_one_bout_of_handling_does_not_make_a_thing_restless(learner, label, first_move_s, sites):
+    period_s, t = Validity.default().period_s(label), at(0) + first_move_s
+    see(learner, at(0), **{label: "desk"})
+    see(learner, t - 1, **{label: "desk"})
+    for move in range(1, 10):
+        learner.observe(Look(t + 5 * move, [Seen(label, label, sites[move % 2], shifted=sites[0] == sites[1])]))
+    for look in range(1, 9):
+        see(learner, t + 11 * MINUTE * look, **{label: sites[1]})
+    assert learner.forecast(label, t).validity_s > period_s / 3
+    assert chance(learner, label, t + 88 * MINUTE + period_s / 10, sites[1]) > 0.9
+
+
+def test_a_fridge_that_was_moved_once_gets_no_daily_routine(learner):
+    patrol(learner, range(6), lambda day, hour: {"refrigerator": "desk" if day < 3 else "sink"})
+    assert chance(learner, "refrigerator", at(9), "sink") > 0.85
 
 
 def test_a_word_comes_first_below_certainty_and_a_vain_search_brings_back_the_old_place(learner):

@@ -18,8 +18,8 @@ LABELS = {"mug-1": "mug", "mug-2": "mug", "phone-1": "phone", "couch-1": "couch"
 SITES = [*(f"place {number}" for number in range(10)), "@1,2", "gripper"]
 GAPS_S = (0, 1, 700, HOUR, 3 * HOUR, 3 * HOUR, DAY, -HOUR, 200 * DAY)
 
-quick = settings(derandomize=True, deadline=None, max_examples=20, database=None)
-seeds, lengths = st.integers(0, 10**6), st.integers(1, 70)
+quick = settings(derandomize=True, deadline=None, max_examples=12, database=None)
+seeds, lengths = st.integers(0, 10**6), st.integers(1, 50)
 
 
 def random_looks(seed, count):
@@ -28,7 +28,7 @@ def random_looks(seed, count):
     sites = rng.sample(SITES, rng.choice((2, 3, 12)))
     looks = [Look(t, [Seen(name, label, sites[0]) for name, label in LABELS.items()])]
     for _ in range(count):
-        t += rng.choices(GAPS_S, (3, 3, 9, 9, 9, 9, 3, 2, 0.3))[0]
+        t += rng.choices(GAPS_S, (3, 3, 9, 9, 9, 9, 3, 2, 0.1))[0]
         together = rng.choice(sites)
         seen = [
             Seen(

@@ -1,0 +1,89 @@
+"""The memory beside the baselines on one household, at the end and day by day."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emem_ros.bench.forecast.baselines import ask_baselines
+from emem_ros.bench.forecast.households import household
+from emem_ros.bench.forecast.marks import Marks
+from emem_ros.bench.forecast.placements import Placements
+from emem_ros.bench.forecast.trial import Patrols, Questions, ask_memory
+from emem_ros.geometry.pose import Floats
+
+MEMORY, FIXED = "emem_ros", "configured periods"  # the latter is the memory with `learning: false`
+QUESTIONS = 3000  # in the last fifth of the days, which is the test; and as many in the days before
+CHANGE_DAY, RECOVERY_DAYS, RECOVERY_PATROLS = 28, 56, 8
+RECOVERED = 0.8  # the share of the loss from a change that must have been won back
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    patrols: int  # a day
+    tested: dict[str, list[Marks]]  # by method, for each seed
+    daily_brier: dict[str, Floats]  # of `MEMORY` and `FIXED`
+
+    def mean(self, method: str, figure: str) -> float:
+        return float(np.mean([getattr(marks, figure) for marks in self.tested[method]]))
+
+    @property
+    def worse_days(self) -> list[int]:
+        """The days, from 1, on which learning did worse than the configured periods."""
+        return (1 + np.flatnonzero(self.daily_brier[MEMORY] > self.daily_brier[FIXED])).tolist()
+
+
+def compare(placements: Placements, patrols_a_day: int, seeds: Sequence[int], questions: int = QUESTIONS) -> Comparison:
+    days = placements.days
+    training, test = days[: -len(days) // 5], days[-len(days) // 5 :]
+    spans = [(span, math.ceil(questions / len(span))) for span in (training, test)]
+    tested: dict[str, list[Marks]] = {}
+    daily: dict[str, list[Floats]] = {MEMORY: [], FIXED: []}
+    for seed in seeds:
+        patrols, asked = Patrols.of(placements, patrols_a_day, seed), Questions.of(placements, *spans, seed=seed)
+        in_test = asked.days >= test[0]
+        marks = {MEMORY: ask_memory(patrols, asked), FIXED: ask_memory(patrols, asked, learning=False)}
+        for method, own in marks.items():
+            daily[method].append(_by_day(own, asked))
+        for method, own in (marks | ask_baselines(patrols, asked, tuning=~in_test)).items():
+            tested.setdefault(method, []).append(own[in_test])
+    curves = {method: np.mean(own, axis=0) for method, own in daily.items()}
+    return Comparison(placements.name, patrols_a_day, tested, curves)
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """Brier scores, day by day, in a household that changes all its habits on `change_day`."""
+
+    change_day: int
+    daily_brier: dict[str, Floats]
+    before: float  # in the last week of the old habits
+
+    @property
+    def days_to_recover(self) -> int | None:
+        """Until a mean over three days has won back `RECOVERED` of what the first two days lost."""
+        after = self.daily_brier[MEMORY][self.change_day :]
+        goal = self.before + (1 - RECOVERED) * (after[:2].mean() - self.before)
+        reached = np.flatnonzero(np.convolve(after, np.ones(3) / 3, "valid") <= goal)
+        return int(reached[0]) + 2 if len(reached) else None
+
+
+def recover(seeds: Sequence[int], change_day: int = CHANGE_DAY, days: int = RECOVERY_DAYS) -> Recovery:
+    daily: dict[str, list[Floats]] = {MEMORY: [], FIXED: []}
+    for seed in seeds:
+        placements = household("changing", days, seed, change_day)
+        patrols = Patrols.of(placements, RECOVERY_PATROLS, seed)
+        asked = Questions.of(placements, (placements.days, 100), seed=seed)
+        for method in daily:
+            daily[method].append(_by_day(ask_memory(patrols, asked, learning=method == MEMORY), asked))
+    curves = {method: np.mean(own, axis=0) for method, own in daily.items()}
+    return Recovery(change_day, curves, float(curves[MEMORY][change_day - 7 : change_day].mean()))
+
+
+def _by_day(marks: Marks, asked: Questions) -> Floats:
+    day = asked.days - asked.days[0]
+    return np.bincount(day, marks.briers) / np.bincount(day)
