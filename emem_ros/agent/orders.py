@@ -12,7 +12,7 @@ from emem_ros.memory.answers import PlaceStatus
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction, Told
 from emem_ros.memory.words.lexicon import stems
-from emem_ros.memory.words.phrases import read
+from emem_ros.memory.words.phrases import Phrase, read
 from emem_ros.planning.errand import Result
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.replies import places_meant
@@ -102,15 +102,13 @@ def things_named(text: str, labels: Iterable[str], places: Sequence[PlaceStatus]
     said, keys = f" {' '.join(stems(text))} ", {name_key(label) for label in labels}
     names = frozenset(name_key(status.place.name) for status in places)
     found = sorted((key for key in keys - names if f" {' '.join(stems(key))} " in said), key=lambda k: (-len(k), k))
-    phrases = [phrase for phrase in read(f"{name_key(text)} .", names | keys) if phrase.head]
-    others = [
-        phrase.text
-        for phrase in phrases
-        if (phrase.head.is_noun or not found)  # type: ignore[union-attr]
-        and all(stems(phrase.text) != stems(key) for key in found)
-        and not (phrase.part != "subject" and places_meant(phrase.text, places))
-    ]
-    return list(dict.fromkeys(found + [words for words in others if words not in names]))
+    others = []
+    for phrase in read(f"{name_key(text)} .", names | keys):
+        if phrase.head and (phrase.head.is_noun or not found):
+            words = Phrase(phrase.words[: phrase.words.index(phrase.head) + 1]).text
+            is_place = words in names or (phrase.part != "subject" and places_meant(words, places))
+            others += [] if is_place or any(stems(words) == stems(key) for key in found) else [words]
+    return list(dict.fromkeys(found + others))
 
 
 def _note(order: Order, skills: Skills) -> Result:

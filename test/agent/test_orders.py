@@ -60,3 +60,4 @@ def test_things_are_named_by_their_labels_and_places_are_not_things():
     assert things_named("forks go in the left drawer", {"fork", "cup"}, places) == ["fork"]
     assert things_named("take the red cup to the coffee table", {"cup"}, places) == ["cup", "red cup"]
     assert things_named("harmonica", {"cup"}, places) == ["harmonica"]
+    assert things_named("the brown jar wherever it is now", {"jar"}, places) == ["jar", "brown jar"]

@@ -39,7 +39,7 @@ def write_split(folder: Path, split: Split, seed: int, pictures: int, on_home: C
     with unfinished.open("w", encoding="utf-8") as file:
         for home, lessons, pairs in _homes(split, seed, pictures):
             rng = random.Random(f"questions {home} {seed}")
-            for example in (*_of_lessons(lessons), *(_of_pair(pair, folder, rng) for pair in pairs)):
+            for example in (*_of_lessons(lessons), *(pair_example(pair, folder, rng) for pair in pairs)):
                 counts.update(example["kinds"])
                 file.write(json.dumps({"home": home, **example}, ensure_ascii=False) + "\n")
             on_home()
@@ -84,7 +84,7 @@ def _to_the_last_answer(messages: list[Message]) -> list[Message]:
     return messages if messages[-1]["role"] == "assistant" else messages[:-1]
 
 
-def _of_pair(pair: Pair, folder: Path, rng: random.Random) -> dict[str, Any]:
+def pair_example(pair: Pair, folder: Path, rng: random.Random) -> dict[str, Any]:
     names = [f"images/{hashlib.sha256(jpeg).hexdigest()[:16]}.jpg" for jpeg in pair.pictures]
     for name, jpeg in zip(names, pair.pictures, strict=True):
         (folder / "images").mkdir(exist_ok=True)
