@@ -10,8 +10,9 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from emem_ros.geometry.pose import vec3
-from emem_ros.memory import checks, furniture, news, scenes, upkeep
+from emem_ros.errors import InputError
+from emem_ros.geometry.pose import Pose, vec3
+from emem_ros.memory import anchoring, checks, furniture, news, scenes, upkeep
 from emem_ros.memory.answers import Change
 from emem_ros.memory.frames.frame import Frame
 from emem_ros.memory.names import name_key
@@ -156,10 +157,21 @@ class Memory(Questions):
             declared = [parts.places.public(place) for place in parts.places if place.declared]
             for table in LEARNED:
                 parts.store.write(f"DELETE FROM {table}")
-            parts.store.write("DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes', 'renamed_places')")
+            parts.store.write(
+                "DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes', 'renamed_places', 'site_grid')"
+            )
             self._opened.drop_caches()
             for place in declared:
                 self._opened.parts.places.declare(place)
+
+    def reanchor(self, old_in_new: Pose, map_name: str | None = None) -> None:
+        """Carries everything over to a rebuilt map, given the old map's origin in the new one."""
+        if abs(old_in_new.rotation[2, 2] - 1) > 1e-6 or max(map(abs, old_in_new.position)) > checks.FURTHEST_M / 10:
+            raise InputError(f"a map can be shifted, and turned about z; not as {old_in_new}")
+        with self._opened.writing() as parts:
+            anchoring.reanchor(parts, old_in_new)
+            if map_name:
+                parts.store.set("map", map_name)
 
     def tick(self, t: float) -> list[Change]:
         """The objects that have gone stale by now, each once. A node calls this from a timer."""

@@ -82,7 +82,7 @@ def _best_fit(parts: Parts, label: str, place: KnownPlace | None, t: float) -> T
         sites = parts.learner.forecast(thing.name, max(t, thing.last_seen)).sites
         missing = thing.missing_at is not None
         here = place in parts.places.enclosing(thing.place, thing.position) and not missing
-        gone = 1 - sites[thing.site] + (sites.get(site_of(place, None), 0.0) if place else 0.0)
+        gone = 1 - sites[thing.site] + (sites.get(site_of(place), 0.0) if place else 0.0)
         return here, thing.place != GRIPPER, missing, gone
 
     return max(parts.things.kin(name_key(label)), key=fit, default=None)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
 from emem_ros.geometry.box import Box
-from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import GRIPPER, Place, PlaceKind
 from emem_ros.memory.store import Store
@@ -53,6 +53,7 @@ class Places:
         self._places: dict[str, KnownPlace] = {}
         self._dirty: dict[str, KnownPlace] = {}
         self._cells: dict[tuple[int, int] | None, list[KnownPlace]] | None = None
+        self._site_grid = Pose(*grid) if (grid := store.get("site_grid")) else None
         self._renamed: dict[str, str] = store.get("renamed_places", {})
         for text in store.column("SELECT state FROM places ORDER BY rowid"):
             state = json.loads(text)
@@ -172,21 +173,32 @@ class Places:
         """A place and all that it includes: a room's furniture, or a box on a shelf."""
         return [place for place in self if outer in self.enclosing(place.key)]
 
-    @staticmethod
-    def middle_of(site: str) -> Vec3 | None:
+    def site_at(self, place: KnownPlace | None, position: Vec3 | None) -> str:
+        """A surface or container is one site. Anywhere else, where the position is known, a site is a small cube."""
+        if position is None or (place and place.kind != "room"):
+            return site_of(place) if place else "@"
+        local = position if self._site_grid is None else self._site_grid.unapply(position)
+        return "@" + ",".join(str(math.floor(value / SPOT_M)) for value in local)
+
+    def middle_of(self, site: str) -> Vec3 | None:
         """The middle of a site that is at no place."""
-        return vec3((int(cell) + 0.5) * SPOT_M for cell in site[1:].split(",")) if site[1:] else None
+        if not site[1:]:
+            return None
+        local = vec3((int(cell) + 0.5) * SPOT_M for cell in site[1:].split(","))
+        return local if self._site_grid is None else vec3(self._site_grid.apply(local))
+
+    def reanchor_sites(self, old_in_new: Pose) -> None:
+        """What was learned is filed under the cubes of the first map, so these go along."""
+        grid = self._site_grid = old_in_new @ (self._site_grid or Pose())
+        self._store.set("site_grid", [grid.position, grid.orientation])
 
     def public(self, place: KnownPlace) -> Place:
         room = None if place.kind == "room" else self.room_of(place.key)
         return Place(place.name, place.kind, place.box, room.name if room else None)
 
 
-def site_of(place: KnownPlace | None, position: Vec3 | None) -> str:
-    """A surface or container is one site. Anywhere else, where the position is known, a site is a small cube."""
-    if position is None or (place and place.kind != "room"):
-        return _place_site(place.key) if place else "@"
-    return "@" + ",".join(str(math.floor(value / SPOT_M)) for value in position)
+def site_of(place: KnownPlace) -> str:
+    return f" {place.key}" if place.key.startswith("@") else place.key  # no key starts with a space
 
 
 def place_of(site: str) -> str | None:
@@ -197,10 +209,6 @@ def place_of(site: str) -> str | None:
 def _outside_m(room: Box, point: Vec3) -> float:
     """Rooms are often drawn flat, so height only chooses between storeys."""
     return room.distance_xy(point) + max(0.0, point[2] - room.top) + 10 * max(0.0, room.bottom - point[2])
-
-
-def _place_site(key: str) -> str:
-    return f" {key}" if key.startswith("@") else key  # no key starts with a space
 
 
 def _cells(point: Vec3, radius_m: float) -> list[tuple[int, int]]:

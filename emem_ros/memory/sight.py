@@ -39,10 +39,8 @@ class Sight:
 
     @staticmethod
     def of(detection: Detection) -> Sight:
-        label, extent = name_key(detection.label), detection.size and vec3(detection.size)
-        if extent and detection.yaw:
-            cos, sin = abs(math.cos(detection.yaw)), abs(math.sin(detection.yaw))
-            extent = cos * extent[0] + sin * extent[1], sin * extent[0] + cos * extent[1], extent[2]
+        label = name_key(detection.label)
+        extent = None if detection.size is None else extent_of(vec3(detection.size), detection.yaw or 0.0)
         position = None if detection.position is None else vec3(detection.position)
         place = name_key(detection.place) if detection.place else None
         return Sight(label, position, extent, place, detection.color or _color_in(detection.caption, label), detection)
@@ -54,6 +52,12 @@ class Sight:
     @property
     def large(self) -> bool:
         return self.extent is not None and max(self.extent) > LARGE_M
+
+
+def extent_of(size: Vec3, yaw: float) -> Vec3:
+    """A turned box's size along the map's axes."""
+    cos, sin = abs(math.cos(yaw)), abs(math.sin(yaw))
+    return cos * size[0] + sin * size[1], sin * size[0] + cos * size[1], size[2]
 
 
 def _color_in(caption: str | None, label: str) -> str | None:

@@ -18,6 +18,8 @@ class Source:
     last_frame: list[float] | None = None  # time and camera pose
     last_vote: list[float] | None = None  # of the last frame that was a new vote
     drift: list[float] | None = None  # time, and the pose that put the robot's last shared error right
+    odom: list[float] | None = None  # time, and the odometry frame in the map: position and yaw
+    jumps: list[list[float]] = field(default_factory=list)  # time and correction of its last jumps, the newest first
 
 
 class Sources:
@@ -34,6 +36,11 @@ class Sources:
             source.labels = sorted(labels)
         self._dirty.add(name)
         return source
+
+    def forget_poses(self) -> None:
+        for name, source in self._sources.items():
+            self._sources[name] = Source(source.last_view, source.views, source.labels)
+            self._dirty.add(name)
 
     def statuses(self) -> list[SourceStatus]:
         return [

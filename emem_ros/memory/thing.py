@@ -39,6 +39,7 @@ class Thing:
     weight: float = 0.0  # of the measurements in `position`
     eye: Vec3 | None = None  # where it was measured from
     sigma_m: float = 0.0  # the pose error of those measurements
+    anchored_at: float | None = None  # the last jump of the map that its position has been put right for
 
     missing_at: float | None = None
     doubt: str | None = None  # why it is contradicted, but not outvoted

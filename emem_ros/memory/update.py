@@ -11,7 +11,7 @@ from emem_ros.memory.answers import Change, ChangeKind
 from emem_ros.memory.history import Row
 from emem_ros.memory.look import Look, Missed, Seen
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places import KnownPlace, site_of
+from emem_ros.memory.places import KnownPlace
 from emem_ros.memory.sight import Sight, looks_different, offset_m
 from emem_ros.memory.thing import How, Thing
 
@@ -44,7 +44,14 @@ class Update:
     def sketch(self, sight: Sight, name: str) -> Thing:
         """An object as one sighting shows it. It is not yet in the memory."""
         place = self.place_of(sight)
-        thing = Thing(name, sight.label, self.t, self.t, site_of(place, sight.position), place.key if place else None)
+        thing = Thing(
+            name,
+            sight.label,
+            self.t,
+            self.t,
+            self.parts.places.site_at(place, sight.position),
+            place.key if place else None,
+        )
         measure.adopt_box(thing, sight)
         self._describe(thing, sight)
         return thing
@@ -99,7 +106,7 @@ class Update:
         if old_position:
             thing.spots.pop(old_site, None)
             thing.spots = dict([*thing.spots.items(), (old_site, old_position)][-_KEPT_SPOTS:])
-        thing.site, thing.place = site_of(place, sight.position), place.key if place else None
+        thing.site, thing.place = self.parts.places.site_at(place, sight.position), place.key if place else None
         measure.adopt_box(thing, sight)
         thing.missing_at = thing.doubt_holds_until = thing.row = thing.eye = None
         thing.wants_caption, thing.neighbours = True, thing.neighbours[-8:]
@@ -112,7 +119,7 @@ class Update:
 
     def _file_late(self, thing: Thing, sight: Sight, place: KnownPlace | None, how: How, detail: str) -> None:
         """News from before the last sighting goes into the history, and leaves the present alone."""
-        site, key = site_of(place, sight.position), place.key if place else None
+        site, key = self.parts.places.site_at(place, sight.position), place.key if place else None
         row = Row(how, self.t, self.t, 1, site, key, sight.position, self.source, detail)
         self.parts.history.insert(thing.name, row)
         self._seen[thing.name] = Seen(thing.name, thing.label, site, how)

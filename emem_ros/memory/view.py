@@ -63,6 +63,7 @@ class Camera:
     pose_sigma_m: float = 0.0  # the localiser's own standard deviations; 0 where it reports none
     pose_sigma_rad: float = 0.0
     turn_rate_rad_s: float = 0.0
+    odom: Pose | None = None  # the odometry frame in the map; it jumps at a loop closure
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def observe_whole_look(parts: Parts, view: View) -> list[Change]:
         if update.late:
             _file_late_absences(update, place, found)
     parts.history.note_inspection([place.key for place in inspected], view.t, view.source)
-    return update.finish({site_of(place, None): recall for place in inspected}, view.labels)
+    return update.finish({site_of(place): recall for place in inspected}, view.labels)
 
 
 def _searched_places(parts: Parts, view: View) -> list[KnownPlace]:

@@ -50,7 +50,7 @@ class Tabletop:
         self.changes += changes
         return [(change.kind, change.object) for change in changes]
 
-    def view(self, pose=None, error=None, missed=(), called=None, stray=(), holes=(), noise=0.0, **frame_fields):
+    def view(self, pose=None, error=None, missed=(), called=None, stray=(), holes=(), noise=0.0, odom=None, **fields):
         """`error` is the localiser's: the frame is taken from `pose`, and said to be taken from `error @ pose`."""
         pose = pose or camera()
         solids = [*self.things.values(), *self.clutter, *self.furniture, *ROOM]
@@ -69,8 +69,9 @@ class Tabletop:
         if noise:
             depth += self._random.normal(size=depth.shape) * noise * depth**2
         color = np.array([solid.color for solid in solids], np.uint8)[nearest]
-        frame = Frame(self.t, depth.astype(np.float32), SMALL_LENS, (error or Pose()) @ pose, color, **frame_fields)
-        return self._perception.view(frame, boxes)
+        frame = Frame(self.t, depth.astype(np.float32), SMALL_LENS, (error or Pose()) @ pose, color, **fields)
+        view = self._perception.view(frame, boxes)
+        return replace(view, camera=replace(view.camera, odom=odom))
 
     def where(self, label):
         return self.memory.where(label, self.t)

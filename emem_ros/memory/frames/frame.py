@@ -10,9 +10,9 @@ import numpy as np
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import furniture, measure
 from emem_ros.memory.answers import Change
-from emem_ros.memory.frames import absence, doubles, drift, glimpses, searching
+from emem_ros.memory.frames import absence, doubles, drift, glimpses, jumps, searching
 from emem_ros.memory.frames.association import associate
-from emem_ros.memory.frames.visibility import Spot
+from emem_ros.memory.frames.visibility import Spot, Verdict
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.names import name_key
 from emem_ros.memory.sight import Sight, gap_m, size_ratio
@@ -32,6 +32,7 @@ class Frame:
     def __init__(self, update: Update, view: View, source: Source) -> None:
         self.update, self.view, self.source = update, view, source
         self.parts, self.settings = update.parts, update.parts.settings
+        self.jumps = jumps.recent(source, view.camera, view.t)
         self.witness = Witness(view.t, self._with_turn_rate(view.camera), self.settings)
         self.shown: Shown = []
 
@@ -87,7 +88,10 @@ class Frame:
         near = self.parts.things.near
         if self.witness.camera:
             reach_m = self.settings.max_range_m
-            return near(vec3(self.witness.camera.pose.apply((0.0, 0.0, reach_m / 2))), 0.75 * reach_m + 1.0)
+            sphere = vec3(self.witness.camera.pose.apply((0.0, 0.0, reach_m / 2))), 0.75 * reach_m + 1.0
+            for jump in reversed(self.jumps):
+                jumps.realign(self.parts, jump, sights, self.witness, *sphere)
+            return near(*sphere)
         around = {thing.name: thing for sight in sights if sight.position for thing in near(sight.position, 2.0)}
         return list(around.values())
 
@@ -173,12 +177,22 @@ class Frame:
         ).all(1)
         for thing in (unseen[k] for k in np.flatnonzero(framed)):
             if self.view.t > thing.last_seen:
-                verdict = absence.look_for(self.update, thing, self.shown, self.witness)
+                verdict = self._look_for(thing)
                 spots[thing.name] = verdict.spot
                 absence.count_against(
                     self.update, thing, verdict, self.witness, labels is None or thing.label in labels
                 )
         return spots
+
+    def _look_for(self, thing: Thing) -> Verdict:
+        """After a jump of the map, an object is gone only if it is at neither end of its way."""
+        verdict = absence.look_for(self.update, thing, self.shown, self.witness)
+        for jump in self.jumps if verdict.spot in (Spot.EMPTY, Spot.OPEN) else ():
+            if jump.concerns(thing) and thing.position:
+                carried = replace(thing, position=vec3(jump.correction.apply(thing.position)))
+                if absence.look_for(self.update, carried, self.shown, self.witness).spot is not verdict.spot:
+                    return Verdict(Spot.HIDDEN, verdict.depth_m)
+        return verdict
 
     def _promote(self, expected: list[Thing], spots: dict[str, Spot]) -> None:
         for number, (thing, sight) in enumerate(self.shown):

@@ -18,7 +18,7 @@ def search(
     for place, recall in cover(update.parts, witness):
         _note_unseen(update, place, recall, labels, waiting)
         if recall:
-            searched[site_of(place, None)] = recall
+            searched[site_of(place)] = recall
     if searched and waiting:
         labels = (frozenset(update.parts.things.labels()) if labels is None else labels) - waiting
     return searched, labels
