@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 
 SETTLING_S = 0.25  # simulated time from a stop to a frame, so that perception measures no turn in it
 NEXT_GOAL_S = 0.15  # this and the rest are on the wall's clock. A planner may follow one motion with another so soon
@@ -18,22 +19,22 @@ class Pacing:
     def __init__(self, rate_hz: float) -> None:
         self.lockstep = False
         self._period_s = 1 / rate_hz
-        self._sent = self._sent_t = self._moved = self._moved_t = self._answered = -math.inf
-        self._waiting_since: float | None = None
+        self._sent = self._moved = self._moved_t = self._answered = -math.inf
+        self._unanswered: deque[tuple[float, float]] = deque(maxlen=100)  # each frame's `t` and `now`
         self._turnaround_s = 0.0
 
     def note_motion(self, t: float, now: float) -> None:
         self._moved_t, self._moved = t, now
 
     def note_frame(self, t: float, now: float) -> None:
-        self._sent_t, self._sent = t, now
-        if self.lockstep and self._waiting_since is None:
-            self._waiting_since = now
+        self._sent = now
+        if self.lockstep:
+            self._unanswered.append((t, now))
 
     def note_view(self, t: float, now: float) -> None:
-        """The view of an older frame, one that was given up for lost, ends no wait."""
-        if self._waiting_since is not None and t >= self._sent_t - _SAME_STAMP_S:
-            self._turnaround_s, self._answered, self._waiting_since = now - self._waiting_since, now, None
+        """It settles its own frame, and the older ones, which perception has dropped."""
+        while self._unanswered and self._unanswered[0][0] <= t + _SAME_STAMP_S:
+            self._turnaround_s, self._answered = now - self._unanswered.popleft()[1], now
 
     def is_due(self, t: float, now: float) -> bool:
         if now - self._sent < self._period_s:
@@ -48,4 +49,4 @@ class Pacing:
         return self.lockstep and self._is_waiting(now) and now - self._sent > NOMINAL_FRAME_S
 
     def _is_waiting(self, now: float) -> bool:
-        return self._waiting_since is not None and now - self._sent < max(LEAST_PATIENCE_S, 3 * self._turnaround_s)
+        return bool(self._unanswered) and now - self._sent < max(LEAST_PATIENCE_S, 3 * self._turnaround_s)

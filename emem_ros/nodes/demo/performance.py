@@ -24,7 +24,6 @@ from emem_ros.sim.story import INTERRUPTION_COST_S, Story
 from emem_ros.sim.telling import Telling
 
 GROUND_TRUTH = "ground_truth"
-PATIENCE_S = 600.0  # with no sign of progress; the first wait may include a model's download
 PLANNER = {  # its time-outs are on the wall's clock, and must not end the story on a slow or busy computer
     **dict.fromkeys(("view_timeout_s", "job_timeout_s", "answer_timeout_s", "memory_timeout_s"), 300.0),
     **dict.fromkeys(("task_timeout_s", "rescan_budget_s"), 3600.0),
@@ -53,7 +52,7 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
         with private_domain(), Processes(logs) as processes, background_node() as node:
             processes.start(*nodes_for(performance, store))
             try:
-                stage = RosStage(node, telling, PATIENCE_S, [processes.check])
+                stage = RosStage(node, telling, [processes.check])
                 stage.wait_until_ready()
                 detector = _name_the_detector(performance, processes, write)
                 moments = _record(node, stage)

@@ -35,26 +35,28 @@ from emem_ros.srv import Script
 _AHEAD_RAD = [0.0, -0.35]
 _DOCKED_M = 0.3
 _POLL_S = 0.05
+_REPLY_S = 90.0  # for a node that is running to answer
+_PATIENCE_S = 600.0  # with nothing to tell; the first wait may include a model's download
 
 
 class RosStage:
-    """`meanwhile` is called during every wait, and may raise. A wait ends `patience_s` after the last line told."""
+    """`meanwhile` is called during every wait, and may raise."""
 
-    def __init__(self, node: Node, telling: Telling, patience_s: float, meanwhile: list[Callable[[], object]]) -> None:
-        self._remote = RemoteMemory(node, patience_s)
+    def __init__(self, node: Node, telling: Telling, meanwhile: list[Callable[[], object]]) -> None:
+        self._remote = RemoteMemory(node, _REPLY_S)
         self.memory: MemoryClient = self._remote
         self.views: list[View] = []
         self.changes: list[Change] = []
         self.decisions: list[str] = []
         self.questions: list[str] = []
         self.telling, self.meanwhile = telling, meanwhile
-        self._node, self._patience_s, self._dock = node, patience_s, built_in_home().dock
+        self._node, self._dock = node, built_in_home().dock
         self._progressed = time.monotonic()
         self._news: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()  # told on the story's thread
-        self._planner, self._answered = PlannerClient(node, patience_s), ""
+        self._planner, self._answered = PlannerClient(node, _REPLY_S), ""
         self._script = node.create_client(Script, "sim/script")
-        self._base = Goals(node, NavigateToPose, "navigate_to_pose", patience_s)
-        self._head = Goals(node, FollowJointTrajectory, "head_controller/follow_joint_trajectory", patience_s)
+        self._base = Goals(node, NavigateToPose, "navigate_to_pose", _REPLY_S)
+        self._head = Goals(node, FollowJointTrajectory, "head_controller/follow_joint_trajectory", _REPLY_S)
         self._transforms = TfListener(node).buffer
         node.create_subscription(msg.View, "emem/views", self._on_view, 100)
         node.create_subscription(msg.Change, "emem/changes", self._on_change, 1000)
@@ -120,7 +122,7 @@ class RosStage:
         self._tell_the_news()
 
     def _pass_a_moment(self, what: str) -> None:
-        if time.monotonic() - self._progressed > self._patience_s:
+        if time.monotonic() - self._progressed > _PATIENCE_S:
             raise StoryError(f"gave up waiting for {what}")
         time.sleep(_POLL_S)
         self._tell_the_news()
