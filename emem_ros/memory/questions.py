@@ -22,7 +22,7 @@ from emem_ros.memory.answers import (
 )
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.checks import FURTHEST_M, check_name, check_time
-from emem_ros.memory.habits.learner import ValidityRow
+from emem_ros.memory.habits.forecaster import ValidityRow
 from emem_ros.memory.names import name_key
 from emem_ros.memory.open_store import OpenStore
 from emem_ros.memory.parts import Parts
