@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from weakref import WeakKeyDictionary
+from weakref import WeakValueDictionary
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 DROP_IS_NEWS_S = 10.0
-_OF_NODE: WeakKeyDictionary[Node, Diagnostics] = WeakKeyDictionary()
+_OF_NODE: WeakValueDictionary[int, Diagnostics] = WeakValueDictionary()  # by id: the node keeps both alive
 
 
 class Diagnostics:
@@ -20,7 +20,7 @@ class Diagnostics:
 
     def __init__(self, node: Node, values: Callable[[], Mapping[str, object]] = dict) -> None:
         self._node = node
-        _OF_NODE[node] = self
+        _OF_NODE[id(node)] = self
         self._values = values
         self._problems: dict[str, tuple[bytes, str]] = {}
         self._dropped: Counter[str] = Counter()
@@ -62,7 +62,7 @@ class Diagnostics:
 
 def drop(node: Node, what: str, why: object) -> None:
     """`Diagnostics.drop` for any node. One that has no diagnostics only logs it."""
-    if node in _OF_NODE:
-        _OF_NODE[node].drop(what, why)
+    if id(node) in _OF_NODE:
+        _OF_NODE[id(node)].drop(what, why)
     else:
         node.get_logger().warning(f"dropped {what}: {why}", throttle_duration_sec=5.0)

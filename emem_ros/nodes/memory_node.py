@@ -25,6 +25,7 @@ from emem_ros.memory.validity import Validity
 from emem_ros.memory.view import View
 from emem_ros.nodes import markers, messages
 from emem_ros.nodes.calendar import Calendar
+from emem_ros.nodes.captioner_watch import CaptionerWatch
 from emem_ros.nodes.conversions import now_s, seconds, to_stamp
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.memory_services import SERVICES, STORE_FAULT, invoke
@@ -62,6 +63,7 @@ class MemoryNode(Node):
         self._next_drawing = 0.0
 
         self._diagnostics = Diagnostics(self, self._figures)
+        CaptionerWatch(self, self._diagnostics)
         self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
         self._input = ViewInput(self, self._input_settings, self._calendar, self._observe, self._diagnostics.drop)

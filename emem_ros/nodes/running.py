@@ -66,16 +66,16 @@ def _spin(node: Node) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     while not signals and not _orphaned():
-        _spin_once(executor, node, timeout_s=0.2)
+        spin_once(executor, node, timeout_s=0.2)
 
     stopping = threading.Thread(target=getattr(node, "stop", None), daemon=True)
     stopping.start()
     deadline = time.monotonic() + STOP_TIMEOUT_S
     while stopping.is_alive() and time.monotonic() < deadline:
-        _spin_once(executor, node, timeout_s=0.02)
+        spin_once(executor, node, timeout_s=0.02)
 
 
-def _spin_once(executor: SingleThreadedExecutor, node: Node, timeout_s: float) -> None:
+def spin_once(executor: SingleThreadedExecutor, node: Node, timeout_s: float) -> None:
     try:
         executor.spin_once(timeout_sec=timeout_s)
     except EmemError as error:
