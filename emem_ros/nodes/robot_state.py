@@ -36,7 +36,7 @@ class StateSettings:
     joint_states_topic: str = parameter("joint_states", "Where the head's joints are measured")
     run_stop_topic: str = parameter("is_runstopped", "True while the run-stop is pressed: a topic or topic.field")
     battery_topic: str = parameter("battery_state", "The charge: a sensor_msgs/BatteryState, a number or topic.field")
-    battery_range: tuple[float, float] = parameter((0.0, 1.0), "What it reads when the battery is empty, and full")
+    battery_range: tuple[float, float] = parameter((0.0, 1.0), "The readings of an empty and of a full battery")
     charging_topic: str = parameter("", "True while on the charger; empty to go by the BatteryState alone")
 
 

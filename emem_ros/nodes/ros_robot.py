@@ -38,10 +38,12 @@ _UNWATCHED_S = 3.0  # the longest that the base drives on while the planner wait
 
 @dataclass(frozen=True)
 class GripperSettings:
-    gripper_action: str = parameter("gripper_controller/follow_joint_trajectory", "Of the gripper; empty for none")
+    gripper_action: str = parameter(
+        "gripper_controller/follow_joint_trajectory", "The gripper's action; empty for none"
+    )
     gripper_joints: tuple[str, ...] = parameter(("gripper_finger",), "The gripper's joints, which move alike")
-    gripper_open: float = parameter(0.04, "Their position when it is open")
-    gripper_closed: float = parameter(0.0, "Their position when it is closed")
+    gripper_open: float = parameter(0.04, "The joints' position when the gripper is open")
+    gripper_closed: float = parameter(0.0, "The joints' position when the gripper is closed")
     server_timeout_s: float = parameter(
         10.0, "How long an action server has to appear, and to accept a goal", 0.1, 600.0
     )
@@ -50,9 +52,11 @@ class GripperSettings:
 @dataclass(frozen=True)
 class RobotSettings(StateSettings, GripperSettings):
     head_action: str = parameter(
-        "head_controller/follow_joint_trajectory", "Of the head; empty to turn the base instead"
+        "head_controller/follow_joint_trajectory", "The head's action; empty to turn the base instead"
     )
-    head_joints: tuple[str, str] = parameter(("head_pan", "head_tilt"), "Pan and tilt; positive is left and up")
+    head_joints: tuple[str, str] = parameter(
+        ("head_pan", "head_tilt"), "The pan and tilt joints; positive is left and up"
+    )
     drive_while_charging: bool = parameter(True, "Whether a task may drive off the charger; a rescan never does")
     other_drive_actions: tuple[str, ...] = parameter(
         ("navigate_through_poses", "follow_waypoints", "dock_robot", "undock_robot"),

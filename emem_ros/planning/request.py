@@ -96,9 +96,7 @@ def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -
     if fits:
         kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
         return Request(()).narrowed(fits, kin)
-    if not (questions := understand(words, t, visible, timezone.utc)):
-        return Request((key,))
-    question = questions[0]
+    question = understand(words, t, visible, timezone.utc)[0]
     head = question.subject.head if question.subject else None
     scores = {label: word_fit(head, read_name(label)[0].head) for label in sorted(visible)}
     labels = tuple(label for label, score in scores.items() if score and score == max(scores.values()))

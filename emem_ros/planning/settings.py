@@ -22,7 +22,7 @@ class Settings(Checked):
     answer_timeout_s: float = setting(60.0, "How long a question waits before the robot goes on alone", 0.1, 3600.0)
     task_timeout_s: float = setting(1800.0, "Time after which a task is stopped; pauses do not count", 0.1, 86400.0)
     job_timeout_s: float = setting(
-        120.0, "Time for one step of manipulation, or a drive before its length", 0.1, 3600.0
+        120.0, "Time for a step of manipulation; a drive gets four times its usual time on top", 0.1, 3600.0
     )
     view_timeout_s: float = setting(30.0, "How long a look waits for the camera before the task fails", 0.1, 600.0)
     look_frames: int = setting(6, "The most frames that one look lingers for", 1, 100)
