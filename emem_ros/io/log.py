@@ -6,6 +6,7 @@ import codecs
 import json
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -27,6 +28,13 @@ class Line:
 
     def error(self, problem: object) -> InputError:
         return _bad_line(self.path, self.number, problem)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.error(error) from None
 
 
 def _bad_line(path: Path, number: int, problem: object) -> InputError:

@@ -12,6 +12,7 @@ from emem_ros.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.io.fields import Fields
+from emem_ros.io.snapshot import SnapshotPart, parse_snapshot
 from emem_ros.memory import checks
 from emem_ros.memory.records import Action, Correction, Event, Place, PlaceKind, Result, Told
 from emem_ros.memory.view import Detection, View
@@ -52,7 +53,7 @@ class Query:
     at: float | None = None
 
 
-Record = Place | View | FrameLine | Event | Told | Correction | Forget | Query
+Record = Place | View | FrameLine | Event | Told | Correction | Forget | SnapshotPart | Query
 
 
 def parse_line(value: object, folder: Path) -> Record:
@@ -191,5 +192,6 @@ _PARSERS: dict[str, Callable[[Fields], Record]] = {
     "told": _told,
     "correction": _correction,
     "forget": _forget,
+    "snapshot": parse_snapshot,
     "query": _query,
 }

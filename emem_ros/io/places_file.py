@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
 from emem_ros.errors import InputError
+from emem_ros.io.export import place_line
 from emem_ros.io.fields import Fields
 from emem_ros.io.log_lines import parse_place
 from emem_ros.io.yaml_file import read_yaml
 from emem_ros.memory.records import Place
 
 _KEYS = ("name", "kind", "center", "size", "yaw", "room")
+
+
+def places_yaml(places: Sequence[Place]) -> str:
+    entries = [{key: value for key, value in place_line(place).items() if key != "type"} for place in places]
+    return yaml.safe_dump({"places": entries}, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
 def read_places(path: str | Path) -> list[Place]:

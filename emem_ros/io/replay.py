@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from emem_ros.errors import InputError
+from emem_ros.io.fingerprint import fingerprint
 from emem_ros.io.log import Line
 from emem_ros.io.log_answers import answer
 from emem_ros.io.log_lines import FrameLine, Query, Record
+from emem_ros.io.snapshot import Restorer, SnapshotPart
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction, Event, Place, Told
@@ -44,7 +45,7 @@ class Player:
         """The answers, each once the lines above it are on disk. What came before a bad line is kept."""
         with self._memory.batch():
             try:
-                for line in lines:
+                for line in self._without_snapshots(lines):
                     if isinstance(line.record, Query):
                         yield self._answer(line, line.record)
                     else:
@@ -54,24 +55,35 @@ class Player:
                 raise
             self._catch_up()
 
+    def _without_snapshots(self, lines: Iterable[Line]) -> Iterator[Line]:
+        restorer, last = Restorer(self._memory), None
+        for last in lines:
+            if isinstance(last.record, SnapshotPart):
+                self._catch_up()
+                with last.blamed():
+                    restorer.take(last.record)
+            else:
+                with last.blamed():
+                    restorer.check_whole()
+                yield last
+        if last:
+            with last.blamed():
+                restorer.check_whole()
+
     def _answer(self, line: Line, query: Query) -> dict[str, Any]:
         self._catch_up()
         if self._before_question:
             self._before_question()
         self._memory.commit()
-        try:
+        with line.blamed():
             return answer(self._memory, query)
-        except InputError as error:
-            raise line.error(error) from None
 
     def _take(self, line: Line) -> None:
         record = line.record
         if isinstance(record, Place):
             if self._waiting and self._moves_a_place(record):
                 self._catch_up()
-            if not self._memory.has_played(0.0, digest := _digest(record)):
-                self._memory.add_place(record)
-                self._memory.note_played(0.0, digest)
+            self.apply(record)
             return
         self._memory.mention_places(_places_in(record))
         self._waiting.append(line)
@@ -103,11 +115,13 @@ class Player:
 
     def apply(self, record: Record) -> None:
         """Plays one record now, unless it has been played before."""
-        memory, digest = self._memory, _digest(record)
-        assert not isinstance(record, Place | Query)
-        if memory.has_played(record.t, digest):
+        memory, mark = self._memory, fingerprint(record)
+        assert not isinstance(record, SnapshotPart | Query)
+        if memory.has_played(*mark):
             return
-        if isinstance(record, FrameLine):
+        if isinstance(record, Place):
+            memory.add_place(record)
+        elif isinstance(record, FrameLine):
             memory.observe(self._view(record))
         elif isinstance(record, View):
             memory.observe(record)
@@ -120,7 +134,7 @@ class Player:
         else:
             with suppress(InputError):  # it is not known, which is what was asked for
                 memory.forget(record.name, record.t)
-        memory.note_played(record.t, digest)
+        memory.note_played(*mark)
 
     def _view(self, line: FrameLine) -> View:
         from emem_ros.io.log_frames import view_of
@@ -135,22 +149,3 @@ def _places_in(record: Record) -> list[str]:
         return [*record.inspected, *(detection.place for detection in record.detections if detection.place)]
     names = (getattr(record, field, None) for field in ("target", "place", "belongs_in"))
     return [name for name in names if name]
-
-
-def _digest(record: Record) -> bytes:
-    """A fingerprint of what a line says. It is stored, so it names only the fields that have a value."""
-    return hashlib.blake2b(repr(_content(record)).encode(), digest_size=12).digest()
-
-
-_NAMES = {"label", "place", "name", "room", "target", "belongs_in", "inspected"}
-
-
-def _content(value: Any, name: str = "") -> Any:
-    if hasattr(value, "__dataclass_fields__"):
-        parts = ((key, getattr(value, key)) for key in value.__dataclass_fields__)
-        return [(key, _content(part, key)) for key, part in parts if part or (part == () and key == "boxes")]
-    if isinstance(value, list | tuple):
-        return [_content(item, name) for item in value]
-    if name in ("depth", "color") and not isinstance(value, str):
-        return value.name  # the log and its images may have been moved
-    return name_key(value) if name in _NAMES else value

@@ -48,9 +48,8 @@ def reanchor(parts: Parts, old_in_new: Pose) -> None:
     moved = "x = ?1 * x - ?2 * y + ?3, y = ?2 * x + ?1 * y + ?4, z = z + ?5"
     parts.store.write(f"UPDATE sightings SET {moved}", cos, sin, *old_in_new.position)
     for number, text in parts.store.rows("SELECT id, pose FROM scenes"):
-        numbers = json.loads(text)
-        pose = old_in_new @ Pose(vec3(numbers[:3]), tuple(numbers[3:]))
-        text = json.dumps([*pose.position, *pose.orientation])
+        pose = old_in_new @ Pose(*json.loads(text))
+        text = json.dumps([pose.position, pose.orientation])
         parts.store.write("UPDATE scenes SET x = ?, y = ?, pose = ? WHERE id = ?", *pose.position[:2], text, number)
 
 

@@ -12,6 +12,11 @@ from emem_ros.memory.thing import Thing
 
 VISIT_GAP_S = 30.0  # frames with no longer gap between them are one visit
 LOCATING = ("seen", "told", "handled", "carried")
+_LENGTHEN = """
+UPDATE sightings SET until = ?1, count = count + 1, x = ?2, y = ?3, z = ?4
+WHERE id = (SELECT id FROM sightings WHERE object = ?6 AND id >= ?5 AND source = ?7 ORDER BY t DESC LIMIT 1)
+    AND kind = 'seen' AND ?1 - until BETWEEN 0 AND ?8
+"""
 
 
 class Row(NamedTuple):
@@ -45,19 +50,11 @@ class History:
         ).lastrowid
 
     def confirm(self, thing: Thing, t: float, source: str) -> None:
-        """A frame's sighting: lengthens the open interval, or starts one."""
-        lengthened = self._store.write(
-            "UPDATE sightings SET until = ?1, count = count + 1, x = ?2, y = ?3, z = ?4"
-            " WHERE id = ?5 AND object = ?6 AND source = ?7 AND ?1 - until BETWEEN 0 AND ?8",
-            t,
-            *(thing.position or (None, None, None)),
-            thing.row,
-            thing.name,
-            source,
-            VISIT_GAP_S,
-        ).rowcount
-        if not lengthened:
-            thing.row = self.add(thing, "seen", t, source)
+        """A frame's sighting: lengthens its source's open interval, or starts one."""
+        values = t, *(thing.position or (None, None, None)), thing.row, thing.name, source, VISIT_GAP_S
+        if thing.row is None or not self._store.write(_LENGTHEN, *values).rowcount:
+            row = self.add(thing, "seen", t, source)
+            thing.row = thing.row or row
 
     def rows(self, name: str, by: float = math.inf, limit: int = -1) -> list[Row]:
         """The last `limit` rows that had begun by a time, oldest first, with intervals cut at that time."""
@@ -89,6 +86,9 @@ class History:
 
     def note_inspection(self, places: list[str], t: float, source: str) -> None:
         self._store.write_many("INSERT OR IGNORE INTO inspections VALUES (?, ?, ?)", [(p, t, source) for p in places])
+
+    def inspections(self) -> list[tuple[float, str, str]]:
+        return self._store.rows("SELECT t, source, place FROM inspections ORDER BY t, source")
 
     def next_inspection(self, place: str, after: float) -> tuple[float, str] | None:
         found = self._store.rows("SELECT t, source FROM inspections WHERE place = ? AND t > ? LIMIT 1", place, after)

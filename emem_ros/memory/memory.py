@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sqlite3
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -12,16 +11,16 @@ from pathlib import Path
 
 from emem_ros.errors import InputError
 from emem_ros.geometry.pose import Pose, vec3
-from emem_ros.memory import anchoring, checks, furniture, news, scenes, upkeep
+from emem_ros.memory import anchoring, checks, copies, furniture, news, scenes, upkeep
 from emem_ros.memory.answers import Change
 from emem_ros.memory.frames.frame import Frame
 from emem_ros.memory.names import name_key
 from emem_ros.memory.open_store import OpenStore
 from emem_ros.memory.questions import Questions, named
 from emem_ros.memory.records import Correction, Event, Place, Told
-from emem_ros.memory.schema import LEARNED
+from emem_ros.memory.schema import LEARNED, LEARNED_KEYS
 from emem_ros.memory.settings import Settings
-from emem_ros.memory.store import Store
+from emem_ros.memory.store import FAULTS, Store
 from emem_ros.memory.update import Update
 from emem_ros.memory.validity import Validity
 from emem_ros.memory.view import Embedder, View
@@ -55,7 +54,7 @@ class Memory(Questions):
             opened.claim(clock, map_name)
         except BaseException as error:
             store.close()
-            if isinstance(error, sqlite3.Error):
+            if isinstance(error, FAULTS):
                 raise store.explain(error) from error
             raise
         return cls(opened, embedder)
@@ -157,9 +156,8 @@ class Memory(Questions):
             declared = [parts.places.public(place) for place in parts.places if place.declared]
             for table in LEARNED:
                 parts.store.write(f"DELETE FROM {table}")
-            parts.store.write(
-                "DELETE FROM meta WHERE key IN ('latest', 'pruned', 'scene_bytes', 'renamed_places', 'site_grid')"
-            )
+            for key in LEARNED_KEYS:
+                parts.store.write("DELETE FROM meta WHERE key = ?", key)
             self._opened.drop_caches()
             for place in declared:
                 self._opened.parts.places.declare(place)
@@ -182,12 +180,26 @@ class Memory(Questions):
     def has_played(self, t: float, digest: bytes) -> bool:
         """Whether a record with this fingerprint is in the memory, so that a second copy can count once."""
         with self._opened.reading() as parts:
-            return bool(parts.store.value("SELECT 1 FROM played WHERE t = ? AND digest = ?", t, digest))
+            return parts.played.has(t, digest)
 
     def note_played(self, t: float, digest: bytes) -> None:
         """Call it in one batch with the record."""
         with self._opened.writing() as parts:
-            parts.store.write("INSERT OR IGNORE INTO played VALUES (?, ?)", t, digest)
+            parts.played.note(t, digest)
+
+    def backup(self, path: str | PathLike[str]) -> None:
+        """Writes a whole copy, as of one moment, to a file. It works on a memory that is open for reading only."""
+        target = Path(path).expanduser()
+        if self.store.path and target.exists() and target.samefile(self.store.path):
+            raise InputError(f"{target} is the memory itself")
+        self._opened.save()
+        copies.back_up(self.store, target)
+
+    def restore(self, path: Path) -> None:
+        """Becomes the store at `path`, which is changed in opening it. Settings that were given to `open` stay."""
+        with self._opened.writing():
+            copies.restore(self.store, path)
+            self._opened.load()
 
     def batch(self) -> AbstractContextManager[None]:
         """Within it, records reach the disk together: at its end, or at `commit`."""

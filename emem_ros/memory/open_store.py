@@ -10,7 +10,7 @@ from dataclasses import asdict
 from emem_ros.errors import InputError, StoreError
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.settings import Settings
-from emem_ros.memory.store import Store
+from emem_ros.memory.store import FAULTS, Store
 from emem_ros.memory.validity import Validity
 
 _CLOCKS = {"wall": "wall time", "sim": "simulated time"}
@@ -21,15 +21,19 @@ class OpenStore:
 
     def __init__(self, store: Store, settings: Settings | None, validity: Validity | None) -> None:
         self.store = store
-        known = Settings.__dataclass_fields__
+        self._given = settings, validity
+        self._batches = 0
+        self.load()
+
+    def load(self) -> None:
+        store, (settings, validity), known = self.store, self._given, Settings.__dataclass_fields__
         kept = {name: value for name, value in store.get("settings", {}).items() if name in known}
         self.settings = settings or Settings.from_mapping(kept)
         periods = store.get("validity")
         self.validity = validity or (Validity.from_mapping(periods, str(store.path)) if periods else Validity.default())
         self._parts: Parts | None = None
         self._version: int | None = None
-        self._batches = 0
-        if store.path and not store.read_only:
+        if not store.read_only:
             with self.writing():
                 if settings:
                     store.set("settings", asdict(settings))
@@ -72,7 +76,7 @@ class OpenStore:
                     self._parts, self._version = None, version
             yield self.parts
             self.parts.things.trim()
-        except sqlite3.Error as error:
+        except FAULTS as error:
             raise self.store.explain(error) from error
         finally:
             if self.store.read_only:
@@ -106,7 +110,11 @@ class OpenStore:
             self.sync()
 
     def commit(self) -> None:
-        if self.store.read_only or self.store.path is None:  # a temporary memory has nothing to be safe from
+        if self.store.path:  # a temporary memory has nothing to be safe from
+            self.save()
+
+    def save(self) -> None:
+        if self.store.read_only:
             return
         try:
             self.parts.flush()
@@ -121,5 +129,5 @@ class OpenStore:
             with suppress(sqlite3.Error):
                 self.store.rollback()
             self.drop_caches()
-        if isinstance(error, sqlite3.Error):
+        if isinstance(error, FAULTS):
             raise self.store.explain(error) from error

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from emem_ros.errors import InputError, unknown
 from emem_ros.geometry.pose import Vec3
@@ -139,6 +140,12 @@ class Questions:
     def corrections(self, t: float | None = None) -> list[Correction]:
         with self._opened.reading() as parts:
             return Recall(parts).corrections(_when(parts, t))
+
+    def inspections(self) -> list[tuple[float, str, list[str]]]:
+        """The time, source and places of each full search that is kept."""
+        with self._opened.reading() as parts:
+            looks = groupby(parts.history.inspections(), key=lambda row: row[:2])
+            return [(*look, [parts.places.spell(key) or key for *_, key in rows]) for look, rows in looks]
 
     def places(self, t: float | None = None) -> list[PlaceStatus]:
         with self._opened.reading() as parts:

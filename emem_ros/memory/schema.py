@@ -51,3 +51,4 @@ NAMING_OBJECTS = ("sightings", "events", "scene_objects", "caption_jobs")
 
 # Tables that hold what was seen, told and learned: all but `meta`.
 LEARNED = re.findall(r"CREATE TABLE (\w+)", SCHEMA)[1:]
+LEARNED_KEYS = ("latest", "pruned", "scene_bytes", "renamed_places", "site_grid", "played_between")  # those of `meta`

@@ -21,8 +21,18 @@ _CAUSES = {
     "permission": "it, or its folder, is read-only",
     "not a database": "it is damaged, or is not a memory; restore a backup",
     "malformed": "it is damaged; restore a backup",
+    "could not decode": "it is damaged; restore a backup",
     "i/o error": "the disk failed or is full; what was acknowledged before is safe",
 }
+FAULTS = (sqlite3.Error, json.JSONDecodeError)  # SQLite does not notice damage within a row
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{_CAUSES['malformed']} (a row cannot be read)"
+    words = getattr(error, "strerror", None) or str(error)
+    cause = next((cause for sign, cause in _CAUSES.items() if sign in words.lower()), None)
+    return f"{cause} ({words})" if cause else words
 
 
 class Store:
@@ -50,7 +60,7 @@ class Store:
             if not path.exists():
                 raise StoreError(f"there is no memory at {path}")
             # SQLite cannot make its side files in a read-only folder. With no log to read, it needs none.
-            frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+            frozen = not os.access(path.parent, os.W_OK, effective_ids=True) and not Path(f"{path}-wal").exists()
             mode = "immutable=1" if frozen else "mode=ro"
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -77,8 +87,7 @@ class Store:
             self._db.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT")
 
     def explain(self, error: Exception) -> StoreError:
-        cause = next((cause for words, cause in _CAUSES.items() if words in str(error).lower()), None)
-        return StoreError(f"cannot use {self.path or 'the memory'}: " + (f"{cause} ({error})" if cause else str(error)))
+        return StoreError(f"cannot use {self.path or 'the memory'}: {explained(error)}")
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         return self._db.execute(sql, values).fetchall()
@@ -118,6 +127,9 @@ class Store:
 
     def copy_to(self, other: sqlite3.Connection) -> None:
         self._db.backup(other)
+
+    def copy_from(self, other: Store) -> None:
+        other.copy_to(self._db)
 
     def close(self) -> None:
         if hasattr(self, "_db"):

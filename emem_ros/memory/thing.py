@@ -70,7 +70,7 @@ class Thing:
 
     carries: list[str] = field(default_factory=list)  # the places that it is, or has
     planes: list[list[float]] = field(default_factory=list)  # a glimpse's level planes: centre, size and yaw
-    row: int | None = None  # its open interval in the history
+    row: int | None = None  # its first interval in the history since it last moved or was doubted
     due: float | None = None  # when to check whether it has gone stale
 
     @property

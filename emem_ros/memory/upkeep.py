@@ -7,6 +7,7 @@ from emem_ros.memory.parts import Parts
 from emem_ros.memory.update import Update
 
 PRUNE_EVERY_S = 86400.0
+LONGEST_STEP_S = 7 * 86400.0  # so that one stamp from the far future does not wipe the history
 GLIMPSE_KEPT_S = 14 * 86400.0
 _CHECKED_AT_ONCE = 500
 
@@ -33,8 +34,9 @@ def prune(parts: Parts, t: float) -> None:
         parts.pruned = t
     if t - parts.pruned < PRUNE_EVERY_S:
         return
+    t = parts.pruned = min(t, parts.pruned + LONGEST_STEP_S)
     store, cutoff = parts.store, t - parts.settings.retention_s
-    parts.pruned = t
+    parts.played.prune(cutoff)
     parts.things.flush()
     store.write(
         "DELETE FROM sightings WHERE until < ?1 AND t < (SELECT max(t) FROM sightings AS newer"

@@ -29,12 +29,12 @@ def _depth_of(solid, pose):
 class Tabletop:
     """`things` maps a name, whose label is what comes before any `#`, to its solid. `clutter` is never detected."""
 
-    def __init__(self, things, memory=None, furniture=(TABLE,), supports=False):
+    def __init__(self, things, memory=None, furniture=(TABLE,), supports=False, pictures=False):
         self.things, self.clutter, self.furniture = dict(things), [], list(furniture)
         self.memory = memory or Memory.open()
         self.t, self.changes = START, []
         self._random = np.random.default_rng(0)
-        settings = PerceptionSettings(picture_period_s=0.0, supports_period_s=2.0 * supports)
+        settings = PerceptionSettings(picture_period_s=1.0 * pictures, supports_period_s=2.0 * supports)
         self._perception = Perception(settings)
 
     def move(self, name, dx=0.0, dy=0.0):

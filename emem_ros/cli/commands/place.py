@@ -36,6 +36,7 @@ def register(commands: Commands) -> None:
     adding.add_argument("--namespace", default="", help="the robot's ROS namespace")
     adding.add_argument("--map-frame", default="map", help="the frame that positions are remembered in")
     listing = tasks.add_parser("list", help="the places, named and found, with their states")
+    listing.add_argument("--yaml", action="store_true", help="as a places file")
     for parser, run in ((adding, add), (listing, list_places)):
         add_db(parser)
         parser.set_defaults(run=run)
@@ -71,7 +72,13 @@ def _pointed_at(args: argparse.Namespace) -> tuple[Vec3, Camera | None]:
 
 def list_places(args: argparse.Namespace) -> None:
     with open_to_read(args) as memory:
-        print("\n".join(map(_line, memory.places(time_of(args, memory)))) or "There are no places yet.")
+        statuses = memory.places(time_of(args, memory))
+    if args.yaml:
+        from emem_ros.io.places_file import places_yaml
+
+        print(places_yaml([status.place for status in statuses]), end="")
+    else:
+        print("\n".join(map(_line, statuses)) or "There are no places yet.")
 
 
 def _line(status: PlaceStatus) -> str:

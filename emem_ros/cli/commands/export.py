@@ -1,0 +1,74 @@
+"""`emem export` and `emem backup`. Both only read, so they work beside a running node."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from emem_ros.cli.arguments import Commands
+from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
+from emem_ros.errors import InputError
+
+
+def register(commands: Commands) -> None:
+    exporting = commands.add_parser(
+        "export", help="write a memory as a log that replays to the same answers, or as CSV"
+    )
+    exporting.add_argument("output", type=Path, nargs="?", metavar="FILE", help="default: standard output")
+    exporting.add_argument(
+        "--format",
+        choices=("log", "csv", "history-csv"),
+        help="csv has a row for each object, history-csv for each sighting (default: csv for FILE.csv, else log)",
+    )
+    add_time(exporting)
+    copying = commands.add_parser("backup", help="copy a memory, also while a node writes it")
+    copying.add_argument("output", type=Path, metavar="FILE")
+    for parser, run in ((exporting, export), (copying, backup)):
+        add_db(parser)
+        parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+        parser.set_defaults(run=run)
+
+
+def export(args: argparse.Namespace) -> None:
+    from emem_ros.io.export import write_history, write_log, write_objects
+
+    kind = args.format or ("csv" if args.output and args.output.suffix.lower() == ".csv" else "log")
+    with open_to_read(args) as memory, _output(args) as out:
+        if kind == "log":
+            write_log(memory, out)
+        elif kind == "csv":
+            write_objects(memory, time_of(args, memory), out)
+        else:
+            write_history(memory, out)
+
+
+def backup(args: argparse.Namespace) -> None:
+    with open_to_read(args) as memory:
+        _check_target(args)
+        memory.backup(args.output)
+    print(args.output)
+
+
+@contextmanager
+def _output(args: argparse.Namespace) -> Iterator[TextIO]:
+    from emem_ros.memory.copies import replacing
+
+    if args.output is None or str(args.output) == "-":
+        yield sys.stdout
+        return
+    _check_target(args)
+    with replacing(args.output) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+def _check_target(args: argparse.Namespace) -> None:
+    if args.output.is_dir():
+        raise InputError(f"{args.output} is a folder: name a file in it")
+    if args.output.exists() and args.output.samefile(args.db.expanduser()):
+        raise InputError(f"{args.output} is the memory itself")
+    if args.output.exists() and args.output.stat().st_size and not args.force:
+        raise InputError(f"{args.output} exists: add --force to replace it")

@@ -1,0 +1,167 @@
+"""Whatever is wrong with a store gets a clear error, and harms nothing."""
+
+import os
+import resource
+import signal
+import sqlite3
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+
+from emem_ros import Detection, Memory, Settings, StoreError, View
+from emem_ros.io.log_lines import parse_line
+from emem_ros.io.replay import Player
+from emem_ros.memory import played
+from support import household
+from support.tabletop import Tabletop, standing
+
+T, DAY = household.START, 86400.0
+
+
+def see(memory, number):
+    memory.observe(View(T + number, [Detection("cup", (number, 0, 0), instance=f"cup {number}", caption="x" * 500)]))
+
+
+@pytest.fixture
+def db():
+    """In a folder that another user can reach."""
+    with tempfile.TemporaryDirectory() as folder:
+        with Memory.open(Path(folder, "home.db"), clock="wall", map_name="flat") as memory, memory.batch():
+            for number in range(100):
+                see(memory, number)
+        yield Path(folder, "home.db")
+        os.chmod(folder, 0o700)
+
+
+def refused(db, words, **how):
+    before = db.read_bytes()
+    with pytest.raises(StoreError, match=words), Memory.open(db, **how) as memory:
+        memory.objects()
+    return db.read_bytes() == before
+
+
+@contextmanager
+def disk_of(size_bytes):
+    handler, limits = signal.signal(signal.SIGXFSZ, signal.SIG_IGN), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+def test_a_full_disk_loses_nothing_that_was_acknowledged_and_writing_goes_on_once_there_is_room(db):
+    with Memory.open(db) as memory:
+        with pytest.raises(StoreError, match="full"), disk_of(600_000):
+            for number in range(100, 1000):
+                see(memory, number)
+        assert memory.count() == number > 100
+        see(memory, 2000)
+    with Memory.open(db) as memory:
+        assert len(memory.objects()) == number + 1
+
+
+@contextmanager
+def without_privileges():
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
+def test_a_read_only_folder_can_be_asked_and_not_written(db):
+    with Memory.open(db, read_only=True) as memory:
+        expected = memory.objects()
+    for path in db.parent.iterdir():
+        path.chmod(0o444) if path == db else path.unlink()
+    db.parent.chmod(0o555)
+    with without_privileges():
+        assert refused(db, "read-only")
+        with Memory.open(db, read_only=True) as memory:
+            assert memory.objects() == expected
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda data: b"\0" * 64 + data[64:],
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:8192] + b"\xff" * (len(data) - 8192),
+    ],
+    ids=["header", "cut short", "pages"],
+)
+def test_a_damaged_file_is_left_as_it_is(db, spoil, read_only):
+    db.write_bytes(spoil(db.read_bytes()))
+    assert refused(db, "damaged", read_only=read_only)
+
+
+def test_damage_within_a_row_is_named_too(db):
+    db.write_bytes(db.read_bytes().replace(b'"last_seen":', b'"last\0seen";'))
+    assert refused(db, "damaged", read_only=True)
+
+
+@pytest.mark.parametrize(
+    ("pragma", "words"), [("user_version = 99", "upgrade"), ("application_id = 7", "another program")]
+)
+def test_a_newer_format_and_another_programs_database_are_refused(db, pragma, words):
+    with closing(sqlite3.connect(db)) as connection:
+        connection.execute(f"PRAGMA {pragma}")
+    assert refused(db, words)
+
+
+def test_a_second_writer_is_refused_and_a_reader_follows_the_first(db):
+    with Memory.open(db) as first, Memory.open(db, read_only=True) as reader:
+        assert refused(db, f"pid {os.getpid()}.*one writer")
+        assert reader.count() == 100
+        see(first, 100)
+        assert len(reader.where("cup")) == 101
+        with pytest.raises(StoreError, match="reading only"):
+            see(reader, 101)
+
+
+def test_clocks_and_maps_do_not_mix(db):
+    assert refused(db, "simulated time", clock="sim") and refused(db, "re-anchor", map_name="office")
+
+
+def test_a_store_remembers_its_settings(db):
+    Memory.open(db, Settings(votes=5)).close()
+    with Memory.open(db, read_only=True) as memory:
+        assert memory.settings.votes == 5
+
+
+def test_retention_bounds_the_store_over_a_year(tmp_path, monkeypatch):
+    monkeypatch.setattr(played, "KEPT_ANYWAY", 100)
+    sizes = []
+    with Memory.open(tmp_path / "home.db") as memory:
+        for first_day, days in ((0, 180), (180, 185)):
+            with memory.batch():
+                for line in household.lines(days, first_day=first_day):
+                    Player(memory).apply(parse_line(line, tmp_path))
+            sizes.append(memory.store.value("PRAGMA page_count"))
+        assert sizes[1] < 1.1 * sizes[0]
+        assert len(memory.corrections()) == 2 and memory.history("cup-1")[0].t > memory.latest - 95 * DAY
+        before = memory.history("cup-1"), memory.corrections()
+        for line in household.lines(3):
+            Player(memory).apply(parse_line(line, tmp_path))
+        assert (memory.history("cup-1"), memory.corrections()) == before
+
+
+def test_one_stamp_from_the_far_future_does_not_wipe_the_history():
+    with Memory.open() as memory:
+        for t in (T, T + DAY, T + 2 * DAY, T + 9000 * DAY):
+            memory.observe(View(t, [Detection("cup", place="desk")]))
+        assert len(memory.history("cup-1")) == 4
+
+
+def test_two_cameras_that_watch_one_cup_make_one_interval_each():
+    table = Tabletop({"cup": standing(1.5, 0.1)})
+    for _ in range(20):
+        table.look(1, source="left")
+        table.look(1, source="right")
+    assert len(table.memory.history("cup-1")) <= 3
