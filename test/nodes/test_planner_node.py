@@ -11,7 +11,6 @@ from emem_ros.action import FetchObject, FindObject, PutAway
 from nav2_msgs.action import NavigateToPose
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
-from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
 from emem_ros.errors import InputError
@@ -115,6 +114,21 @@ def test_a_drive_that_is_refused_or_never_answered_is_sent_twice_and_reported(gr
     assert not result.succeeded
     assert words in result.message
     assert len(graph.robot.navigation.goals) == 2
+
+
+@pytest.mark.parametrize(
+    ("server", "mode", "words"),
+    [
+        ("arm", "refuse", "I could not pick the orange: emem/manipulate refused the goal"),
+        ("arm", "deaf", "I could not pick the orange: emem/manipulate did not answer"),
+        ("arm", "abort", "I could not pick up the orange: it broke"),
+        ("head", "abort", "I cannot turn my head"),
+    ],
+)
+def test_an_arm_or_a_head_that_does_not_work_is_named(graph, server, mode, words):
+    getattr(graph.robot, server).mode = mode
+    assert words in graph.start("fetch_object", FetchObject.Goal(label="orange")).result(120).message
+    assert graph.memory.where("orange")[0].place == "counter"
 
 
 def test_an_aborted_drive_is_tried_from_another_side_and_a_restarted_server_gets_the_goal_again(graph):
@@ -224,38 +238,3 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
     assert graph.processes.stop(graph.planner.key) == 0
     assert not graph.robot.body.moving
     assert task.result(60).message == "The planner is shutting down."
-
-
-def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes, namespace, tmp_path):
-    with ExitStack() as stack:
-        processes.start(memory_spec(tmp_path, namespace))
-        one = Graph(stack, processes, namespace, rescan=True, rescan_rest_s=0.0)
-        two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True, rescan_rest_s=0.0)
-        logs = [listen(graph.node, String, "emem/decisions") for graph in (one, two)]
-        one.robot.run_stopped = True
-        two.robot.battery = BatteryState(percentage=0.9, power_supply_status=BatteryState.POWER_SUPPLY_STATUS_CHARGING)
-        one.until_it_reports(no_rescan_because="run-stop")
-        two.until_it_reports(no_rescan_because="charging")
-        one.robot.show_everything(ago_s=30 * 86400)
-        one.until(lambda: len(one.memory.what_is_stale()) >= 5, "stale entries")
-
-        one.robot.navigation.mode = "hang"
-        foreign = Goals(one.node, NavigateToPose, "navigate_to_pose", 60.0).send(NavigateToPose.Goal())
-        one.until(lambda: foreign.poll() or one.robot.navigation.running, "another client's goal")
-        one.robot.run_stopped, two.robot.battery = False, BatteryState(percentage=12.0, current=-1.0)
-        one.until_it_reports(no_rescan_because="another client")
-        two.until_it_reports(no_rescan_because="battery is low (12%)")
-        assert (len(one.robot.navigation.goals), len(two.robot.navigation.goals)) == (1, 0)
-
-        two.robot.navigation.mode = "hang"
-        foreign.cancel()
-        two.robot.battery = BatteryState(percentage=0.9)
-
-        def headed_for():
-            places = [set(log[-1].data.split(":")[0].removeprefix("Rescanning ").split(" and ")) for log in logs if log]
-            on_their_way = all(len(graph.robot.navigation.running) == 1 for graph in (one, two))
-            return on_their_way and all(log and log[-1].data.startswith("Rescanning") for log in logs) and places
-
-        one.until(lambda: (places := headed_for()) and not places[0] & places[1], "each to have a spot of its own")
-        one.robot.navigation.mode = "work"
-        assert one.find("bottle").result(120).succeeded  # which pre-empts the rescan

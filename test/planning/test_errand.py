@@ -1,7 +1,7 @@
 import pytest
 
 from emem_ros.planning.job import Outcome
-from support.flat import HOUR, Flat
+from support.flat import HOUR, Flat, Silence
 
 
 def test_a_cancel_stops_the_robot_on_its_way():
@@ -19,6 +19,15 @@ def test_a_time_out_stops_the_robot_but_a_jump_of_the_clock_is_none():
     flat = Flat()
     flat.when(lambda: flat.body.driven_m > 0.5, lambda: setattr(flat, "t", flat.t + 9 * HOUR))
     assert flat.planner.find("bottle").succeeded
+
+
+def test_a_drive_that_never_ends_is_cancelled():
+    flat, cancelled = Flat(job_timeout_s=5.0), []
+    endless = Silence()
+    endless.cancel = lambda: cancelled.append(flat.steady)
+    flat.navigate = lambda _: endless
+    assert "I cannot drive: no result in" in flat.planner.find("bottle").message
+    assert len(cancelled) == 2
 
 
 def test_a_pause_holds_a_task_for_longer_than_its_time_out():

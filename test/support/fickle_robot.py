@@ -26,7 +26,7 @@ from emem_ros.sim.manipulator import Manipulator
 from emem_ros.sim.world import World
 from support.flat import Silence, view_from, view_of_everything
 
-TICK_S = 0.05
+TICK_S = 0.1
 
 
 def on_its_thread(node, work):
@@ -107,7 +107,7 @@ class FickleRobot:
         self._run_stop = node.create_publisher(Bool, "is_runstopped", 1)
         self.map = node.create_publisher(OccupancyGrid, "map", LATCHED)
         self.publish_map()
-        self._ticks = 0
+        self._ticks = self._goals = self._busy_until = 0
         self.do(lambda: [server.come() for server in self.servers])
         node.create_timer(TICK_S, self._tick)
 
@@ -123,7 +123,12 @@ class FickleRobot:
     def _tick(self):
         body, t = self.body, now_s(self.node)
         self._ticks += 1
-        if self._ticks % 2 and not body.moving:
+        goals = sum(len(server.goals) for server in self.servers)
+        if goals != self._goals or (body.moving and self.speed > 1):
+            self._goals, self._busy_until = goals, self._ticks + 10
+        if self._ticks > self._busy_until and self._ticks % 4:  # every message costs three processes their time
+            return
+        if not body.moving and self._ticks % 2 == 0:
             view = view_from(self.world, body.pose, body.pan_rad, t, self.node.get_namespace().strip("/") + "/camera")
             self._views.publish(view_to_message(view))
         body.step(self.speed * TICK_S)
