@@ -42,7 +42,7 @@ LONGEST_TICK_S = 0.15  # a stalled machine does not make the robot leap
 @dataclass(frozen=True)
 class SimSettings:
     clock_rate: float = parameter(1.0, "Simulated seconds in one of the wall's, at rest", 0.1, 1000.0)
-    moving_clock_rate: float = parameter(1.0, "The same while the robot moves, if that is faster", 0.1, 100.0)
+    moving_clock_rate: float = parameter(1.0, "The same while the base or head moves, if that is faster", 0.1, 100.0)
     start_hour: float = parameter(
         9.0, "The time of day at the start; /clock counts from that day's midnight", 0.0, 24.0
     )
@@ -104,13 +104,13 @@ class SimNode(Node):
         """The simulated time since the last call."""
         now, settings = time.monotonic(), self._settings
         wall_s, self._ticked = min(now - self._ticked, LONGEST_TICK_S), now
-        if self._robot.moving:
+        if self._robot.camera_moving:
             return wall_s * max(settings.clock_rate, settings.moving_clock_rate)
         return 0.0 if self._camera.holds_the_clock() else wall_s * settings.clock_rate
 
     def _tick(self) -> None:
         self._host_perception()
-        moving, dt_s = self._robot.moving, self._elapsed_s()
+        moving, dt_s = self._robot.camera_moving, self._elapsed_s()
         self._robot.step(dt_s)
         self._advance(dt_s)
         frame_due = self._camera.is_due(self._t, moving)

@@ -51,6 +51,10 @@ class Manipulator:
     def moving(self) -> bool:
         return any(motion.poll() is None for motion in self._motions.values())
 
+    @property
+    def camera_moving(self) -> bool:
+        return self.moving and [part for part, motion in self._motions.items() if motion.poll() is None] != ["arm"]
+
     def step(self, dt_s: float) -> None:
         while dt_s > 0 and self.moving:
             for motion in self._motions.values():

@@ -11,6 +11,7 @@ from emem_ros.memory.durations import DAY, HOUR
 from emem_ros.memory.records import Correction
 from emem_ros.memory.view import View
 from emem_ros.planning.errand import Result
+from emem_ros.sim.evidence import best_view_of, is_blocked
 from emem_ros.sim.stage import NO_IDEA, Stage, StoryError, Task
 from emem_ros.sim.telling import Chapter
 
@@ -44,8 +45,11 @@ class Story:
         stage = self._stage
         self._say("story", "The robot is new here. It has a floor plan and the names of a few places.")
         self._succeed("survey")
-        for thing, label in CAST.items():
-            near = [b for b in self._memory.where(label, stage.now()) if self._error_m(b.position, thing) < TOLERANCE_M]
+        if missed := [thing for thing in CAST if not self._entries_for(thing)]:
+            self._say("story", f"The detector missed the {' and the '.join(missed)}, so the robot tours once more.")
+            self._succeed("survey")
+        for thing in CAST:
+            near = self._entries_for(thing)
             _expect(len(near) == 1, f"the memory has {len(near)} entries for the {thing}")
             self._names[thing] = near[0].object
         worst_cm = math.ceil(100 * max(self._error_m(self._belief(thing).position, thing) for thing in CAST))
@@ -97,14 +101,16 @@ class Story:
         self._say("story", '"Cups go in the left drawer. Put both mugs away." But someone has locked that drawer.')
         stage.script("lock", place="left drawer")
         self._memory.correct(Correction(stage.now(), "cup", "left drawer"))
-        for words, thing in (("the blue mug", "blue cup"), ("the red mug", "red cup")):
-            self._succeed("put_away", words, reply="In the right drawer.")
-            self._expect_at(thing, "right drawer")
+        self._succeed("put_away", "the blue mug", reply="In the right drawer.")
+        self._expect_at("blue cup", "right drawer")
+        self._succeed("put_away", "the red mug", may_ask=False)
+        self._expect_at("red cup", "right drawer")
         tries = [event for event in self._memory.events("left drawer", stage.now()) if event.action == "open"]
         _expect(len(tries) == 1, f"the robot tried the locked drawer {len(tries)} times")
         unusable = [status.place.name for status in self._memory.places(stage.now()) if not status.usable]
         _expect(unusable == ["left drawer"], f"the places that the memory holds unusable are {unusable}")
-        self._say("ok", "It tried the locked drawer once. With the second mug it went straight to the other one.")
+        proof = "It tried the locked drawer once. With the second mug it went straight to the other one."
+        self._say("ok", proof, self._last_view_of("red cup"))
 
     def _tidy_by_a_learned_rule(self) -> None:
         self._say("story", '"Apples and bananas go on the kitchen table. Put the orange away." No rule names oranges.')
@@ -112,7 +118,11 @@ class Story:
             self._memory.correct(Correction(self._stage.now(), fruit, "kitchen table"))
         self._succeed("put_away", "orange", may_ask=False)
         self._expect_at("orange", "kitchen table")
-        self._say("ok", "It put the orange on the kitchen table, by the rule that it drew from other fruit.")
+        self._say(
+            "ok",
+            "It put the orange on the kitchen table, by the rule that it drew from other fruit.",
+            self._last_view_of("orange"),
+        )
 
     def _see_what_went_stale(self, since: float, changes: int) -> None:
         stage = self._stage
@@ -138,7 +148,7 @@ class Story:
 
     def _see_that_the_bowl_is_not_gone(self, views: Sequence[View], changes: Sequence[Change]) -> None:
         bowl, spot = self._belief("bowl"), self._stage.script("where", "bowl").position
-        blocked = [view for view in views if spot and _is_blocked(view, spot)]
+        blocked = [view for view in views if spot and is_blocked(view, spot)]
         _expect(bool(blocked), "the robot did not look at the box in front of the bowl")
         gone = bowl.status == "missing" or self._news("vanished", "bowl", changes)
         _expect(not gone and self._error_m(bowl.position, "bowl") < TOLERANCE_M, "the bowl was declared gone")
@@ -161,6 +171,10 @@ class Story:
         truth = self._stage.script("where", thing)
         _expect(truth.place == place, f"the {thing} is at the {truth.place}, not the {place}")
 
+    def _entries_for(self, thing: str) -> list[Belief]:
+        beliefs = self._memory.where(CAST[thing], self._stage.now())
+        return [belief for belief in beliefs if self._error_m(belief.position, thing) < TOLERANCE_M]
+
     def _belief(self, thing: str) -> Belief:
         beliefs = self._memory.where(t=self._stage.now(), instance=self._names[thing])
         _expect(bool(beliefs), f"the {thing} was forgotten")
@@ -170,13 +184,8 @@ class Story:
         return [change for change in changes if change.kind == kind and change.object == self._names[thing]]
 
     def _last_view_of(self, *things: str) -> View | None:
-        """The last frame that shows the whole of one of them."""
         spots = [spot for thing in things if (spot := self._stage.script("where", thing).position)]
-        for view in reversed(self._stage.views):
-            seen = [each.position for each in view.detections if each.position and not each.truncated]
-            if any(math.dist(position, spot) < TOLERANCE_M for position in seen for spot in spots):
-                return view
-        return None
+        return best_view_of(spots, self._stage.views)
 
     def _error_m(self, position: Vec3 | None, thing: str) -> float:
         truth = self._stage.script("where", thing).position
@@ -186,14 +195,3 @@ class Story:
 def _expect(holds: bool, otherwise: str) -> None:
     if not holds:
         raise StoryError(otherwise)
-
-
-def _is_blocked(view: View, point: Vec3) -> bool:
-    """Whether a frame faces a point from near by, and has something just in front of it."""
-    if view.camera is None:
-        return False
-    lens, depth_m, in_camera = view.camera.intrinsics, view.camera.depth_m, view.camera.pose.unapply(point)
-    u, v = lens.project(in_camera) / (lens.width, lens.height)
-    if not (0 < in_camera[2] < 2.5 and 0 <= u < 1 and 0 <= v < 1):
-        return False
-    return bool(0.12 < in_camera[2] - depth_m[int(v * depth_m.shape[0]), int(u * depth_m.shape[1])] < 0.6)

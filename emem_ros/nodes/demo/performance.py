@@ -17,6 +17,7 @@ from emem_ros.nodes.demo.recorder import Recorder
 from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.graph import Options, describe
 from emem_ros.nodes.processes import NodeSpec, Processes, private_domain
+from emem_ros.perception.detector import FALLBACK_MODEL
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pages import write_film
 from emem_ros.sim.stage import StoryError
@@ -67,6 +68,8 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
         write(f"Pictures: {', '.join(map(str, write_film(moments, detector, folder)))}")
     if failure:
         write(f"\n{failure}\nThe nodes' logs are in {logs}.")
+        if moments and performance.detector != GROUND_TRUTH and detector != FALLBACK_MODEL:
+            write(f"The home's objects are modelled for another detector: try --detector {FALLBACK_MODEL}")
     else:
         write(f"The story happened: all {len(telling.proven)} checks held. The memory is in {folder / store.name}.")
     return failure is None

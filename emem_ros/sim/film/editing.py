@@ -11,8 +11,8 @@ import numpy as np
 
 from emem_ros.sim.film.moment import Moment, Photo
 
-READING_MS = {"story": 2600, "ok": 2600, "robot": 1300, "person": 1500, "planner": 500, "memory": 350, "goal": 400}
-QUESTION_MS, PHOTO_MS, STEP_MS = 3200, 700, 60
+READING_MS = {"story": 2600, "ok": 2600, "robot": 700, "person": 1400, "planner": 400, "memory": 200, "goal": 200}
+QUESTION_MS, PHOTO_MS, STEP_MS = 3000, 600, 50
 STEP_M = 0.3
 _LOOK_M, _LOOK_RAD = 0.1, 0.25  # photos that differ by less are of the same look
 
@@ -52,7 +52,7 @@ def _with_proofs_at_their_evidence(moments: Sequence[Moment]) -> list[Moment]:
 
 
 def _telling_photos(moments: Sequence[Moment]) -> set[Photo]:
-    """Those under a proof; and of each other look that changed the memory or ended a search, the richest."""
+    """Those under a proof; and of each other look that changed the memory or was talked over, the richest."""
     kept = {moment.photo for moment in moments if moment.line.evidence_t is not None}
     looks: list[list[Moment]] = []
     for moment in moments:
@@ -62,9 +62,10 @@ def _telling_photos(moments: Sequence[Moment]) -> set[Photo]:
     for before, look in itertools.pairwise([looks[0][:1], *looks]):
         told = {moment.line for moment in look if moment.line is not before[-1].line and is_at_its_photo(moment)}
         photos = [moment.photo for moment in look]
-        if any(line.speaker in ("memory", "story", "ok") for line in told) and not kept.intersection(photos):
-            richest = max(photos, key=lambda photo: len(photo.view.detections))
-            kept |= {richest} if richest.view.detections else set()
+        richest, speakers = max(photos, key=lambda photo: len(photo.view.detections)), {line.speaker for line in told}
+        is_telling = "person" in speakers or (richest.view.detections and speakers & {"memory", "story"})
+        if is_telling and not kept.intersection(photos):
+            kept.add(richest)
     return kept
 
 

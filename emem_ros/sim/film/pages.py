@@ -15,8 +15,9 @@ from PIL import Image
 from emem_ros.memory.durations import DAY
 from emem_ros.sim.film.editing import edit
 from emem_ros.sim.film.moment import Moment, Photo
+from emem_ros.sim.film.palette import palette_for
 from emem_ros.sim.film.pen import PAPER, Pen, Point, text_width
-from emem_ros.sim.film.plan import INK, ROBOT, SIZE, STATUS_COLORS, draw_plan
+from emem_ros.sim.film.plan import COLORS, INK, ROBOT, SIZE, STATUS_COLORS, draw_plan
 from emem_ros.sim.home import built_in_home
 from emem_ros.sim.telling import Chapter, Line
 
@@ -25,7 +26,7 @@ HEADER, LEGEND, SUBTITLE = 42, 28, 54  # heights
 HEIGHT = HEADER + SIZE[1] + LEGEND + SUBTITLE
 PHOTO_SIZE = (516, SIZE[1])
 PHOTO_LEFT = WIDTH - MARGIN - PHOTO_SIZE[0]
-FAINT = "#6e7781"
+FAINT, PLATE, PROOF_PLATE = "#6e7781", "#eaeef4", "#dcf3e2"
 SPEAKER_COLORS = {"ok": STATUS_COLORS["fresh"], "robot": ROBOT, "person": "#bf4b8a", "story": INK}
 _TEXT_PX, _TEXT_LEFT = 16, 92
 
@@ -38,7 +39,7 @@ def write_film(moments: Sequence[Moment], detector: str, folder: Path) -> list[P
     sheet = _side_by_side([page for line, page in proofs.items() if line.speaker == "ok"][::-1] or pages[-1:])
     sheet.save(png)
 
-    palette = sheet.quantize(255, Image.Quantize.MEDIANCUT)  # one for all frames, so that only changes are stored
+    palette = palette_for(sheet, {PAPER, FAINT, PLATE, PROOF_PLATE, *COLORS, *SPEAKER_COLORS.values()})
     first, *rest = (page.quantize(palette=palette, dither=Image.Dither.NONE) for page in pages)
     first.save(gif, save_all=True, append_images=rest, duration=[ms for _, ms in frames], loop=0, optimize=True)
     return [gif, png]
@@ -112,7 +113,7 @@ def _legend(detector: str) -> Image.Image:
 @lru_cache(maxsize=1)
 def _subtitle(line: Line) -> Image.Image:
     pen, color, middle = Pen((WIDTH, SUBTITLE)), SPEAKER_COLORS.get(line.speaker, FAINT), (SUBTITLE - 6) / 2
-    pen.rectangle((MARGIN, 0, WIDTH - MARGIN, 2 * middle), color + "14", radius=6)
+    pen.rectangle((MARGIN, 0, WIDTH - MARGIN, 2 * middle), PROOF_PLATE if line.speaker == "ok" else PLATE, radius=6)
     pen.text((MARGIN + 12, middle), "checked" if line.speaker == "ok" else line.speaker, 13, color, bold=True)
     rows = _wrapped(line.text)[:2]
     for index, row in enumerate(rows):
