@@ -92,9 +92,19 @@ class TransformBuffer:
                 (self._links[child].times[-1] for child in down + up if not self._links[child].static), default=None
             )
 
+    def ancestry(self, frame: str) -> list[str]:
+        """The frame, its parent, and so on up to the root."""
+        frames = [frame.lstrip("/")]
+        with self._lock:
+            while frames[-1] in self._links:
+                frames.append(self._links[frames[-1]].parent)
+                if len(frames) > len(self._links) + 1:
+                    raise TransformError(f"the transforms above {frame!r} form a loop")
+        return frames
+
     def _path(self, target: str, source: str) -> tuple[list[str], list[str]]:
         """The frames from each end up to their common ancestor, which is left out."""
-        down, up = self._ancestry(target.lstrip("/")), self._ancestry(source.lstrip("/"))
+        down, up = self.ancestry(target), self.ancestry(source)
         if down[-1] != up[-1]:
             known = self.frames
             absent = [repr(frame) for frame in (down[0], up[0]) if frame not in known]
@@ -105,14 +115,6 @@ class TransformBuffer:
         while down and up and down[-1] == up[-1]:
             del down[-1], up[-1]
         return down, up
-
-    def _ancestry(self, frame: str) -> list[str]:
-        frames = [frame]
-        while frames[-1] in self._links:
-            frames.append(self._links[frames[-1]].parent)
-            if len(frames) > len(self._links) + 1:
-                raise TransformError(f"the transforms above {frame!r} form a loop")
-        return frames
 
     def _chain(self, children: list[str], t: float, hold_s: float) -> Pose:
         pose = Pose()

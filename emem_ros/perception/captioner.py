@@ -30,6 +30,7 @@ SMALLEST_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 GPU_BATCH = 8
 SCENE_PROMPT = "Describe this picture in one sentence, naming the objects in it and their colors."
 OBJECT_PROMPT = "Describe the {label} in this picture in one short sentence: its color, material and markings."
+UNAMBIGUOUS = {"mouse": "computer mouse", "remote": "remote control"}  # or it is given a nose and a tail
 MAX_TOKENS = 48
 CONTEXT = 0.25  # how much of its surroundings an object is shown with, as a share of its size
 
@@ -119,7 +120,8 @@ def _image_of(job: CaptionJob) -> Image.Image | None:
 def _prompt_of(job: CaptionJob) -> str:
     if job.label is None:
         return SCENE_PROMPT
-    return OBJECT_PROMPT.format(label=re.sub(r"[\W_]+", " ", job.label)[:60].strip())  # no control tokens from a label
+    label = re.sub(r"[\W_]+", " ", job.label)[:60].strip()  # no control tokens from a label
+    return OBJECT_PROMPT.format(label=UNAMBIGUOUS.get(label, label))
 
 
 def _whole_sentences(answer: str) -> str:

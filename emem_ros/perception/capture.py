@@ -32,6 +32,7 @@ class Capture:
     pose_depth_in_color: Pose
     pose_sigmas: tuple[float, float]  # metres, radians
     turn_rate_rad_s: float
+    odom: Pose | None  # in the map
     settings: CameraSettings
 
     @property
@@ -50,7 +51,8 @@ class Capture:
             )
         lens = intrinsics_of(self.info, rgb.shape[1], rgb.shape[0], rectified="rect" in self.settings.color_topic)
         depth_m = self._aligned(depth_m, lens)
-        return Frame(self.t, depth_m, lens, self.pose, rgb, self.source, *self.pose_sigmas, self.turn_rate_rad_s)
+        motion = *self.pose_sigmas, self.turn_rate_rad_s, self.odom
+        return Frame(self.t, depth_m, lens, self.pose, rgb, self.source, *motion)
 
     def _aligned(self, depth_m: Floats, lens: Intrinsics) -> Floats:
         height, width = depth_m.shape

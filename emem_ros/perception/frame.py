@@ -26,6 +26,7 @@ class Frame:
     pose_sigma_m: float = 0.0
     pose_sigma_rad: float = 0.0
     turn_rate_rad_s: float = 0.0
+    odom: Pose | None = None  # the odometry frame in the map, where there is one
 
     def __post_init__(self) -> None:
         height, width = self.intrinsics.height, self.intrinsics.width

@@ -23,7 +23,7 @@ def cache_folder() -> Path:
 
 
 def share_the_cpu() -> None:
-    """Call it before torch loads. Its threads would spin while they wait, which on a busy robot slows all severalfold."""
+    """Call it before torch loads. Its threads would spin while they wait, which slows a busy robot severalfold."""
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 

@@ -72,8 +72,8 @@ class Perception:
             boxes, labels = detect_upright(self.detector, frame.color, frame.pose), self.detector.labels
         boxes = _usable(boxes, frame)
         detections = self._detections(frame, boxes) if boxes else []
-        errors = frame.pose_sigma_m, frame.pose_sigma_rad, frame.turn_rate_rad_s
-        camera = Camera(frame.pose, frame.intrinsics, min_pool(frame.depth_m), *errors)
+        motion = frame.pose_sigma_m, frame.pose_sigma_rad, frame.turn_rate_rad_s, frame.odom
+        camera = Camera(frame.pose, frame.intrinsics, min_pool(frame.depth_m), *motion)
         picture = self._picture(frame, boxes, detections) if labels is None or self._may_picture else None
         return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture)
 

@@ -10,6 +10,7 @@ import math
 import zlib
 from collections import deque
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from emem_ros.errors import InputError
@@ -139,21 +140,30 @@ class CameraStream:
         depth_frame = (settings.camera_frame or depth.message.header.frame_id or frame).lstrip("/")
         pose = self._transforms.lookup(settings.map_frame, frame, t, hold_s=hold_s)
         offset = self._transforms.lookup(frame, depth_frame, t, hold_s=hold_s)
-        turn_rate = self._turn_rate(frame, t, pose, hold_s)
+        odom_frame = self._odom_above(frame)
+        odom = self._transforms.lookup(settings.map_frame, odom_frame, t, hold_s=hold_s) if odom_frame else None
+        turn_rate = self._turn_rate(odom_frame or settings.map_frame, frame, t, hold_s)
         if self._is_body_frame(frame, pose):
             pose, offset = pose @ OPTICAL_IN_BODY, OPTICAL_IN_BODY.inverse() @ offset
             if "optical" not in depth_frame:
                 offset @= OPTICAL_IN_BODY
         source = settings.source or f"{self._namespace}/{frame}".strip("/")
         messages = color.message, depth.message, info, self._infos.get("depth_info")
-        return Capture(t, source, *messages, pose, offset, self._pose_sigmas, turn_rate, settings)
+        return Capture(t, source, *messages, pose, offset, self._pose_sigmas, turn_rate, odom, settings)
 
-    def _turn_rate(self, frame: str, t: float, pose: Pose, hold_s: float) -> float:
+    def _odom_above(self, frame: str) -> str | None:
+        """The map's child on the way to the camera, if that is odometry: a loop closure moves it, and not the robot."""
+        above, map_frame = self._transforms.ancestry(frame)[1:], self._settings.map_frame.lstrip("/")
+        return next((child for child, parent in pairwise(above) if parent == map_frame and "odom" in child), None)
+
+    def _turn_rate(self, fixed_frame: str, frame: str, t: float, hold_s: float) -> float:
         try:
-            before = self._transforms.lookup(self._settings.map_frame, frame, t - TURN_WINDOW_S, hold_s=hold_s)
+            now, before = (
+                self._transforms.lookup(fixed_frame, frame, at, hold_s=hold_s) for at in (t, t - TURN_WINDOW_S)
+            )
         except TransformError:
             return 0.0
-        return pose.angle_to(before) / TURN_WINDOW_S
+        return now.angle_to(before) / TURN_WINDOW_S
 
     def _is_body_frame(self, frame: str, pose: Pose) -> bool:
         """Gazebo stamps images with an x-forward frame. Taken as optical, it would look sideways at the ceiling."""

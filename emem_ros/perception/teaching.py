@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import shutil
 import tempfile
 from collections import Counter
@@ -88,6 +89,22 @@ def starting_model(name: str | None, notify: Notify) -> Any:
         except ModelError as error:
             notify(f"Training from scratch, which takes far more pictures and epochs, because {error}")
             return yolo(UNTRAINED_MODEL)
+
+
+def for_boxes(model: Any) -> Any:
+    """A teacher gives boxes only, so a model for masks or poses gets a head for boxes, and keeps its other weights."""
+    if model.task == "detect":
+        return model
+    if model.task not in ("segment", "pose"):
+        raise ModelError(f"{model.model_name} is a model for the task {model.task!r}, which gives no upright boxes")
+    design = copy.deepcopy(model.model.yaml)
+    design["head"][-1][2:] = "Detect", ["nc"]
+    if scales := design.get("scales"):  # Ultralytics would take the size from the file's name
+        design["scales"] = {"n": scales[design.get("scale") or next(iter(scales))]}
+    with tempfile.TemporaryDirectory() as folder, loading(model.model_name):
+        (file := Path(folder, "boxes.yaml")).write_text(yaml.safe_dump(design))
+        detector = import_ultralytics().YOLO(str(file), task="detect")
+    return detector.load(model.ckpt_path) if model.ckpt else detector
 
 
 def train(model: Any, data: Path, weights: Path, *, epochs: int, image_px: int, notify: Notify) -> float:

@@ -12,7 +12,9 @@ SYSTEM_PYTHON = ["/usr/bin/python3", "-I"]
 
 
 def test_random_trees_agree_with_the_real_tf2():
-    if subprocess.run([*SYSTEM_PYTHON, "-c", "import tf2_py, rospy, geometry_msgs.msg"], capture_output=True).returncode:
+    if subprocess.run(
+        [*SYSTEM_PYTHON, "-c", "import tf2_py, rospy, geometry_msgs.msg"], capture_output=True
+    ).returncode:
         pytest.skip("needs Debian's python3-tf2")
     rng, buffer, links = np.random.default_rng(0), TransformBuffer(), []
     for child in range(1, 14):
@@ -21,7 +23,10 @@ def test_random_trees_agree_with_the_real_tf2():
             pose = Pose(tuple(rng.normal(size=3)), tuple(rng.normal(size=4)))
             buffer.add(parent, f"f{child}", t, pose, static=static)
             links.append((parent, f"f{child}", t, pose.position, pose.orientation, static))
-    lookups = [(f"f{a}", f"f{b}", rng.uniform(99, 111) if i % 5 else None) for i, (a, b) in enumerate(rng.integers(14, size=(600, 2)))]
+    lookups = [
+        (f"f{a}", f"f{b}", rng.uniform(99, 111) if i % 5 else None)
+        for i, (a, b) in enumerate(rng.integers(14, size=(600, 2)))
+    ]
     oracle = [*SYSTEM_PYTHON, Path(__file__).with_name("tf2_oracle.py")]
     answers = json.loads(subprocess.check_output(oracle, input=json.dumps([links, lookups]).encode()))
 

@@ -7,13 +7,10 @@ from emem_ros.errors import InputError
 from emem_ros.geometry.pose import Pose
 from emem_ros.io.bag import bag_frames
 from emem_ros.io.camera_file import read_camera
-from emem_ros.io.log import read_log
-from emem_ros.io.log_frames import frame_of
-from emem_ros.io.log_lines import FrameLine
 from emem_ros.memory.memory import Memory
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings
-from support.bags import KINDS, Sent, camera_info, image, transform, write_bag
+from support.bags import KINDS, Sent, image, transform, write_bag
 from support.camera_cases import (
     CASES,
     COLOR,
@@ -26,6 +23,8 @@ from support.camera_cases import (
     shows_the_cup,
     usual,
 )
+from support.recordings import messages_of, real_frames
+from support.solids import CUP
 
 START = 1_700_000_000.0
 
@@ -51,17 +50,8 @@ def test_each_camera_and_each_fault(tmp_path, name):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_real_frames_come_out_of_each_kind_of_bag_as_out_of_their_log(tmp_path, shared, kind):
-    lines = [line.record for line in read_log(shared / "data/rgbd/tum_fr1_rpy/log.jsonl")]
-    lines = [line for line in lines if isinstance(line, FrameLine)][:8]
-    logged, messages = [frame_of(line) for line in lines], []
-    for line, frame in zip(lines, logged, strict=True):
-        messages += [
-            image("camera/rgb/image_color", float(line.color.stem), "/rgb_optical", frame.color, "rgb8"),
-            image("camera/depth/image", frame.t, "/rgb_optical", frame.depth_m, "32FC1"),
-            camera_info("camera/rgb/camera_info", frame.t, "/rgb_optical", frame.intrinsics),
-            transform("tf", frame.t, "/world", "/rgb_optical", frame.pose),
-        ]
-    bagged = list(bag_frames(write_bag(tmp_path, messages, kind)))
+    logged = real_frames(shared, range(3))
+    bagged = list(bag_frames(write_bag(tmp_path, [sent for frame in logged for sent in messages_of(frame)], kind)))
     for ours, theirs in zip(bagged, logged, strict=True):
         assert (ours.t, ours.intrinsics) == (pytest.approx(theirs.t, abs=1e-6), theirs.intrinsics)
         assert ours.pose.position == pytest.approx(theirs.pose.position) and ours.pose.angle_to(theirs.pose) < 1e-6
@@ -136,6 +126,23 @@ def test_the_localisers_doubt_and_the_turn_rate_reach_the_view(tmp_path):
 
     seen = views_of(write_bag(tmp_path, frames_of(turning)))[-1].camera
     assert (seen.pose_sigma_m, seen.pose_sigma_rad, seen.turn_rate_rad_s) == pytest.approx((0.3, 0.1, 1.0), rel=1e-3)
+
+
+def test_a_loop_closure_is_no_turn_no_move_and_no_second_cup(tmp_path):
+    jump = Pose.planar(1.0, -0.5, 0.35)
+
+    def closing(t):
+        odom = transform("tf", t, "map", "odom", jump if t >= START + 5 else Pose())
+        return [odom, *usual(t, base=transform("tf", t, "odom", "base_link", Pose()))]
+
+    views = views_of(write_bag(tmp_path, frames_of(closing, 12, 1.0)))
+    assert views[-1].camera.odom.position == pytest.approx(jump.position)
+    assert max(view.camera.turn_rate_rad_s for view in views) < 1e-3
+    with Memory.open(None) as memory:
+        changes = [change.kind for view in views for change in memory.observe(view)]
+        [cup] = memory.where("cup")
+    assert changes == ["appeared"]
+    assert cup.candidates[0].position == pytest.approx(jump.apply(CUP.center), abs=0.03)
 
 
 def test_bad_messages_are_counted_and_frames_can_be_thinned(tmp_path):

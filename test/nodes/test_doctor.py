@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from support.camera_cases import CASES, realsense, usual
-from support.live_camera import LiveCamera
 
 from emem_ros.cli.main import main
+from support.camera_cases import CASES, realsense, usual
+from support.live_camera import LiveCamera
 
 
 @pytest.fixture
@@ -13,7 +13,9 @@ def doctor(ros_node, namespace, capsys):
         """The exit status. A loaded machine may need a longer listen before every topic has been discovered."""
         with LiveCamera(ros_node).playing(messages_at):
             for listen_s in ("1.5", "6", "20"):
-                status = main(["doctor", "--namespace", namespace, "--listen", listen_s, "--detector", "none", *arguments])
+                status = main(
+                    ["doctor", "--namespace", namespace, "--listen", listen_s, "--detector", "none", *arguments]
+                )
                 if re.search(expected, said := capsys.readouterr().out, re.DOTALL):
                     return status
         pytest.fail(said)

@@ -1,7 +1,10 @@
 import re
+import shutil
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
+import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.msg import View
@@ -11,8 +14,11 @@ from emem_ros.io.camera_file import read_camera
 from emem_ros.nodes.messages import view_from_message
 from emem_ros.nodes.perception_node import PerceptionNode
 from emem_ros.nodes.processes import NodeSpec
-from support.camera_cases import CASES, RedFinder, localization, realsense, shows_the_cup, usual
+from emem_ros.sim.world import World
+from support.camera_cases import CASES, RedFinder, localization, realsense, scene, shows_the_cup, usual, with_depth
 from support.live_camera import LiveCamera
+from support.recordings import messages_of
+from support.tiny_yolo import table_frames, tiny_yolo
 from support.waiting import listen, wait_until
 
 
@@ -112,6 +118,25 @@ def test_the_localisers_doubt_reaches_the_view(bench):
         lambda t: [localization(t, 0.3, 0.1), *usual(t)], lambda: bench.views and bench.views[-1].camera.pose_sigma_m
     )
     assert bench.views[-1].camera.pose_sigma_m == pytest.approx(0.3)
+
+
+def test_the_node_as_a_process_runs_yolo_from_a_folder(processes, ros_node, namespace, tmp_path):
+    shutil.copy(tiny_yolo(), tmp_path / "best.pt")  # as `emem teach` leaves it
+    topics = {"color_topic": "camera/rgb/image_color", "depth_topic": "camera/depth/image"}
+    parameters = {"detector": tmp_path, "camera_info_topic": "camera/rgb/camera_info", "supports_period_s": 0}
+    processes.start(NodeSpec("perception_node", [topics | parameters], namespace))
+    [frame], views = table_frames(1, seed=6), listen(ros_node, View, "emem/views")
+    LiveCamera(ros_node).play_until(lambda t: messages_of(replace(frame, t=t), "map"), lambda: views, processes)
+    found = {each.label: each.position for each in view_from_message(views[0]).detections}
+    assert found["cup"] == pytest.approx(World().position_of("red cup"), abs=0.04)
+
+
+def test_no_depth_gives_a_view_with_no_position(bench):
+    bench.start()
+    blind = partial(with_depth, pixels=lambda: scene().depth_m * np.inf, encoding="32FC1")
+    bench.camera.play_until(blind, lambda: bench.views)
+    view = view_from_message(bench.views[0])
+    assert view.detections[0].position is None and np.isnan(view.camera.depth_m).all()
 
 
 def test_a_model_that_will_not_load_ends_the_node_at_start_up(processes, namespace, tmp_path):

@@ -2,6 +2,7 @@
 
 import fcntl
 import tempfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,13 @@ import yaml
 from PIL import Image
 
 from emem_ros.geometry.pose import Pose
+from emem_ros.perception.frame import Frame
 from emem_ros.perception.models import cache_folder
 from emem_ros.perception.teaching import starting_model, train
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
 from emem_ros.sim.world import World
 
-RECIPE = 1  # raise it when this file, or the look of the home, changes
+ARCHITECTURE = Path(__file__).with_name("tiny-yolo-seg.yaml")
 LABELS = ("cup", "bowl")
 LENS = camera_intrinsics(320, 240)
 
@@ -29,16 +31,24 @@ def table_shots(count, seed, lens=LENS):
         yield renderer.render(Pose.looking_at(tuple(eye), tuple(target)), lens)
 
 
+def table_frames(count, seed):
+    """A second apart, so that each is a new vote."""
+    rng = np.random.default_rng(seed)
+    for number, shot in enumerate(table_shots(count, seed)):
+        yield Frame(1_700_000_000.0 + number, shot.depth_m(rng), LENS, shot.pose, shot.color)
+
+
 def tiny_yolo():
-    weights = cache_folder() / "test" / f"tiny-yolo-seg-{RECIPE}.pt"
+    recipe = Path(__file__).read_bytes() + ARCHITECTURE.read_bytes() + next(table_shots(1, 0)).color.tobytes()
+    weights = cache_folder() / "test" / f"tiny-yolo-seg-{zlib.crc32(recipe):08x}.pt"
     weights.parent.mkdir(parents=True, exist_ok=True)
     with open(weights.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not weights.exists():
             with tempfile.TemporaryDirectory(dir=weights.parent) as work:
                 _write_data(Path(work))
-                model, fresh = starting_model("yolo11n-seg.yaml", print), Path(work, "fresh.pt")
-                agreement = train(model, Path(work), fresh, epochs=25, image_px=128, notify=print)
+                model, fresh = starting_model(str(ARCHITECTURE), print), Path(work, "fresh.pt")
+                agreement = train(model, Path(work), fresh, epochs=30, image_px=128, notify=print)
                 assert agreement > 0.7, f"the tiny YOLO learned too little: mAP50 {agreement:.2f}"
                 fresh.rename(weights)
     return weights
@@ -47,7 +57,7 @@ def tiny_yolo():
 def _write_data(folder):
     import cv2
 
-    for part, count, seed in (("train", 96, 0), ("val", 8, 1)):
+    for part, count, seed in (("train", 64, 0), ("val", 8, 1)):
         for kind in ("images", "labels"):
             (folder / kind / part).mkdir(parents=True)
         for number, shot in enumerate(table_shots(count, seed)):

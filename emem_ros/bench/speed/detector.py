@@ -31,12 +31,12 @@ FRAMES_PER_TICK = 5  # the memory node ticks twice a second, and so commits the 
 def figures(options: Options) -> Iterator[Figure]:
     frames, rounds = exposures(4 if options.quick else 40), 1 if options.quick else 3
     with tempfile.TemporaryDirectory() as folder:
-        weights = _weights(Path(folder))
+        weights = find_weights(options.detector) if options.detector else _yolo11n(Path(folder))
         yield from _overhead(weights, frames, rounds, options)
         yield from _back_ends(weights, frames[:10], rounds, options)
 
 
-def _weights(folder: Path) -> Path:
+def _yolo11n(folder: Path) -> Path:
     with loading(DEFAULT_MODEL):
         yolo = import_ultralytics().YOLO
     try:

@@ -16,6 +16,7 @@ Run = Callable[[], Iterator[object]]  # does its set-up when called, and then on
 class Options:
     quick: bool = False  # small sizes: shows that the benchmark runs, and little about speed
     cpu_time: bool = False  # on a busy computer: steadier, but blind to waits for the disk
+    detector: str = ""  # YOLO weights to time in place of YOLO11n
 
     @property
     def clock(self) -> Callable[[], float]:

@@ -16,6 +16,7 @@ SECTIONS = ("detector",)  # modules of bench/speed
 def register(commands: Commands) -> None:
     parser = commands.add_parser("bench-speed", help="measure speed side by side; the status is 1 if a goal is missed")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--detector", default="", metavar="MODEL", help="YOLO weights to time (default: YOLO11n)")
     parser.add_argument("--cpu-time", action="store_true", help="on a busy computer: count CPU time, not the clock's")
     parser.add_argument("--quick", action="store_true", help="small sizes, to see that it runs; the status is then 0")
     parser.set_defaults(run=run)
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     for section in args.sections:
         if section not in SECTIONS:
             raise unknown("section", section, SECTIONS)
-    options = Options(args.quick, args.cpu_time)
+    options = Options(args.quick, args.cpu_time, args.detector)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     print(f"{platform.machine()}, cores: {cores}, {'CPU time' if args.cpu_time else 'wall clock'}", flush=True)
     missed = False

@@ -34,18 +34,18 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.perception.teaching import label_pictures, load_teacher, starting_model, train
+    from emem_ros.perception.teaching import for_boxes, label_pictures, load_teacher, starting_model, train
 
     names = {old.strip(): new.strip() or old.strip() for old, _, new in (text.partition("=") for text in args.objects)}
     if args.epochs < 1 or args.size < 64 or args.size % 32:
         raise InputError("--epochs takes 1 or more, and --size a multiple of 32 from 64 up")
     if not args.recording.exists():
         raise InputError(f"{args.recording} does not exist")
-    if args.out.exists() and any(args.out.iterdir()):
-        raise InputError(f"{args.out} is not empty: choose a new folder")
+    if args.out.exists() and (args.out.is_file() or any(args.out.iterdir())):
+        raise InputError(f"{args.out} is not an empty folder: choose a new folder")
     args.out.mkdir(parents=True, exist_ok=True)
 
-    student, teacher = starting_model(args.base, _say), load_teacher(args.teacher, list(names))
+    student, teacher = for_boxes(starting_model(args.base, _say)), load_teacher(args.teacher, list(names))
     with tempfile.TemporaryDirectory(dir=args.out) as work:  # a failure here leaves the folder empty, for the next try
         boxes = label_pictures(_pictures(args), teacher, names, Path(work, "data"))
         data = Path(work, "data").rename(args.out / "model-labelled")
