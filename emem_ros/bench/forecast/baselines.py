@@ -58,27 +58,28 @@ BASELINES: dict[str, Baseline] = {
 }
 
 
-def ask_baselines(patrols: Patrols, questions: Questions, tuning: np.ndarray) -> dict[str, Marks]:
-    """`tuning` marks the questions whose truth may be used.
+def ask_baseline(
+    baseline: Baseline,
+    patrols: Patrols,
+    questions: Questions,
+    tuning: np.ndarray,
+    tested: np.ndarray,
+    each_object: bool = True,
+) -> Marks:
+    """The parameters are those with the best Brier score on the `tuning` questions.
 
-    Each object gets its own best parameters, or else all get the same: whichever way does better on the other
-    questions is reported, which favours the baseline.
+    They are the same for all objects, or with `each_object` each one's own if that does better on the `tested`
+    questions: a choice that favours the baseline.
     """
+    options = []  # for each object, the marks of each choice of parameters
     asked = [np.flatnonzero(questions.objects == thing) for thing in np.unique(questions.objects)]
-    pasts = [Past.of(patrols, int(questions.objects[rows[0]]), questions.t[rows]) for rows in asked]
-    results = {}
-    for name, baseline in BASELINES.items():
-        options = [
-            [Marks.of_table(table, past.index_of(questions.truth[rows])) for table in baseline(past)]
-            for past, rows in zip(pasts, asked, strict=True)
-        ]
-        losses = np.array(
-            [[marks.briers[tuning[rows]].sum() for marks in own] for own, rows in zip(options, asked, strict=True)]
-        )
-        in_order = np.argsort(np.concatenate(asked))
-        tuned = [
-            Marks.joined(own[choice] for own, choice in zip(options, choices, strict=True))[in_order]
-            for choices in (losses.argmin(axis=1), [losses.sum(axis=0).argmin()] * len(options))
-        ]
-        results[name] = min(tuned, key=lambda marks: marks[~tuning].brier)
-    return results
+    for rows in asked:
+        past = Past.of(patrols, int(questions.objects[rows[0]]), questions.t[rows])
+        options.append([Marks.of_table(table, past.index_of(questions.truth[rows])) for table in baseline(past)])
+    losses = np.array(
+        [[marks.briers[tuning[rows]].sum() for marks in own] for own, rows in zip(options, asked, strict=True)]
+    )
+    ways = [np.full(len(asked), losses.sum(axis=0).argmin()), *([losses.argmin(axis=1)] if each_object else [])]
+    tuned = (Marks.joined(own[choice] for own, choice in zip(options, way, strict=True)) for way in ways)
+    in_order = np.argsort(np.concatenate(asked))
+    return min((marks[in_order] for marks in tuned), key=lambda marks: marks[tested].brier)

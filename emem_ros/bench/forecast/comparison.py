@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from emem_ros.bench.forecast.baselines import ask_baselines
+from emem_ros.bench.forecast.baselines import BASELINES, ask_baseline, decay_and_habit
 from emem_ros.bench.forecast.households import household
 from emem_ros.bench.forecast.marks import Marks
 from emem_ros.bench.forecast.placements import Placements
@@ -16,8 +17,11 @@ from emem_ros.bench.forecast.trial import Patrols, Questions, ask_memory
 from emem_ros.geometry.pose import Floats
 
 MEMORY, FIXED = "emem_ros", "configured periods"  # the latter is the memory with `learning: false`
+UNCHANGED = "emem_ros, had the new habits always held"
+HINDSIGHT = "decay + habit, tuned on the test days"
 QUESTIONS = 3000  # in the last fifth of the days, which is the test; and as many in the days before
-CHANGE_DAY, RECOVERY_DAYS, RECOVERY_PATROLS = 28, 56, 8
+CHANGE_DAY, RECOVERY_DAYS, RECOVERY_PATROLS = 28, 49, 8
+_RECOVERY_QUESTIONS_A_DAY = 100
 RECOVERED = 0.8  # the share of the loss from a change that must have been won back
 
 
@@ -27,6 +31,10 @@ class Comparison:
     patrols: int  # a day
     tested: dict[str, list[Marks]]  # by method, for each seed
     daily_brier: dict[str, Floats]  # of `MEMORY` and `FIXED`
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.patrols} patrols a day"
 
     def mean(self, method: str, figure: str) -> float:
         return float(np.mean([getattr(marks, figure) for marks in self.tested[method]]))
@@ -49,7 +57,10 @@ def compare(placements: Placements, patrols_a_day: int, seeds: Sequence[int], qu
         marks = {MEMORY: ask_memory(patrols, asked), FIXED: ask_memory(patrols, asked, learning=False)}
         for method, own in marks.items():
             daily[method].append(_by_day(own, asked))
-        for method, own in (marks | ask_baselines(patrols, asked, tuning=~in_test)).items():
+        for method, baseline in BASELINES.items():
+            marks[method] = ask_baseline(baseline, patrols, asked, ~in_test, in_test)
+        marks[HINDSIGHT] = ask_baseline(decay_and_habit, patrols, asked, in_test, in_test, each_object=False)
+        for method, own in marks.items():
             tested.setdefault(method, []).append(own[in_test])
     curves = {method: np.mean(own, axis=0) for method, own in daily.items()}
     return Comparison(placements.name, patrols_a_day, tested, curves)
@@ -60,28 +71,24 @@ class Recovery:
     """Brier scores, day by day, in a household that changes all its habits on `change_day`."""
 
     change_day: int
-    daily_brier: dict[str, Floats]
-    before: float  # in the last week of the old habits
+    daily_brier: dict[str, Floats]  # of `MEMORY`, `FIXED` and `UNCHANGED`
 
     @property
     def days_to_recover(self) -> int | None:
-        """Until a mean over three days has won back `RECOVERED` of what the first two days lost."""
-        after = self.daily_brier[MEMORY][self.change_day :]
-        goal = self.before + (1 - RECOVERED) * (after[:2].mean() - self.before)
-        reached = np.flatnonzero(np.convolve(after, np.ones(3) / 3, "valid") <= goal)
+        """Until a mean over three days has won back `RECOVERED` of what the change cost on the first two."""
+        cost = (self.daily_brier[MEMORY] - self.daily_brier[UNCHANGED])[self.change_day :]
+        reached = np.flatnonzero(np.convolve(cost, np.ones(3) / 3, "valid") <= (1 - RECOVERED) * cost[:2].mean())
         return int(reached[0]) + 2 if len(reached) else None
 
 
 def recover(seeds: Sequence[int], change_day: int = CHANGE_DAY, days: int = RECOVERY_DAYS) -> Recovery:
-    daily: dict[str, list[Floats]] = {MEMORY: [], FIXED: []}
-    for seed in seeds:
-        placements = household("changing", days, seed, change_day)
+    daily: dict[str, list[Floats]] = {MEMORY: [], FIXED: [], UNCHANGED: []}
+    for seed, method in itertools.product(seeds, daily):
+        placements = household("changing", days, seed, 0 if method == UNCHANGED else change_day)
         patrols = Patrols.of(placements, RECOVERY_PATROLS, seed)
-        asked = Questions.of(placements, (placements.days, 100), seed=seed)
-        for method in daily:
-            daily[method].append(_by_day(ask_memory(patrols, asked, learning=method == MEMORY), asked))
-    curves = {method: np.mean(own, axis=0) for method, own in daily.items()}
-    return Recovery(change_day, curves, float(curves[MEMORY][change_day - 7 : change_day].mean()))
+        asked = Questions.of(placements, (placements.days, _RECOVERY_QUESTIONS_A_DAY), seed=seed)
+        daily[method].append(_by_day(ask_memory(patrols, asked, learning=method != FIXED), asked))
+    return Recovery(change_day, {method: np.mean(own, axis=0) for method, own in daily.items()})
 
 
 def _by_day(marks: Marks, asked: Questions) -> Floats:

@@ -49,11 +49,11 @@ _STRAYS_A_DAY = 1.5  # things that are put down somewhere for no reason
 
 def household(name: str, days: int, seed: int, changes_on_day: int | None = None) -> Placements:
     """People with a weekly routine. On `changes_on_day` every activity gets another hour and another place."""
-    rng, activities = random.Random(seed), ACTIVITIES
+    changed = [_changed(activity, random.Random(f"{seed}/{k}")) for k, activity in enumerate(ACTIVITIES)]
     moves: list[Move] = [(FIRST_MONDAY, thing, place) for thing, place in STORED_AT.items()]
     for day in range(days):
-        if day == changes_on_day:
-            activities = tuple(_changed(activity, rng) for activity in activities)
+        rng = random.Random(f"{seed} {day}")  # a day is the same, whatever the days before it were
+        activities = changed if changes_on_day is not None and day >= changes_on_day else ACTIVITIES
         midnight = FIRST_MONDAY + day * DAY
         for activity in activities:
             if day % 7 in activity.weekdays and rng.random() < activity.chance:

@@ -33,6 +33,11 @@ class Diary:
         rows = np.flatnonzero(self.likelihood[:, 0] < 1)
         return rows, self.likelihood[rows].argmax(axis=1)
 
+    def novelty(self) -> float:
+        """The chance that it is next seen at a new site: by Good and Turing, the share of sites that were seen once."""
+        _, states = self.sightings()
+        return np.count_nonzero(np.bincount(states) == 1) / (len(states) + 10)
+
     def since(self, local_s: float) -> Diary:
         later = self.local_s > local_s
         return replace(self, local_s=self.local_s[later], likelihood=self.likelihood[later])

@@ -11,6 +11,7 @@ from emem_ros.memory.durations import DAY, HOUR, spoken
 from emem_ros.memory.habits.clock import WEEKDAYS
 from emem_ros.memory.habits.outlook import Case
 from emem_ros.memory.habits.routine import FADING, TABLES, Routine
+from emem_ros.memory.habits.searches import Search
 from emem_ros.memory.habits.tables import WEEKLY
 from emem_ros.memory.validity import Period
 
@@ -24,7 +25,7 @@ def of_period(configured: Period, validity_s: float, own_looks: int, class_looks
     if validity_s == configured.seconds:
         return f"{start}, as configured; nothing that was learned changes it yet."
     others = class_looks - own_looks
-    sources = [f"{_times(own_looks, 'later look')} at it"] if own_looks else []
+    sources = [f"{_times(own_looks, 'look')} at it"] if own_looks else []
     sources += [f"{_times(others, 'look')} at other {label} objects"] if others > 0 else []
     basis = " and ".join(sources) or "how long things have stayed there"
     return f"{start} (configured: {spoken(configured.seconds)}), learned from {basis}."
@@ -34,17 +35,13 @@ def of_evidence(case: Case, t: float, spell: Spell) -> Iterator[str]:
     """What has been seen since the last sighting."""
     track = case.track
     if track.how == "told":
-        yield f"A person's word is strong but fallible: it put the chance for {spell(track.site)} at {1 - track.doubt:.0%}."
-    for site, searches in case.vain.items():
-        if searches:
-            when, recall = searches[-1]
-            again = f"{_times(len(searches), 'time')}, last " if len(searches) > 1 else ""
-            yield (
-                f"A search of {spell(site)} did not find it ({again}{spoken(t - when)} ago, with a {recall:.0%} chance "
-                "of seeing it), which shifts probability to the other places."
-            )
+        chance = f"{1 - track.doubt:.0%}"
+        yield f"A person's word is strong but fallible: it put the chance for {spell(track.site)} at {chance}."
+    searches = [_searched(spell(site), own, t) for site, own in case.vain.items() if own]
+    if searches:
+        yield f"A search of {', and of '.join(searches)} did not find it, which shifts probability to the other places."
     for when, companion, site in case.hints:
-        yield f"It tends to move together with {companion}, which was seen at {spell(site)} {spoken(t - when)} ago."
+        yield f"It tends to move together with {companion}, which was seen at {spell(site)} {_ago(t - when)}."
 
 
 def of_destinations(case: Case, spell: Spell) -> str:
@@ -77,6 +74,16 @@ def of_routine(routine: Routine, weights: Floats, lull: float, local_s: float, s
         yield f"Its habits seem to have changed about {spoken(local_s - routine.changed_at)} ago."
     if lull > 0.5:
         yield "Lately it has stayed put when it would usually have moved, so its routine counts for less."
+
+
+def _searched(place: str, searches: list[Search], t: float) -> str:
+    when, recall = searches[-1]
+    again = f"{_times(len(searches), 'time')}, last " if len(searches) > 1 else ""
+    return f"{place} ({again}{_ago(t - when)}, {recall:.0%} thorough)"
+
+
+def _ago(age_s: float) -> str:
+    return "just now" if age_s < 1 else f"{spoken(age_s)} ago"
 
 
 def _times(count: int, noun: str) -> str:

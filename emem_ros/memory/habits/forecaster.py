@@ -81,7 +81,7 @@ class Forecaster:
         return [*sentences, *explanation.of_routine(case.routine, weights, lull, self._clock.local_s(t), spell)]
 
     def validities(self) -> list[ValidityRow]:
-        """Every class of which something has been learned."""
+        """Every class that has been seen."""
         rows = []
         for label in self._holds.labels():
             period, evidence = self._validity.period(label), self._holds.evidence("", label)[1]
@@ -115,10 +115,10 @@ class Forecaster:
 
     def _chances(self, name: str, case: Case, t: float) -> dict[str, float]:
         outlook = look_ahead(case, t, self._clock, self._suspicion(case.hold.period_s))
-        belief = outlook.mixed(self._weights(name, case, t))
+        at_sites = outlook.mixed(self._weights(name, case, t))[1:]
         if case.routine:
-            belief = sharpened(belief, self._panel.sharpness(name, case.routine.rows))
-        return dict(zip(outlook.sites, belief[1:].tolist(), strict=True))
+            at_sites = at_sites.sum() * sharpened(at_sites, self._panel.sharpness(name, case.routine.rows))
+        return dict(zip(outlook.sites, at_sites.tolist(), strict=True))
 
     def _weights(self, name: str, case: Case, t: float) -> Floats:
         if case.routine is None:

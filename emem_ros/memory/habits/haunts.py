@@ -14,7 +14,7 @@ _MOST_SITES = 12  # of one class
 _OFFERED = 5  # of them, to one object
 _MEMORY = 300.0  # at this many counts all are halved, so that old habits fade
 _CLASS_WEIGHT = 4.0  # the whole class counts as at most this many of the object's own stays
-_NOVELTY = 1.0  # and somewhere new as this many
+_NOVELTY = 1.0  # and somewhere new as this many, plus one for each other site where it has stayed only once
 _LEAST_ELSEWHERE = 0.05
 _CACHED = 4096
 
@@ -50,6 +50,7 @@ class Haunts:
     def destinations(self, track: Track, local_s: float) -> dict[str, float]:
         """Where the object is once it has been picked up. What is short of 1 is elsewhere."""
         weights = {site: count for site, count in track.stays.items() if site != track.site}
+        novelty = _NOVELTY + sum(count for count in weights.values() if count <= 1)
         key = track.label, "" if track.site.startswith("@") else track.site, _part(local_s)
         if key not in self._cached:
             if len(self._cached) >= _CACHED:
@@ -58,7 +59,7 @@ class Haunts:
         of_class, unlisted = self._cached[key]
         for site, weight in of_class.items():
             weights[site] = weights.get(site, 0.0) + weight
-        total = max(sum(weights.values()) + unlisted + _NOVELTY, sum(weights.values()) / (1 - _LEAST_ELSEWHERE))
+        total = max(sum(weights.values()) + unlisted + novelty, sum(weights.values()) / (1 - _LEAST_ELSEWHERE))
         same_site = COMES_BACK + (1 - COMES_BACK) * track.shifts / (track.shifts + sum(track.stays.values()) + 1)
         return {track.site: same_site, **{site: (1 - same_site) * weight / total for site, weight in weights.items()}}
 

@@ -34,7 +34,7 @@ from emem_ros.memory.validity import Validity
 _HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
 _DEEPEST = -16.0  # no period is ruled out beyond this log-likelihood, so that a class can change its ways
 _MOST_SURPRISE = 4.0  # one move makes no period more than this many times likelier: a fridge, too, is moved once
-_CLASSES_PER_PLACE = 16
+_CLASSES_PER_PLACE = _PLACES_PER_CLASS = 16
 _WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
 _CACHED_HOLDS = 16384
 _ANY_SPOT = "@"
@@ -55,11 +55,24 @@ def _child_prior(prior: Floats, log_likelihood: Floats) -> Floats:
 class _Node:
     log_likelihood: Floats = field(default_factory=lambda: np.zeros(len(RATES)))
     sent: Floats = field(default_factory=lambda: np.zeros(len(RATES)))  # its last message to its parent
-    evidence: int = 0  # intervals between two looks
 
     def replace(self, old: Floats, new: Floats) -> None:
         summed = self.log_likelihood + new - old
         self.log_likelihood = np.maximum(summed - summed.max(), _DEEPEST)
+
+
+@dataclass
+class _Census:
+    """Of one class."""
+
+    evidence: int = 0  # intervals between two looks
+    places: dict[str, int] = field(default_factory=dict)  # and how many of them began at its commonest places
+
+    def count(self, place: str, intervals: int) -> None:
+        if place not in self.places and len(self.places) >= _PLACES_PER_CLASS:
+            del self.places[min(self.places, key=self.places.__getitem__)]
+        self.evidence += intervals
+        self.places[place] = max(self.places.get(place, 0) + intervals, 0)
 
 
 @dataclass
@@ -95,6 +108,7 @@ class Holds:
     def __init__(self, library: Library, validity: Validity) -> None:
         self._validity = validity
         self._classes = library.records("hold/class", _Node, 1024)
+        self._censuses = library.records("hold/census", _Census, 1024)
         self._groups = library.records("hold/group", _Node, 2048)
         self._objects = library.records("hold/object", _Leaves, 2048)
         self._places = library.records("hold/place", _Place, 1024)
@@ -129,7 +143,7 @@ class Holds:
         if stayed is not None:
             leaves.likelihood[row] = own
             leaves.evidence[row] += 1
-            self._classes.edit(track.label).evidence += 1
+            self._censuses.edit(track.label).count(place, 1)
         message = _message(own)
         if np.abs(message - leaves.sent[row]).max() > _WORTH_SENDING:
             self._pass_up(track.label, place, leaves.sent[row], message)
@@ -138,25 +152,39 @@ class Holds:
     def evidence(self, name: str, label: str) -> tuple[int, int]:
         """How many intervals were seen of the object, and of its whole class."""
         leaves = self._objects.get(name)
-        return sum(leaves.evidence) if leaves else 0, (self._classes.get(label) or _NOTHING).evidence
+        return sum(leaves.evidence) if leaves else 0, (self._censuses.get(label) or _Census()).evidence
+
+    def meet(self, label: str) -> None:
+        """Lists a class, even before anything is learned of it."""
+        if self._censuses.get(label) is None:
+            self._censuses.edit(label)
 
     def labels(self) -> list[str]:
-        return self._classes.names()
+        return self._censuses.names()
 
     def class_period_s(self, label: str) -> float:
-        """The period of a new object of a class at a new place."""
-        prior, node = class_prior(self._validity.period_s(label)), self._classes.get(label) or _NOTHING
-        return period_of(_child_prior(prior, node.log_likelihood) @ BLUR)
+        """The period of a new object of a class, if it is seen at the places where the class has been, as often."""
+        period, census = self._validity.period(label), self._censuses.get(label) or _Census()
+        mixture = [
+            count * self._object_prior(label, place, _NOTHING.sent)
+            for place, count in census.places.items()
+            if count and self._validity.period(label, place) == period
+        ]
+        if not mixture:
+            node = self._classes.get(label) or _NOTHING
+            return period_of(_child_prior(class_prior(period.seconds), node.log_likelihood).dot(BLUR))
+        return period_of(np.sum(mixture, axis=0) / np.sum(mixture))
 
     def relabel(self, name: str, old: str, new: str) -> None:
         """Moves what an object taught from one class to another."""
         leaves = self._objects.get(name) or _Leaves()
+        self.meet(new)
         self._cached.clear()
         for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
             self._pass_up(old, place, sent, _NOTHING.sent)
             self._pass_up(new, place, _NOTHING.sent, sent)
-            self._classes.edit(old).evidence -= evidence
-            self._classes.edit(new).evidence += evidence
+            self._censuses.edit(old).count(place, -evidence)
+            self._censuses.edit(new).count(place, evidence)
 
     def forget(self, name: str) -> None:
         self._objects.delete(name)

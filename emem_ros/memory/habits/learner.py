@@ -74,6 +74,7 @@ class Learner(Forecaster):
             track.learned_until = t
         if not track.site:
             track.disturbed_t = t
+            self._holds.meet(seen.label)
         if seen.site != track.site and seen.how != "handled" and seen.site != GRIPPER:
             self._haunts.add(seen.label, seen.site, self._clock.local_s(t), 1.0)
         if seen.site == track.site and not track.missed and (seen.trust < 1 or seen.how == "told"):

@@ -24,6 +24,7 @@ TABLES = (*DAILY, *WEEKLY)
 HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
 FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
 EXPERTS = FADING + len(chain.CHAINS)
+_STRAYS_AFTER_S = 4 * HOUR
 _HOURLY = DAILY.index("hour")
 _FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a diary that a daily routine is fitted to
 _GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
@@ -43,6 +44,7 @@ class Routine:
     weekly: Floats = field(default_factory=_empty)
     chains: Floats = field(default_factory=_empty)
     hints: Hints = field(default_factory=dict)
+    novelty: float = 0.0
     changed_at: float | None = None  # local time
 
     def tables_at(self, local_s: float) -> Floats:
@@ -63,7 +65,10 @@ class Routine:
         carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
         faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
         chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
-        return np.concatenate([faded.reshape(FADING, -1), chained])
+        strays = self.novelty * -math.expm1(-elapsed_s / _STRAYS_AFTER_S)
+        later = (1 - strays) * np.concatenate([faded.reshape(FADING, -1), chained])
+        later[:, 0] += strays
+        return later
 
 
 def is_due(diary: Diary, routine: Routine | None) -> bool:
@@ -88,4 +93,4 @@ def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, 
         chains[chain.CHAINS.index("lately")] = chain.fit_chains(recent, hourly, None)[0][chain.CHAINS.index("lately")]
     hints = fit_hints(diary, expected, companions) if companions else {}
     daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
-    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints, change)
+    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints, diary.novelty(), change)

@@ -6,6 +6,7 @@ import hashlib
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from emem_ros.memory.habits.shelf import Library
@@ -83,7 +84,5 @@ def _insert(entries: list[list[Any]], entry: list[Any]) -> None:
     if len(entries) > _LIMIT:
         now = entries[-1][0]
         while len(entries) > _KEPT:
-            worth = [
-                a[1] * (b[0] - a[0] + 1) / (now - a[0] + 1) for a, b in zip(entries[:-4], entries[1:], strict=False)
-            ]
+            worth = [a[1] * (b[0] - a[0] + 1) / (now - a[0] + 1) for a, b in pairwise(entries[:-3])]
             del entries[worth.index(min(worth))]

@@ -65,7 +65,8 @@ def test_a_mug_that_never_moves_holds_longer_and_a_new_mug_inherits_that(learner
     assert chance(learner, "mug", at(15), "shelf") > 0.9
     assert chance(learner, "mug_2", at(15), "desk") > 0.5  # by its configured period, 0.2
     assert learner.forecast("phone", at(15)).validity_s == Validity.default().period_s("phone")
-    [row] = learner.validities()
+    row, phone = learner.validities()
+    assert (phone.learned_s, phone.evidence) == (phone.configured_s, 0)
     assert (row.label, row.configured_s, row.pinned) == ("mug", MUG_S, False)
     assert row.learned_s > 10 * MUG_S
     assert 35 <= row.evidence <= 42

@@ -1,0 +1,49 @@
+"""`emem evaluate`: how well the memory forecasts a user's own log."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from emem_ros.cli.arguments import Commands
+from emem_ros.cli.progress import Progress
+from emem_ros.errors import InputError
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("evaluate", help="score the forecasts on a log, and write one HTML page of the result")
+    parser.add_argument("log", type=Path, metavar="LOG")
+    parser.add_argument("-o", "--output", type=Path, default=Path("emem_evaluation.html"), help="default: %(default)s")
+    parser.add_argument("--config", type=Path, help="YAML with validity periods and settings")
+    parser.add_argument("--places", type=Path, help="YAML with places")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from emem_ros.bench.forecast.evaluation import evaluate
+    from emem_ros.bench.forecast.evaluation_page import evaluation_html, summary
+    from emem_ros.io.config_file import read_config
+    from emem_ros.io.log import read_log
+    from emem_ros.io.places_file import read_places
+
+    config, places = read_config(args.config), read_places(args.places) if args.places else []
+    lines, progress = read_log(args.log), Progress("lines played")
+    _check_output(args)
+    try:
+        scored = evaluate(lines, config, places, progress)
+    finally:
+        progress.clear()
+    page = evaluation_html(scored, f"Forecasts on {args.log.name}")
+    args.output.write_text(page, encoding="utf-8", errors="replace")
+    figures = ", ".join(f"{name} {value}" for name, value in summary(scored).items()) if scored else ""
+    print(figures or "No object is seen twice in this log, so there is no forecast to score.")
+    print(args.output)
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if args.output.is_dir() or not args.output.parent.is_dir():
+        raise InputError(f"--output: {args.output} must be a file in a folder that exists")
+    if args.output.exists() and any(
+        path and args.output.samefile(path) for path in (args.log, args.config, args.places)
+    ):
+        raise InputError(f"--output: {args.output} is one of the inputs")
