@@ -20,6 +20,7 @@ foreach(path emem ${nodes})
 endforeach()
 
 install(DIRECTORY config launch rviz worlds DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(FILES LICENSE NOTICE DESTINATION share/${PROJECT_NAME})
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

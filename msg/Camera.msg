@@ -5,3 +5,5 @@ sensor_msgs/Image depth_m  # 32FC1: small and min-pooled, spanning the full imag
 float64 pose_sigma_m  # standard deviations of the localiser; 0 where it reports none
 float64 pose_sigma_rad
 float64 turn_rate_rad_s
+bool has_odom
+geometry_msgs/Pose odom  # the odometry frame in the map; a jump in it is a loop closure or a relocalisation

@@ -1,7 +1,7 @@
 """Usage: ./run COMMAND
 
   demo [ARGS]         the whole loop, told line by line; `--sim gazebo` runs it in Gazebo
-  test [PYTEST_ARGS]  the tests; `--gazebo` runs those that need Gazebo
+  test [PYTEST_ARGS]  the tests, in parallel if there are no ARGS; `--gazebo` runs those that need Gazebo
   emem ARGS           the command line; try `./run emem --help`
   exec COMMAND ...    any command, with ROS 2 and this package's interfaces at hand
   setup [--gazebo]    set up only
@@ -20,6 +20,7 @@ from bootstrap import gazebo, interfaces, python_env, ros_wheels
 from bootstrap.steps import ROOT, Environment, SetupError, prepend
 
 EMEM = str(ROOT / "scripts" / "emem.py")
+MOST_WORKERS = 4  # each may load several models
 
 
 def main(command: str = "--help", *args: str) -> int:
@@ -41,6 +42,7 @@ def main(command: str = "--help", *args: str) -> int:
         return 0
     if command == "test":
         os.chdir(ROOT)
+        args = args or in_parallel(env)
     argv = {
         "demo": [python, EMEM, "demo", *args],
         "test": [python, "-m", "pytest", *args],
@@ -49,6 +51,14 @@ def main(command: str = "--help", *args: str) -> int:
     }[command]
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
     os.execvpe(argv[0], argv, env)
+
+
+def in_parallel(env: Environment) -> tuple[str, ...]:
+    """Each worker takes whole files, and has a DDS domain of its own."""
+    cores = len(os.sched_getaffinity(0))
+    workers = min(cores, MOST_WORKERS)
+    env.setdefault("OMP_NUM_THREADS", str(cores // workers))
+    return f"--numprocesses={workers}", "--dist=loadfile", "--no-loadscope-reorder"
 
 
 def wants_gazebo(args: tuple[str, ...]) -> bool:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ament_index_python.packages import PackageNotFoundError, get_package_prefix
+from ament_index_python.packages import get_package_prefix, get_packages_with_prefixes
 
 from emem_ros.errors import EmemError
 from emem_ros.geometry.pose import Pose
@@ -70,12 +70,15 @@ class GazeboServer:
 
 
 def bridge_command() -> list[str]:
-    """`ros_gz` where it is installed, and otherwise our own, in the Python that has Gazebo's bindings."""
-    try:
+    """`ros_gz` where it is installed, and otherwise our own, in the Python that has Gazebo's bindings.
+
+    `gz-python` comes with the Gazebo that `./run` installs. A `ros_gz` beside that is built for another, as on Humble.
+    """
+    gz_python = shutil.which("gz-python")
+    if gz_python is None and "ros_gz_bridge" in get_packages_with_prefixes():
         program = Path(get_package_prefix("ros_gz_bridge"), "lib", "ros_gz_bridge", "parameter_bridge")
-    except PackageNotFoundError:
-        return [shutil.which("gz-python") or sys.executable, "-m", "emem_ros.nodes.gazebo_bridge"]
-    return [str(program), *(crossing.argument for crossing in CROSSINGS)]
+        return [str(program), *(crossing.argument for crossing in CROSSINGS)]
+    return [gz_python or sys.executable, "-m", "emem_ros.nodes.gazebo_bridge"]
 
 
 def _start(command: Sequence[str], stdout: int | None = None) -> subprocess.Popen[bytes]:

@@ -28,24 +28,35 @@ def set_up(env: Environment, python: str, build: bool) -> bool:
     stand_ins = [path for path in sorted((ROOT / "stand_ins").iterdir()) if path.is_dir()]
     packages = {path.name: path for path in stand_ins if not _is_installed(path.name, env)} | {"emem_ros": ROOT}
     ros = sourced_distro() or ros_wheels.prefix_for(python).name
-    for name, source in packages.items():
-        files = sorted(path for kind in ("msg", "srv", "action") for path in source.glob(f"{kind}/*.{kind}"))
-        prefix = CACHE / "interfaces" / f"{name}-{digest(ros, CMAKE_LISTS, *files)}"
-        done = prefix / "installed"
-        if not done.exists():
-            if not build:
-                return False
-            with locked(f"interfaces-{name}"):
-                if not done.exists():
-                    build_package(name, files, prefix, env, python)
-                    done.touch()
+    files = {name: _interface_files(source) for name, source in packages.items()}
+    prefixes = {name: CACHE / "interfaces" / f"{name}-{digest(ros, CMAKE_LISTS, *files[name])}" for name in packages}
+    unbuilt = [name for name in reversed(packages) if not (prefixes[name] / "installed").exists()]  # the slowest first
+    if unbuilt:
+        if not build:
+            return False
+        from concurrent.futures import ThreadPoolExecutor
+
+        _require_compiler(python)
+        with ThreadPoolExecutor(2) as pool:  # none needs another, and the generators use one core each
+            list(pool.map(lambda name: _build_once(name, files[name], prefixes[name], env, python), unbuilt))
+    for prefix in prefixes.values():
         expose(env, prefix)
-    _add_executables_and_launch_files(prefix)
+    _add_executables_and_launch_files(prefixes["emem_ros"])
     return True
 
 
-def build_package(name: str, files: list[Path], prefix: Path, env: Environment, python: str) -> None:
-    _require_compiler(python)
+def _interface_files(package: Path) -> list[Path]:
+    return sorted(path for kind in ("msg", "srv", "action") for path in package.glob(f"{kind}/*.{kind}"))
+
+
+def _build_once(name: str, files: list[Path], prefix: Path, env: Environment, python: str) -> None:
+    with locked(f"interfaces-{name}"):
+        if not (prefix / "installed").exists():
+            _build(name, files, prefix, env, python)
+            (prefix / "installed").touch()
+
+
+def _build(name: str, files: list[Path], prefix: Path, env: Environment, python: str) -> None:
     say(f"building the {len(files)} interfaces of {name}")
     shutil.rmtree(prefix, ignore_errors=True)
     source, build = prefix / "work" / name, prefix / "work" / "build"
