@@ -38,6 +38,7 @@ def back_up(store: Store, path: Path) -> None:
         with closing(sqlite3.connect(partial)) as copy:
             store.copy_to(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
+            copy.execute("VACUUM")  # what was forgotten still lies in free pages
             if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise StoreError(f"cannot back up {store.path}: it is damaged ({verdict})")
         for side_file in (f"{path}-wal", f"{path}-shm"):  # the old file's log would be applied to the new one

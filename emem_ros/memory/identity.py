@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TypeVar
 
+from emem_ros.memory.places import place_of
 from emem_ros.memory.records import GRIPPER
 from emem_ros.memory.sight import LOOKS_SAME, Sight, looks_different, similarity
 from emem_ros.memory.thing import Thing
@@ -13,6 +14,7 @@ from emem_ros.memory.update import Update
 
 NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 QUICKEST_MOVE_S = 120.0  # two sightings that are closer in time, with no spot seen empty, are of two objects
+CARRIED_ABOUT_S = 2 * 86400.0  # the longest validity period of things that people carry about
 IN_SETS = {"cup", "mug", "glass", "wine glass", "bowl", "plate", "bottle", "fork", "knife", "spoon", "chair", "book"}
 IN_SETS |= {"apple", "orange", "banana", "carrot", "donut", "potted plant", "towel", "box", "shoe"}
 
@@ -66,26 +68,35 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
 
 def _never_left(update: Update, thing: Thing, sight: Sight) -> bool:
     """It shows on the very spot that it was only inferred to have left: so there were two all along."""
-    left = thing.previous and thing.previous[1]
-    if thing.inferred_at is None or not (left and sight.position) or math.dist(left, sight.position) > NUDGE_M:
+    if thing.inferred_at is None or thing.previous is None:
         return False
-    return _last_searched(update, sight) < thing.inferred_at
+    (site, position), searched_at = thing.previous, _last_searched(update, sight)
+    if position and sight.position:
+        return math.dist(position, sight.position) <= NUDGE_M and searched_at < thing.inferred_at
+    return place_of(site) == sight.place and -math.inf < searched_at < thing.inferred_at
 
 
 def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
-    """A newcomer that looks just like one known object, and like no other, is that object, however rarely it moves.
+    """A newcomer that is like one known object, and like no other, is that object, however rarely it moves.
 
-    What comes in sets must also be new to its place.
+    What comes in sets must also be new to its place. With no embedding to go by, only what people carry about counts.
     """
-    embedding, had_time = sight.detection.embedding, update.t - thing.last_seen >= QUICKEST_MOVE_S
-    if (similarity(thing, embedding) or 0.0) < LOOKS_SAME or thing.large or not had_time:
+    if thing.large or update.t - thing.last_seen < QUICKEST_MOVE_S:
         return False
-    others = (
-        other for other in update.parts.things.kin(thing.label, 16) if other is not thing and not other.missing_at
-    )
-    if any((similarity(other, embedding) or 0.0) >= LOOKS_SAME for other in others):
+    present = (other for other in update.parts.things.kin(thing.label, 16) if other.missing_at is None)
+    if [other.name for other in present if _is_like(other, sight)] != [thing.name]:
         return False
-    return thing.label not in IN_SETS or _last_searched(update, sight) > -math.inf
+    new_here = _last_searched(update, sight) > -math.inf
+    if similarity(thing, sight.detection.embedding) is not None:
+        return new_here or thing.label not in IN_SETS
+    if thing.label in IN_SETS:
+        return bool(sight.color and sight.color == thing.color)
+    return new_here or update.parts.validity.period_s(thing.label, thing.site) <= CARRIED_ABOUT_S
+
+
+def _is_like(thing: Thing, sight: Sight) -> bool:
+    alike = similarity(thing, sight.detection.embedding)
+    return not looks_different(thing, sight.color, None) if alike is None else alike >= LOOKS_SAME
 
 
 def _last_searched(update: Update, sight: Sight) -> float:

@@ -26,6 +26,9 @@ def observe_whole_look(parts: Parts, view: View) -> list[Change]:
         parts.places.mention(name)
     inspected = _searched_places(parts, view)
     sights = [Sight.of(detection) for detection in view.detections]
+    for sight in sights if len(view.inspected) == 1 else ():
+        if sight.position is None and sight.place is None:
+            sight.place = inspected[0].key
 
     known = _identify(update, sights, {place.key for place in inspected})
     found = set()
@@ -37,8 +40,12 @@ def observe_whole_look(parts: Parts, view: View) -> list[Change]:
     for place in inspected:
         for thing in parts.things.at(place.key):
             sought = thing.name not in found and (view.labels is None or thing.label in view.labels)
-            if sought and thing.confirmed and parts.things.get(thing.name) is thing and thing.last_seen < view.t:
+            if not (sought and thing.confirmed and parts.things.get(thing.name) is thing):
+                continue
+            if thing.last_seen < view.t:
                 update.lose(thing, _NOT_FOUND, recall)
+            elif thing.last_seen == view.t:  # another source saw it at this very moment
+                update.miss(thing, 0.0)
         if update.late:
             _file_late_absences(update, place, found)
     parts.history.note_inspection([place.key for place in inspected], view.t, view.source)
@@ -86,7 +93,7 @@ def _identify(update: Update, sights: list[Sight], inspected: set[str]) -> dict[
         around = things.near(sight.position, NEIGHBOURHOOD_M) if sight.position else []
         if place and (sight.place or place.kind != "room"):
             around += things.at(place.key)
-        if update.late or (place and place.kind == "room"):
+        if update.late or (place.kind == "room" if place else sight.position is None):
             around += things.kin(sight.label)
         return [
             (_local_cost(update, _as_of(update, thing), sight, place), thing) for thing in around if thing.confirmed

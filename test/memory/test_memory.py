@@ -189,3 +189,23 @@ def test_a_notebook_needs_neither_ros_nor_a_model():
         "print([name for name in ('torch', 'open3d', 'rclpy', 'transformers') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(("label", "count"), [("keys", 1), ("laptop", 1), ("cup", 2), ("tv", 2)])
+def test_seen_elsewhere_a_personal_thing_has_moved_and_a_common_one_is_another(memory, label, count):
+    see(memory, T, label, "desk")
+    see(memory, T + 600, label, "sofa")
+    assert len(memory.where(label)) == count and memory.where(label)[0].place == "sofa"
+
+
+def test_two_phones_that_were_taken_for_one_are_told_apart_on_the_next_round(memory):
+    for minute, place in enumerate(["desk", "sofa"] * 3):
+        see(memory, T + 300 * minute, "cell phone", place, inspected=[place])
+    assert sorted(phone.place for phone in memory.where("cell phone")) == ["Desk", "sofa"]
+
+
+def test_a_detection_with_no_whereabouts_is_at_the_one_place_that_was_inspected(memory):
+    see(memory, T, "cup")
+    see(memory, T + 60, "cup")
+    see(memory, T + 120, "book", inspected=["desk"])
+    assert [(belief.object, belief.place) for belief in memory.objects()] == [("book-1", "Desk"), ("cup-1", None)]

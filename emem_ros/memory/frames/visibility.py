@@ -17,6 +17,7 @@ MIN_RANGE_M = 0.3
 MIN_SIZE_PX = 10
 THIN_M = 0.045  # depth cannot tell a thinner thing from what it lies on
 CLOSE_M = 2.0
+UNSUPPORTED_M = 0.2
 
 
 class Spot(Enum):
@@ -79,6 +80,13 @@ def judge(
         return Verdict(Spot.TAKEN, depth_m)
     if ((hole | blocked | beside) & through).sum() > 0.25 * count:
         return Verdict(Spot.HIDDEN, depth_m)
+    if thin and max(box.size[:2]) > cell_m:  # with nothing close behind it, depth shows even a thin thing
+        beyond = np.linalg.norm(hits - center, axis=1) > math.hypot(*half) + 2 * margin_m + UNSUPPORTED_M
+        beyond &= ~short
+        if beyond[through].mean() > 0.75:
+            return Verdict(Spot.EMPTY, depth_m)
+        if inside[through].mean() > 0.8 and beyond[~through].sum() > 0.4 * (~through).sum():
+            return Verdict(Spot.TAKEN, depth_m)
     if thin or max(box.size[:2]) < cell_m / 2:
         return Verdict(Spot.OPEN if range_m <= CLOSE_M else Spot.UNSEEN, depth_m)
     return Verdict(Spot.EMPTY, depth_m)

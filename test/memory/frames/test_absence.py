@@ -118,3 +118,12 @@ def test_a_part_of_another_thing_is_not_gone_while_that_thing_stands_there():
     x0, y0, x1, y1 = whole.box_px
     table.look(8, stray=[Box2D("vase", (x0, y1 - 0.4 * (y1 - y0), x1, y1), 0.9)])
     assert table.where("vase") and table.look(10) == []
+
+
+def test_a_thin_thing_on_a_glass_table_shows_in_the_depth():
+    table = Tabletop({"book": standing(1.5, 0.0, (0.2, 0.15, 0.01), round=False)}, furniture=[])
+    from_above = camera(eye=(1.2, 0.0, 1.6))
+    table.look(pose=from_above)
+    assert table.look(15, pose=from_above, missed=["book"]) == []
+    del table.things["book"]
+    assert table.look(3, pose=from_above) == [("vanished", "book-1")]
