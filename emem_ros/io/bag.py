@@ -105,7 +105,8 @@ def _opened(path: Path) -> Iterator[Any]:
         reader = AnyReader(paths, default_typestore=get_typestore(Stores.ROS2_HUMBLE))
         reader.open()
     except Exception as error:  # each format's reader has its own ways to fail
-        raise InputError(f"{path} cannot be read as a bag: {error or type(error).__name__}") from error
+        mend = "If its recorder was killed, try `mcap recover`, `ros2 bag reindex` or `rosbag reindex`"
+        raise InputError(f"{path} cannot be read as a bag: {_cause(error)}. {mend}") from error
     try:
         yield reader
     except InputError as error:
@@ -182,8 +183,12 @@ class _Bag:
                 try:
                     message = self._reader.deserialize(raw, connection.msgtype)
                 except Exception as error:
-                    drop("messages", f"one on {connection.topic} is malformed ({error or type(error).__name__})")
+                    drop("messages", f"one on {connection.topic} is malformed ({_cause(error)})")
                 else:
                     yield connection.topic, nanoseconds * 1e-9, message
         except Exception as error:
-            raise InputError(f"the bag is damaged: {error or type(error).__name__}") from error
+            raise InputError(f"the bag is damaged: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    return str(error).rstrip(".") or type(error).__name__

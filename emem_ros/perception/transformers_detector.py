@@ -12,6 +12,9 @@ DEFAULT_MIN_SCORE = 0.5
 DEFAULT_MIN_SOFTMAX_SCORE = 0.7  # DETR and YOLOS, which have a class for "nothing", score everything higher
 MIN_PERSON_SCORE = 0.3  # better to blur a coat than to miss a face
 LONGEST_SIDE_PX = 640
+# COCO numbers 91 classes and has examples of 80. To claim the others would make every frame a vain search for a plate.
+COCO_IDS = 91
+NEVER_ANNOTATED = {"street sign", "hat", "shoe", "eye glasses", "plate", "mirror", "window", "desk", "door", "blender"}
 
 
 class TransformersDetector:
@@ -26,7 +29,8 @@ class TransformersDetector:
             self._model = pretrained(AutoModelForObjectDetection, name)
             self._model.to(self.device, precision_for(self.device)).eval()
         self._names: dict[int, str] = self._model.config.id2label
-        self.labels = frozenset(self._names.values()) - {"N/A"}
+        labels = frozenset(self._names.values()) - {"N/A"}
+        self.labels = labels - NEVER_ANNOTATED if len(self._names) == COCO_IDS and "zebra" in labels else labels
 
     def detect(self, rgb: Rgb) -> list[Box2D]:
         import torch

@@ -1,9 +1,13 @@
+import string
+
+import numpy as np
 import pytest
 
-from emem_ros.errors import ModelError
+from emem_ros.errors import InputError, ModelError
 from emem_ros.perception import detector
 from emem_ros.perception.detector import FALLBACK_MODEL, load_detector
 from emem_ros.perception.models import precision_for
+from emem_ros.perception.teaching import load_teacher
 from support.recordings import real_frames
 
 
@@ -15,7 +19,7 @@ def test_without_yolos_weights_the_default_says_so_in_one_line_and_takes_detr(sh
     [frame] = real_frames(shared, [12])
     boxes = {each.label: each.box for each in sorted(fallback.detect(frame.color), key=lambda each: each.score)}
     assert boxes["cup"] == pytest.approx((240, 160, 297, 225), abs=10)
-    assert {"keyboard", "tv"} <= set(boxes) and "person" in fallback.labels
+    assert {"keyboard", "tv"} <= set(boxes) and "person" in fallback.labels and len(fallback.labels) == 80
 
 
 @pytest.mark.parametrize(
@@ -48,3 +52,37 @@ def test_cuda_is_half_precision_and_is_not_pretended():
     if not torch.cuda.is_available():
         with pytest.raises(ModelError, match="finds no CUDA GPU"):
             load_detector(FALLBACK_MODEL, device="cuda")
+
+
+SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+
+
+def test_another_family_of_transformers_detector_loads_from_a_folder(tmp_path):
+    """Untrained, so it shows that the parts fit, and nothing of what the model sees."""
+    from transformers import YolosConfig, YolosForObjectDetection, YolosImageProcessor
+
+    config = YolosConfig(**SMALL, num_detection_tokens=5, id2label={0: "cup", 1: "person"})
+    YolosForObjectDetection(config).save_pretrained(tmp_path)
+    YolosImageProcessor().save_pretrained(tmp_path)
+    found = load_detector(str(tmp_path), min_score=0.01).detect(np.zeros((300, 400, 3), np.uint8))
+    assert len(found) == 5 and {each.label for each in found} <= {"cup", "person"}
+    assert found[0].box == pytest.approx((100, 75, 300, 225), abs=10)  # an untrained head says: the middle half
+
+
+def test_an_open_vocabulary_teacher_is_asked_for_the_users_own_words(tmp_path):
+    """Untrained too."""
+    import transformers
+
+    letters = [letter + end for end in ("", "</w>") for letter in string.ascii_letters]
+    vocabulary = {token: number for number, token in enumerate(["!", *letters, "<|startoftext|>", "<|endoftext|>"])}
+    tokenizer = transformers.CLIPTokenizer(vocabulary, [], pad_token="!", model_max_length=16)
+    images = transformers.Owlv2ImageProcessor(size={"height": 32, "width": 32})
+    transformers.Owlv2Processor(images, tokenizer).save_pretrained(tmp_path)
+    text, vision = SMALL | {"vocab_size": len(vocabulary)}, SMALL | {"image_size": 32}
+    config = transformers.Owlv2Config(text_config=text, vision_config=vision, projection_dim=16)
+    transformers.Owlv2ForObjectDetection(config).save_pretrained(tmp_path)
+
+    with pytest.raises(InputError, match="say which objects"):
+        load_teacher(str(tmp_path), [])
+    found = load_teacher(str(tmp_path), ["pill box"], min_score=-1).detect(np.zeros((300, 400, 3), np.uint8))
+    assert {each.label for each in found} == {"pill box", "person"}

@@ -160,6 +160,11 @@ def among_malformed(t):
     return [*usual(t - 0.06, range=short), nowhere, *usual(t)]
 
 
+def too_large(t):
+    rgb = image(COLOR, t, OPTICAL, scene().color, "rgb8")
+    return usual(t, rgb=rgb._replace(fields=rgb.fields | {"width": 100_000, "height": 100_000}))
+
+
 def localization(t, sigma_m, sigma_rad):
     covariance = np.diag([sigma_m**2, 0.0001, 0, 0, 0, sigma_rad**2]).ravel()
     fields = {"header": header(t, "map"), "pose": {"covariance": covariance}}
@@ -194,6 +199,7 @@ CASES = {
     "intrinsics left at another size": Case(
         partial(with_lens, lens=replace(LENS.resized(200, 150), width=400, height=300)), fault="another resolution"
     ),
+    "an image past the size limit": Case(too_large, fault="100000x100000; an image has from 1 to 40,000,000"),
     "no localisation": Case(partial(usual, base=None), fault="no transform names 'map'"),
     "clocks a minute apart": Case(
         lambda t: usual(t, base=transform("tf", t - 60, "map", "base_link", Pose())._replace(t=t)),
