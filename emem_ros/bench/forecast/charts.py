@@ -7,7 +7,7 @@ from html import escape
 from typing import NamedTuple
 
 _WIDTH, _HEIGHT = 340, 210
-_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 322, 12, 168
+_LEFT, _RIGHT, _TOP, _BOTTOM = 62, 322, 12, 168
 
 
 class Point(NamedTuple):
@@ -25,13 +25,14 @@ class Axis(NamedTuple):
 def chart(title: str, x: Axis, y: Axis, lines: Mapping[str, Sequence[Point]]) -> str:
     """`lines` are by CSS class."""
     parts = [f'<text x="{(_LEFT + _RIGHT) / 2}" y="{_HEIGHT - 6}">{escape(x.title)}</text>']
+    parts.append(f'<text transform="translate(10 {(_TOP + _BOTTOM) / 2}) rotate(-90)">{escape(y.title)}</text>')
     parts += [f'<text x="{_x(at)}" y="{_BOTTOM + 16}">{escape(text)}</text>' for at, text in x.ticks.items()]
     for at, text in y.ticks.items():
         parts.append(f'<path class="grid" d="M{_LEFT} {_y(at)}H{_RIGHT}"/>')
         parts.append(f'<text class="y" x="{_LEFT - 6}" y="{_y(at) + 4}">{escape(text)}</text>')
     parts += [_line(kind, points) for kind, points in lines.items()]
     svg = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{escape(title)}">{"".join(parts)}</svg>'
-    return f"<figure><figcaption>{escape(title)}: {escape(y.title)}</figcaption>{svg}</figure>"
+    return f"<figure><figcaption>{escape(title)}</figcaption>{svg}</figure>"
 
 
 def _line(kind: str, points: Sequence[Point]) -> str:

@@ -15,13 +15,13 @@ from emem_ros.memory.durations import DAY, HOUR, MINUTE, WEEK
 
 MOST_CHARTED = 200  # classes; the table lists all
 _AGES_S = {
-    "1 min": MINUTE,
-    "10 min": 10 * MINUTE,
-    "1 h": HOUR,
-    "3 h": 3 * HOUR,
-    "8 h": 8 * HOUR,
-    "1 d": DAY,
-    "1 w": WEEK,
+    "1m": MINUTE,
+    "10m": 10 * MINUTE,
+    "1h": HOUR,
+    "3h": 3 * HOUR,
+    "8h": 8 * HOUR,
+    "1d": DAY,
+    "1w": WEEK,
 }
 _AGE = Axis("time since the last sighting", {(k + 1) / (len(_AGES_S) + 1): name for k, name in enumerate(_AGES_S)})
 _PERCENT = {k / 4: f"{k / 4:.0%}" for k in range(5)}
@@ -101,7 +101,7 @@ def _charts(scored: Sequence[Scored]) -> str:
         "last": _by_age(scored, lambda s: s.stayed, ".0%"),
         "memory": _by_age(scored, lambda s: s.mark.right, ".0%"),
     }
-    accuracy = chart("Accuracy against memory age", _AGE, Axis("right", _PERCENT), right)
+    accuracy = chart("Accuracy against memory age", _AGE, Axis("first guess right", _PERCENT), right)
     return f'<div class="charts">{_reliability(scored)}{accuracy}{_position_error(scored)}</div>'
 
 
@@ -123,7 +123,7 @@ def _position_error(scored: Sequence[Scored]) -> str:
             f'<figure><figcaption>{title}</figcaption><p class="note">These sightings have no positions.</p></figure>'
         )
     top_m = 0.04 * 2 ** next(k for k in range(64) if 0.04 * 2**k >= max(point.y for point in points))
-    metres = Axis("mean", {k / 4: f"{k / 4 * top_m:.3g} m" for k in range(5)})
+    metres = Axis("mean error", {k / 4: f"{k / 4 * top_m:.3g} m" for k in range(5)})
     return chart(title, _AGE, metres, {"memory": [point._replace(y=point.y / top_m) for point in points]})
 
 

@@ -24,6 +24,7 @@ from emem_ros.memory.habits.periods import (
     class_prior,
     interval_likelihood,
     period_of,
+    plausible,
     snapped,
 )
 from emem_ros.memory.habits.searches import Search
@@ -32,7 +33,6 @@ from emem_ros.memory.habits.track import MOST_SITES, Track
 from emem_ros.memory.validity import Validity
 
 _HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
-_DEEPEST = -16.0  # no period is ruled out beyond this log-likelihood, so that a class can change its ways
 _MOST_SURPRISE = 4.0  # one move makes no period more than this many times likelier: a fridge, too, is moved once
 _CLASSES_PER_PLACE = _PLACES_PER_CLASS = 16
 _WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
@@ -58,7 +58,7 @@ class _Node:
 
     def replace(self, old: Floats, new: Floats) -> None:
         summed = self.log_likelihood + new - old
-        self.log_likelihood = np.maximum(summed - summed.max(), _DEEPEST)
+        self.log_likelihood = summed - summed.max()
 
 
 @dataclass
@@ -170,9 +170,7 @@ class Holds:
             for place, count in census.places.items()
             if count and self._validity.period(label, place) == period
         ]
-        if not mixture:
-            node = self._classes.get(label) or _NOTHING
-            return period_of(_child_prior(class_prior(period.seconds), node.log_likelihood).dot(BLUR))
+        mixture = mixture or [self._object_prior(label, "", _NOTHING.sent)]
         return period_of(np.sum(mixture, axis=0) / np.sum(mixture))
 
     def relabel(self, name: str, old: str, new: str) -> None:
@@ -204,7 +202,7 @@ class Holds:
         else:
             others = (self._classes.get(label) or _NOTHING).log_likelihood - group.sent
             prior = _child_prior(class_prior(period.seconds * self._place_factor(label, place)), others)
-        return _child_prior(prior, group.log_likelihood - own_message)
+        return plausible(_child_prior(prior, group.log_likelihood - own_message), period.seconds)
 
     def _place_factor(self, label: str, place: str) -> float:
         """What other classes say of a place: a loft holds everything for longer."""

@@ -20,6 +20,7 @@ RATES = _RATE_BY_PERIOD / 2**OCTAVES  # pick-ups a second
 _AGE_OCTAVES = np.arange(-4.0, 37.0, 0.125)
 _GONE_BY_AGE = (1 - COMES_BACK) * -np.expm1(-np.outer(2**_AGE_OCTAVES, RATES))
 _LEAST_LIKELIHOOD = 1e-4
+_BRIEF_S = 600.0
 _WRONG_GUESSES = 0.12  # the share of configured periods that are far off for a home
 
 
@@ -61,12 +62,24 @@ def snapped(learned_s: float, configured_s: float) -> float:
     return configured_s if math.isclose(learned_s, configured_s, rel_tol=0.01) else learned_s
 
 
+def plausible(weights: Floats, configured_s: float) -> Floats:
+    """A thing that is always gone by the next look may hold for minutes or for seconds. Minutes are likelier."""
+    kept = weights * _plausibility(configured_s)
+    return kept / kept.sum()
+
+
+@lru_cache(maxsize=1024)
+def _plausibility(configured_s: float) -> Floats:
+    octaves_below = np.maximum(math.log2(min(_BRIEF_S, max(configured_s, 1.0) / 4)) - OCTAVES, 0)
+    return np.exp(-0.7 * octaves_below**2) + 1e-12
+
+
 @lru_cache(maxsize=1024)
 def class_prior(period_s: float) -> Floats:
     """Placed so that an object of which nothing is known has exactly this period."""
     centre = target = min(max(math.log2(period_s), 0.0), 32.0)
     for _ in range(8):
-        centre += target - math.log2(period_of(_bell(centre, 0.8, _WRONG_GUESSES) @ BLUR @ BLUR))
+        centre += target - math.log2(period_of(plausible(_bell(centre, 0.8, _WRONG_GUESSES) @ BLUR @ BLUR, period_s)))
     return _bell(centre, 0.8, _WRONG_GUESSES)
 
 

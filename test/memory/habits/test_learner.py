@@ -1,5 +1,6 @@
 """Small households, written out look by look."""
 
+import math
 import random
 
 import pytest
@@ -320,3 +321,26 @@ def test_relabelling_moves_the_evidence_and_forgetting_drops_the_object(learner)
     learner.forget("mug")
     with pytest.raises(KeyError):
         learner.forecast("mug", at(5))
+
+
+@pytest.mark.parametrize("period_s", [HOUR, 3 * HOUR, DAY])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_true_period_is_found_from_looks_that_never_see_a_move(learner, period_s, seed, monkeypatch):
+    monkeypatch.setattr("emem_ros.memory.habits.learner.is_due", lambda *_: False)  # routines only take time here
+    rng, t, sites = random.Random(seed), at(0), {f"mug_{number}": "desk" for number in range(6)}
+    for _ in range(120):
+        gap_s = rng.expovariate(1 / (3 * HOUR))
+        t += gap_s
+        for name in sites:
+            left_s = gap_s
+            while (left_s := left_s - rng.expovariate(-math.log(0.8) / period_s)) > 0:
+                sites[name] = rng.choice([place for place in PLACES if place != sites[name]])
+        see(learner, t, PLACES, **sites)
+    assert period_s / 1.6 < learner.validities()[0].learned_s < period_s * 1.6
+
+
+def test_a_thing_that_is_never_twice_at_one_place_is_expected_somewhere_new(learner):
+    for day, place in enumerate(PLACES):
+        see(learner, at(day), mug=place)
+    forecast = learner.forecast("mug", at(7))
+    assert forecast.elsewhere > 2 * max(forecast.sites.values())

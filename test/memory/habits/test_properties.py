@@ -1,6 +1,7 @@
 """What holds for any looks at all, and what holds however many there are."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 
 from emem_ros.errors import StoreError
 from emem_ros.memory.durations import DAY, HOUR
+from emem_ros.memory.habits.clock import HomeClock
 from emem_ros.memory.habits.learner import Learner
+from emem_ros.memory.habits.outlook import drifted, look_ahead
 from emem_ros.memory.habits.shelf import DictShelf
 from emem_ros.memory.look import Look, Missed, Seen
 from emem_ros.memory.validity import Validity
@@ -95,6 +98,19 @@ def test_neither_a_restart_nor_a_question_changes_any_answer(seed, count):
         restarted.checkpoint()
     t = end_of(looks) + HOUR
     assert answers(taught([], shelf), t) == answers(taught(looks), t)
+
+
+@quick
+@given(seeds, st.integers(1, 12), st.sampled_from((0, HOUR, 9 * DAY)))
+def test_the_short_cut_for_plain_objects_gives_what_the_full_outlook_does(seed, count, age_s):
+    looks = random_looks(seed, count)
+    learner, t = taught(looks), end_of(looks) + age_s
+    for name in LABELS:
+        case = replace(learner._case(name, learner._track(name), t), routine=None, vain={}, hints=[])
+        outlook = look_ahead(case, t, HomeClock("UTC"))
+        assert drifted(case, t) == pytest.approx(
+            {site: outlook.beliefs[0, 1 + outlook.sites.index(site)] for site in drifted(case, t)}
+        )
 
 
 class CountingShelf(DictShelf):
