@@ -10,9 +10,11 @@ from emem_ros.bench.home import generate_home
 from emem_ros.bench.script import Script
 from emem_ros.bench.things import BELONGINGS, COLORS, KINDS, Thing
 from emem_ros.errors import unknown
+from emem_ros.memory.durations import HOUR
 
 EPISODES_PER_HOME = 5  # of each family; they share a floor plan, and nothing else
 SHORTEST_HISTORY, LONGEST_HISTORY, LEAST_GAP = 80, 110, 51
+_BETWEEN_MOVES_S = 0.0, 3 * HOUR  # beside the chores; were it always minutes, the thing would not then lie still
 
 
 class _Ending(NamedTuple):
@@ -58,6 +60,7 @@ def _dynamic_tracking(script: Script) -> _Ending:
     target = script.add(rng.choice(list(BELONGINGS)), route[0])
     script.scatter(_everywhere(script))
     for number, place in enumerate(route):
+        script.t += rng.uniform(*_BETWEEN_MOVES_S)
         script.world.put(target, place, rng)
         script.chores(len(script.steps) + 3, script.outside(place))
         if number and rng.random() < 0.5:

@@ -13,6 +13,7 @@ from emem_ros.bench.episode import Episode, Task, Verdict
 from emem_ros.bench.household import WAKING_HOURS, Household, Life
 from emem_ros.bench.patrol import Patrol
 from emem_ros.bench.script import MONDAY
+from emem_ros.bench.snapshot import BenchMemory
 from emem_ros.bench.things import Thing
 from emem_ros.bench.variants import VARIANTS
 from emem_ros.memory.durations import DAY, HOUR

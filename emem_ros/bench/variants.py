@@ -46,7 +46,10 @@ def _certain(belief: Belief) -> Belief:
 
 
 def remembered_then_nearest(odds: Odds) -> Sequence[int]:
-    order = [int(np.argmax(odds.chance) if odds.chance.max() > 0.3 else np.argmin(odds.first_s))]
+    """A spot that has just been searched comes last, however near it is."""
+    searched = odds.chance < 0.3 * np.median(odds.chance)
+    nearest = np.argmin(np.where(searched, np.inf, odds.first_s))
+    order = [int(np.argmax(odds.chance) if odds.chance.max() > 0.3 else nearest)]
     while left := [spot for spot in range(len(odds.chance)) if spot not in order]:
         order.append(min(left, key=odds.next_s[order[-1]].__getitem__))
     return order

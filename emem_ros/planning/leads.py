@@ -90,13 +90,13 @@ def _remembered(layout: Layout, beliefs: Sequence[Belief]) -> dict[Spot, float]:
         return {spot: AT_A_KNOWN_PLACE * share for spot, share in layout.spread(layout.spots()).items()}
     chances: dict[Spot, float] = {}
     for belief in beliefs:
-        exists = _TWINS ** sum(_may_have_become(belief, other) for other in beliefs)
+        exists = _TWINS ** sum(may_have_become(belief, other) for other in beliefs)
         for spot, chance in layout.chances(belief).items():
             chances[spot] = 1 - (1 - chances.get(spot, 0.0)) * (1 - exists * chance)
     return chances
 
 
-def _may_have_become(older: Belief, newer: Belief) -> bool:
+def may_have_become(older: Belief, newer: Belief) -> bool:
     """The memory cannot tell two cups of a set from one that was moved. Either way, the newer entry is true."""
     alike = older.color is not None and (older.label, older.color) == (newer.label, newer.color)
     return alike and newer.status != "missing" and newer.last_seen - older.last_seen > _TIME_TO_MOVE_S

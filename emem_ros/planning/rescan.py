@@ -24,8 +24,8 @@ from emem_ros.planning.tour import best_tour
 
 _SIDES = 2  # from which an entry's own spot is tried, before looking is given up on it
 _TRY_ELSEWHERE_AGAIN_S = 0.75 * HOUR
-_LIKELY = 0.15  # only so likely a spot is tried again for the same entry
-_LEAST_WORTH = 0.02
+_LIKELY = 0.08  # only so likely a spot is tried again for the same entry
+_LEAST_WORTH, _LEAST_DOUBT = 0.02, 0.07
 _MOST_SPOTS, _MOST_STOPS = 60, 16
 _SHORT_DRIVE_M = 5.0  # a detour of this length halves what a viewpoint is worth
 _HORIZON_S = HOUR  # about how long it is until the next look; a mended entry is worth less if it goes wrong sooner
@@ -123,11 +123,13 @@ class Rescan:
             attempts = self._attempts.get(_key(belief, spot), [])
             if spot == own:
                 if len(attempts) < _SIDES:
-                    yield spot, lasts * max(0.1, min(belief.still_there, 1 - belief.still_there))
-            elif not attempts or (
-                chance >= _LIKELY and self._skills.robot.now() - attempts[-1].t > _TRY_ELSEWHERE_AGAIN_S
-            ):
-                yield spot, lasts * chance
+                    yield spot, lasts * max(_LEAST_DOUBT, min(belief.still_there, 1 - belief.still_there))
+            elif not attempts or (chance >= _LIKELY and self._is_due_again(attempts)):
+                yield spot, lasts * chance * (1 - chance / 2)  # a sure forecast gains less from being confirmed
+
+    def _is_due_again(self, attempts: Sequence[Attempt]) -> bool:
+        """Things come and go, but one that has left the home is looked for ever more rarely."""
+        return self._skills.robot.now() - attempts[-1].t > _TRY_ELSEWHERE_AGAIN_S * 2 ** (len(attempts) - 1)
 
     def _best_viewpoint(self, targets: Sequence[_Target]) -> tuple[BasePose, list[_Target], float] | None:
         """The first stop of the tour that shows the most worth for the time that is left, with the way back."""

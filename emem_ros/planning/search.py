@@ -13,7 +13,7 @@ from emem_ros.memory.durations import spoken
 from emem_ros.planning.costs import LOOK_S, OPEN_S, STOP_S, Odds, SearchOrder, ask_or_look_s
 from emem_ros.planning.dialogue import Dialogue, last_news
 from emem_ros.planning.errand import Replan, Stop
-from emem_ros.planning.leads import OVERLOOKED, Leads
+from emem_ros.planning.leads import OVERLOOKED, Leads, may_have_become
 from emem_ros.planning.request import Request
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.skills import Skills, exactly
@@ -43,7 +43,7 @@ class Search:
         skills = self._skills
         while True:
             skills.errand.check()
-            layout, beliefs = skills.layout(), self._request.beliefs(skills.memory, skills.robot.now())
+            layout, beliefs = skills.layout(), self._beliefs()
             spots, odds = self._odds(
                 {s: p for s, p in self._leads.chances(layout, beliefs).items() if self._opens(s, p)}
             )
@@ -67,6 +67,16 @@ class Search:
     def rule_out(self, spot: Spot) -> None:
         """What was seen at a spot was not there after all."""
         self._leads.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
+
+    def _beliefs(self) -> list[Belief]:
+        """Those of the request, and what was glimpsed since any of them was seen and looks the same."""
+        memory, now = self._skills.memory, self._skills.robot.now()
+        beliefs = self._request.beliefs(memory, now)
+        newest = max(beliefs, key=lambda belief: belief.last_seen, default=None)
+        alike = (
+            [other for other in memory.search(newest.label, now) if may_have_become(newest, other)] if newest else []
+        )
+        return beliefs + [other for other in alike if other.object not in self._request.others]
 
     def _opens(self, spot: Spot, chance: float) -> bool:
         if not (spot.container and spot.status) or has_state(spot.status, "open"):
@@ -170,7 +180,7 @@ class Search:
             skills.eyes.look_at(spot.point, self._seen_since(since))
             if found := self._found(since):
                 return found
-            layout, beliefs = skills.layout(), self._request.beliefs(skills.memory, skills.robot.now())
+            layout, beliefs = skills.layout(), self._beliefs()
             there = [b for b in beliefs if b.status != "missing" and b.position and layout.last_spot(b) == spot]
             if all(belief.unverifiable for belief in there):
                 break
