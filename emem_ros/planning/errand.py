@@ -19,7 +19,7 @@ class Decision:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.doing}: {self.reason}"
+        return f"{self.doing} ({self.reason})" if self.doing.endswith("?") else f"{self.doing}: {self.reason}"
 
 
 @dataclass(frozen=True)

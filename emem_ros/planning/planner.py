@@ -128,7 +128,7 @@ def _look_around(skills: Skills) -> Result:
     skills.report("Looking all round", "I was asked to")
     skills.eyes.sweep(all_round=True)
     seen = skills.seen_since(since)
-    return Result(True, f"I looked all round and saw {len(seen)} object(s).", objects=seen)
+    return Result(True, f"I looked all round and saw {_objects(seen)}.", objects=seen)
 
 
 def _survey(skills: Skills) -> Result:
@@ -138,6 +138,8 @@ def _survey(skills: Skills) -> Result:
     if not planned:
         return Result(False, "The map shows no furniture or walls that I can get to.")
     seen = skills.seen_since(since)
-    return Result(
-        reached > 0, f"I reached {reached} of {planned} viewpoints and saw {len(seen)} objects.", objects=seen
-    )
+    return Result(reached > 0, f"I reached {reached} of {planned} viewpoints and saw {_objects(seen)}.", objects=seen)
+
+
+def _objects(names: tuple[str, ...]) -> str:
+    return "1 object" if len(names) == 1 else f"{len(names)} objects"

@@ -14,7 +14,7 @@ from support.waiting import listen
 def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes, namespace, tmp_path):
     with ExitStack() as stack:
         processes.start(memory_spec(tmp_path, namespace))
-        one = Graph(stack, processes, namespace, rescan=True, rescan_rest_s=0.0)
+        one = Graph(stack, processes, namespace, rescan=True, rescan_rest_s=0.0, answer_timeout_s=0.5)
         two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True, rescan_rest_s=0.0)
         logs = [listen(graph.node, String, "emem/decisions") for graph in (one, two)]
         one.robot.run_stopped = True
@@ -44,3 +44,4 @@ def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes,
         one.until(lambda: (places := headed_for()) and not places[0] & places[1], "each to have a spot of its own")
         one.robot.navigation.mode = "work"
         assert one.find("bottle").result(120).succeeded  # which pre-empts the rescan
+        assert "A newer goal took over." in processes.output(one.planner.key)
