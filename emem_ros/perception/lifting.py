@@ -12,8 +12,9 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, vec3
 from emem_ros.perception.detector import Box2D
-from emem_ros.perception.extents import Extent, may_have_strays, visible_extents, without_strays
+from emem_ros.perception.extents import TOP_BAND_M, Extent, may_have_strays, visible_extents, without_strays
 from emem_ros.perception.frame import Frame, Mask
+from emem_ros.perception.planes import FLOOR_BELOW_M
 from emem_ros.perception.samples import GRID, INNER, IS_RING, Samples, sample_boxes
 from emem_ros.perception.segment import Segments, segment
 from emem_ros.perception.shapes import FURNITURE, Shape, shape_of
@@ -38,14 +39,14 @@ def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
     samples = sample_boxes(frame, found)
     segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]))
     extents = _extents(frame, samples, segments.body, shapes)
-    boxes = []
+    boxes, floor_z = [], -frame.pose.position[2]
     for i, (shape, extent, planes_z) in enumerate(zip(shapes, extents, segments.planes_z.T.tolist(), strict=True)):
         flush = bool(segments.flush[i])
         box = None
         if extent is None or (flush and shape is Shape.ROUND):  # too thin or too clear for the depth camera
             box = _on_support(frame, samples, segments, i, shape)
         if box is None and extent is not None:
-            box = _completed(extent, Shape.PANEL if flush and shape not in FURNITURE else shape, planes_z)
+            box = _completed(extent, Shape.PANEL if flush and shape not in FURNITURE else shape, planes_z, floor_z)
         boxes.append(box and Box(vec3(map(operator.add, box.center, frame.pose.position)), box.size, box.yaw))
     return Lifted(boxes, _is_partial(samples, segments), samples, segments.body)
 
@@ -79,19 +80,14 @@ def _by_side(grid: Mask, width: int) -> Floats:
     return np.stack([grid[:, :width], grid[:, -width:], across[:, :width], across[:, -width:]]).mean(axis=(2, 3))
 
 
-def _completed(seen: Extent, shape: Shape, planes_z: list[float]) -> Box:
+def _completed(seen: Extent, shape: Shape, planes_z: list[float], floor_z: float) -> Box:
     """Adds what the camera cannot see: the far side, and the foot."""
     heading, (long, short) = seen.heading, (seen.along, seen.across)
     if long[1] - long[0] < short[1] - short[0]:
         heading, long, short = heading + math.pi / 2, short, (-long[1], -long[0])
-    length, width, bottom = long[1] - long[0], short[1] - short[0], seen.bottom
+    length, width, bottom = long[1] - long[0], short[1] - short[0], _foot(seen, shape, planes_z, floor_z)
     along, across = sum(long) / 2, sum(short) / 2
 
-    if shape in FURNITURE:
-        bottom = min([bottom, *(z for z in planes_z if bottom - z < TALLEST_LEG_M)])
-    else:
-        largest_gap = max(0.03, 0.35 * (seen.top - bottom))
-        bottom = min(bottom, max((z for z in planes_z if -0.02 < bottom - z < largest_gap), default=bottom))
     height = seen.top - bottom
 
     top_seen = -seen.top > TOP_SEEN_SLOPE * math.hypot(along, across)
@@ -108,6 +104,16 @@ def _completed(seen: Extent, shape: Shape, planes_z: list[float]) -> Box:
     margin = GRID / (GRID - 1)  # the outer samples lie half a step inside the box
     size = vec3(max(THINNEST_M, side) for side in (length * margin, full_width * margin, height))
     return Box(center, size, math.remainder(heading, math.pi))
+
+
+def _foot(seen: Extent, shape: Shape, planes_z: list[float], floor_z: float) -> float:
+    """The height that it stands at: on a plane that was seen around it, or on the map's floor."""
+    if shape not in FURNITURE:
+        largest_gap = max(0.03, 0.35 * (seen.top - seen.bottom))
+        return min(seen.bottom, max((z for z in planes_z if -0.02 < seen.bottom - z < largest_gap), default=math.inf))
+    top_alone = shape is Shape.TABLE and seen.top - seen.bottom <= 2 * TOP_BAND_M
+    floors = [*planes_z, floor_z] if top_alone or seen.bottom - floor_z < FLOOR_BELOW_M else planes_z
+    return min([seen.bottom, *(z for z in floors if seen.bottom - z < TALLEST_LEG_M)])
 
 
 def _on_support(frame: Frame, samples: Samples, segments: Segments, i: int, shape: Shape) -> Box | None:

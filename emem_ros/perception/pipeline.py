@@ -71,7 +71,10 @@ class Perception:
                 raise InputError("a frame needs a colour image for the detector, or else detections of its own")
             boxes, labels = detect_upright(self.detector, frame.color, frame.pose), self.detector.labels
         boxes = _usable(boxes, frame)
-        detections = self._detections(frame, boxes) if boxes else []
+        sure = [
+            found for found in boxes if found.score >= self.settings.min_score
+        ]  # a doubtful person is still blurred
+        detections = self._detections(frame, sure) if sure else []
         motion = frame.pose_sigma_m, frame.pose_sigma_rad, frame.turn_rate_rad_s, frame.odom
         camera = Camera(frame.pose, frame.intrinsics, min_pool(frame.depth_m), *motion)
         picture = self._picture(frame, boxes, detections) if labels is None or self._may_picture else None

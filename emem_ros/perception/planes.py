@@ -44,9 +44,8 @@ def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask
         planes_z[plane] = np.where(found & (is_floor | ~is_furniture), height, np.nan)
         on_plane[plane] = np.abs(samples.z - planes_z[plane, :, None, None]) < thickness[:, None, None]
     # Furniture can fill the image, or hide all the floor in its ring. The map still says where the floor is.
-    floor_z = -frame.pose.position[2]
-    for i in np.flatnonzero(is_furniture & ~(planes_z < floor_z + FLOOR_BELOW_M).any(axis=0)):
-        planes_z[1, i], on_plane[1, i] = floor_z, np.abs(samples.z[i] - floor_z) < 2 * PLANE_BAND_M
+    for i in np.flatnonzero(is_furniture):
+        on_plane[1, i] |= np.abs(samples.z[i] + frame.pose.position[2]) < 2 * PLANE_BAND_M
     return planes_z, on_plane
 
 

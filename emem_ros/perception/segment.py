@@ -48,7 +48,7 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
 
     rim = IS_RIM & samples.in_image
     rim_size = np.maximum(_total(rim), IS_RIM.sum() / 2)
-    inside = np.bincount(patches.ravel(), weight.ravel(), count)
+    inside = np.bincount(patches.ravel(), weight.ravel(), count).astype(float, copy=False)
     outside = np.bincount(patches[:, IS_RIM].ravel(), np.repeat(1 / rim_size, IS_RIM.sum()), count)
     # A large object may touch clutter that leaves the box, so a patch loses its worth only by degrees.
     worth = np.maximum(inside - 1.2 * outside, WORTH_OF_SURROUNDINGS * inside + 0.6 * np.maximum(inside - outside, 0))

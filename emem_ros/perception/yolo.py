@@ -94,7 +94,9 @@ def _taking_rgb(predictor: Any, channels_last: bool) -> type:
     class RgbPredictor(predictor):
         def preprocess(self, images: list[Rgb]) -> Any:
             [padded] = self.pre_transform(images)
-            pixels = torch.from_numpy(np.require(padded, requirements="CW")[None]).to(self.device).permute(0, 3, 1, 2)
+            pixels = (
+                torch.from_numpy(np.require(padded, requirements=("C", "W"))[None]).to(self.device).permute(0, 3, 1, 2)
+            )
             pixels = pixels if channels_last else pixels.contiguous()
             return (pixels.half() if self.model.fp16 else pixels.float()).div_(255)
 

@@ -3,12 +3,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from emem_ros.perception.detector import Box2D
+from emem_ros.perception.frame import Frame
 from emem_ros.perception.pipeline import Perception
-from support.solids import CUP, ROOM, TABLE, Solid, box_of, camera, pixels_of, render
+from support.solids import CUP, LENS, ROOM, TABLE, Solid, box_of, camera, pixels_of, render
 
 KINECT = 0.0015
+LABELS = ("cup", "book", "tv", "oven", "desk", "couch", "toy")
 PHONE = Solid((1.4, -0.1, 0.754), (0.15, 0.07, 0.008), yaw=0.5)
 
 
@@ -209,3 +213,27 @@ def test_a_shelf_has_a_plane_for_each_board_and_a_couch_none_for_its_arms():
         frame = render([*ROOM, *parts], camera((0, 0, 1.5), (2, 0, 0.4)), noise=KINECT)
         [found] = lifted(frame, box_of(label, parts, frame))
         assert sorted(plane.top for plane in found.supports) == pytest.approx(tops, abs=0.02)
+
+
+@pytest.mark.parametrize("label", ["cup", "book", "tv", "chair", "dining table", "toy"])
+@pytest.mark.parametrize("target", [(1, 0, 1), (0, 0.001, 2), (0, 0.001, 0)], ids=["ahead", "up", "down"])
+def test_a_bare_patch_of_depth_is_put_where_it_is(label, target):
+    """As in a log that someone made by hand: no table, no floor, and nothing round."""
+    depth_m = np.full((300, 400), 0.98 if target[2] == 0 else 3.0, np.float32)
+    depth_m[130:170, 180:220] = 0.8
+    frame = Frame(0.0, depth_m, LENS, camera((0, 0, 1), target))
+    [found] = lifted(frame, Box2D(label, (176, 126, 224, 174)))
+    assert math.dist(found.position, frame.pose.apply((0, 0, 0.8))) < (0.12 if target[2] == 0 else 0.06)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.sampled_from(LABELS), st.tuples(*[st.floats(-100, 500)] * 4)), max_size=6),
+    st.sampled_from([1, 3, 40, 300]),
+)
+def test_any_boxes_on_any_size_of_image_give_finite_detections(desk, boxes, step):
+    depth_m = desk.depth_m[::step, ::step]
+    frame = Frame(0.0, depth_m, LENS.resized(*depth_m.shape[::-1]), desk.pose, desk.color[::step, ::step])
+    for found in lifted(frame, *(Box2D(label, np.divide(box, step)) for label, box in boxes)):
+        assert np.isfinite(found.embedding.vector).all()
+        assert found.position is None or (np.isfinite(found.position).all() and 0 < min(found.size) < 10)

@@ -96,6 +96,12 @@ def test_a_picture_comes_once_a_period_and_with_any_new_label():
     assert pictured == [True, False, True, False, True]
 
 
+def test_min_score_holds_for_a_logs_own_boxes_too():
+    weak = [box_of("cup", CUP, scene(), score=0.2)]
+    assert len(Perception().view(scene(), weak).detections) == 1
+    assert not Perception(PerceptionSettings(min_score=0.5)).view(scene(), weak).detections
+
+
 def test_an_empty_frame_is_a_view_too_and_too_many_boxes_are_refused():
     view = Perception(detector=RedFinder()).view(render(ROOM))
     assert (list(view.detections), view.labels) == ([], RedFinder.labels) and view.camera.depth_m.size <= 160 * 120
