@@ -1,4 +1,4 @@
-"""The command line of a checkout. With `--ros-on-demand` first, ROS 2 is set up only if the command turns out to need it."""
+"""The command line of a checkout. With `--ros-on-demand` first, ROS 2 is set up only if the command needs it."""
 
 import os
 import sys

@@ -3,6 +3,8 @@
 import math
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -11,6 +13,7 @@ from nav2_msgs.action import NavigateToPose
 from sensor_msgs.msg import Image
 
 from emem_ros.geometry.pose import Pose
+from emem_ros.memory.memory import Memory
 from emem_ros.nodes.conversions import seconds, to_pose_stamped
 from emem_ros.nodes.goals import Goals
 from emem_ros.nodes.graph import Options, describe
@@ -57,3 +60,10 @@ def test_the_robot_drives_there_though_its_node_stalls_and_sees_a_cup_go(ros_nod
     until(removal.done)
     later = until(lambda: [each for each in images if seconds(each.header.stamp) > seconds(removal.result().now)])
     assert red_pixels(later[0]) == 0
+
+
+def test_the_story_happens_with_the_real_detector_on_gazebos_images(tmp_path):
+    command = [sys.executable, "-m", "emem_ros.cli", "demo", "--sim", "gazebo", "--out", tmp_path]
+    assert subprocess.run(command).returncode == 0
+    with Memory.open(tmp_path / "memory.db", read_only=True) as memory:
+        assert {belief.place for belief in memory.where("cup")} == {"desk", "sideboard"}
