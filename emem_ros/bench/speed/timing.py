@@ -17,6 +17,7 @@ class Options:
     quick: bool = False  # small sizes: shows that the benchmark runs, and little about speed
     cpu_time: bool = False  # on a busy computer: steadier, but blind to waits for the disk
     detector: str = ""  # YOLO weights to time in place of YOLO11n
+    rival: str = ""  # a Python that has the PyPI package emem
 
     @property
     def clock(self) -> Callable[[], float]:

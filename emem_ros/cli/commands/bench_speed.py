@@ -10,13 +10,19 @@ import platform
 from emem_ros.cli.arguments import Commands
 from emem_ros.errors import unknown
 
-SECTIONS = ("detector",)  # modules of bench/speed
+SECTIONS = ("detector", "memory_scale", "memory_rival", "memory_ram", "memory_start")  # modules of bench/speed
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("bench-speed", help="measure speed side by side; the status is 1 if a goal is missed")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--detector", default="", metavar="MODEL", help="YOLO weights to time (default: YOLO11n)")
+    parser.add_argument(
+        "--rival",
+        default="",
+        metavar="PYTHON",
+        help="a Python with the PyPI package emem, as from `python3 -m venv rival && rival/bin/pip install emem`",
+    )
     parser.add_argument("--cpu-time", action="store_true", help="on a busy computer: count CPU time, not the clock's")
     parser.add_argument("--quick", action="store_true", help="small sizes, to see that it runs; the status is then 0")
     parser.set_defaults(run=run)
@@ -28,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     for section in args.sections:
         if section not in SECTIONS:
             raise unknown("section", section, SECTIONS)
-    options = Options(args.quick, args.cpu_time, args.detector)
+    options = Options(args.quick, args.cpu_time, args.detector, args.rival)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     print(f"{platform.machine()}, cores: {cores}, {'CPU time' if args.cpu_time else 'wall clock'}", flush=True)
     missed = False
