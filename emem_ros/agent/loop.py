@@ -29,6 +29,7 @@ class Loop:
         situation, places, order = body.situation(), self._places(), read_order(text)
         labels = situation.labels or {belief.label for belief in memory.objects(situation.t)}
         things = things_named(order.what if order else text, labels, places)
+        things += [situation.held] if situation.held else []
         self._progress = Progress(text, order, things, self._form.retrieves)
         self._question: Call | None = None  # the last one about objects; its answer is refreshed after a failure
         self._sought: Answer = {}  # the first object in that answer
@@ -49,7 +50,10 @@ class Loop:
             if call.tool == "give_up":
                 raise Fallback("the model gave up")
             self._announce(call)
-            self._messages.append(message("user", self._perform(call)))
+            try:
+                self._messages.append(message("user", self._perform(call)))
+            except InputError as error:
+                raise Fallback(f"the model's call was refused ({plain(str(error), 300)})") from error
 
     def _perform(self, call: Call) -> str:
         """Returns the feedback."""

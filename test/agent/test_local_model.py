@@ -1,15 +1,18 @@
 """The real SmolLM2, untuned."""
 
+import math
 from threading import Event
 
 import pytest
 
 from emem_ros.agent.calls import Call, read_call
+from emem_ros.agent.instruct import Instructor
 from emem_ros.agent.local_model import LocalModel
 from emem_ros.agent.model import message
 from emem_ros.agent.prompts import TOOLS
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.bench.models.experiments import Case, Variant, attempt
+from emem_ros.bench.episode import Trial
+from emem_ros.bench.models.lessons import episode_in
 from emem_ros.errors import ModelError
 from support.scripted_model import SMOL_LM
 
@@ -39,7 +42,12 @@ def test_it_stops_when_nobody_waits_and_refuses_what_is_too_long_for_it(model):
         model.reply([message("user", "Hello")], menu, abandoned)
 
 
-def test_a_real_episode_is_the_models_own_success_or_a_stated_fallback(model):
-    outcome = attempt(Case.numbered(2, seed=0), Variant(), model, AgentSettings(model_timeout_s=600.0, model_steps=6))
-    assert outcome["tokens"] > 300
-    assert outcome["success"] != outcome["fallback"]
+def test_a_real_episode_ends_at_its_goal_and_the_model_only_ever_writes_valid_calls(model):
+    episode = episode_in(2, seed=0, unseen=True)
+    trial = Trial(episode, episode.played_memory())
+    trial.robot.max_steps = math.inf  # an untuned model wastes steps before the planner takes over
+    settings = AgentSettings(model_timeout_s=600.0, model_steps=5)
+    result = Instructor(trial.planner(), settings, model).instruct(episode.task.instruction)
+    assert any(decision.reason == "the model chose it" for decision in trial.decisions)
+    assert result.succeeded and trial.verdict().success
+    assert not any(fault in result.fallback for fault in ("JSON", "unknown", "did not"))

@@ -26,6 +26,7 @@ from emem_ros.perception.models import Notify
 _SAVE_EVERY_S = 60.0
 _WARM_UP = 0.05  # of the steps
 _SORTED_BATCHES = 32  # are made at a time, of examples of like length
+_MAY_CHANGE = ("steps", "epochs", "at_once", "gradient_checkpointing")  # when a run goes on
 _NOT_LANGUAGE = ("vision", "visual", "connector", "projector", "lm_head")
 
 
@@ -46,8 +47,10 @@ class Training:
         self._weights = [weight for weight in adapted.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(self._weights, weight_decay=0.0, fused=True)
         digest = hashlib.sha256("".join(each.text for each in self._examples).encode(errors="replace")).hexdigest()
-        self._checkpoint = Checkpoint(folder, {**asdict(recipe), "examples": digest}, adapted, self._optimizer)
+        run = {name: value for name, value in asdict(recipe).items() if name not in _MAY_CHANGE} | {"examples": digest}
+        self._checkpoint = Checkpoint(folder, run, adapted, self._optimizer)
         self.losses = self._checkpoint.restore()
+        self.steps = max(self.steps, len(self.losses))
         folder.mkdir(parents=True, exist_ok=True)
 
     def usable(self, examples: Sequence[Example], notify: Notify) -> list[Encoded]:
@@ -84,7 +87,8 @@ class Training:
         linear = (name for name, module in network.named_modules() if isinstance(module, torch.nn.Linear))
         targets = [name for name in linear if not any(part in name for part in _NOT_LANGUAGE)]
         if self._recipe.gradient_checkpointing:
-            network.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+            enable = getattr(network, "activation_checkpointing_enable", None)  # its name in newer transformers
+            enable() if enable else network.gradient_checkpointing_enable({"use_reentrant": False})
         torch.manual_seed(self._recipe.seed)
         return get_peft_model(network, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets))
 

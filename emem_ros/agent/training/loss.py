@@ -14,6 +14,7 @@ from emem_ros.agent.chat_model import ChatModel, shared_length
 from emem_ros.agent.training.examples import Example
 
 _WORTH_SHARING = 32  # tokens
+_ROUND = 16  # lengths are multiples of this, since a CPU compiles and keeps a bfloat16 kernel for each shape
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,12 @@ def summed_loss(chat: ChatModel, batch: Sequence[Encoded], share_prefix: bool) -
 def _text(chat: ChatModel, batch: Sequence[Encoded], share_prefix: bool) -> tuple[dict[str, Any], Any]:
     """Padding is at the end, where no answer attends to it, so it needs no mask."""
     shared = shared_length([each.tokens[: each.answers.index(True) - 1] for each in batch])
-    shared = shared if share_prefix and len(batch) > 1 and shared >= _WORTH_SHARING else 0
+    shared = shared - shared % _ROUND if share_prefix and len(batch) > 1 and shared >= _WORTH_SHARING else 0
 
     def padded(rows: Sequence[Sequence[int]]) -> Any:
         tensors = [torch.tensor(row[shared:], device=chat.device) for row in rows]
-        return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True)
+        even = torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True)
+        return torch.nn.functional.pad(even, (0, -even.shape[1] % _ROUND))
 
     inputs = {"input_ids": padded([each.tokens for each in batch])}
     if shared:

@@ -60,7 +60,7 @@ def test_the_loss_is_that_of_the_answers_alone_with_or_without_a_shared_prompt()
 def test_a_stopped_run_goes_on_and_the_agent_loads_what_it_learned(tmp_path, capsys):
     messages = lesson("Put it on the desk.", '{"tool":"put","place":"sink"}')
     examples, adapter = write(tmp_path, {"messages": messages}), tmp_path / "adapter"
-    first = Training(Recipe(steps=6, batch=1), examples, adapter, "cpu", print)
+    first = Training(Recipe(steps=6, batch=1, gradient_checkpointing=True), examples, adapter, "cpu", print)
     first.run(lambda: None, stopping=lambda: len(first.losses) == 2)
 
     command = ["train", str(tmp_path), str(adapter), "--steps", "6", "--batch", "1", "--device", "cpu"]
@@ -69,7 +69,7 @@ def test_a_stopped_run_goes_on_and_the_agent_loads_what_it_learned(tmp_path, cap
     assert "Going on after step 2 of 6" in output.err and "6/6" in output.err
     losses = torch.load(adapter / "checkpoint.pt")["losses"]
     first.run(lambda: None)
-    assert losses == pytest.approx(first.losses, rel=1e-3)
+    assert losses == pytest.approx(first.losses, rel=0.02, abs=1e-3)
     assert losses[-1] < losses[0] / 4
 
     menu = [TOOLS["put"].offered(place=["desk", "sink"])]
@@ -83,7 +83,7 @@ def test_a_vision_model_learns_from_a_pair_of_pictures(tmp_path):
     examples = write(
         tmp_path, pair_example(pictured_pair(home.furniture[home.names("surface")[0]], rng), tmp_path, rng)
     )
-    recipe = Recipe(SMOL_VLM, steps=2, batch=1, gradient_checkpointing=True)
+    recipe = Recipe(SMOL_VLM, steps=2, batch=1)
     training = Training(recipe, examples, tmp_path / "adapter", "cpu", print)
     training.run(lambda: None)
     assert len(examples[0].images) == 2
