@@ -148,8 +148,8 @@ def _error_m(belief: Belief | None, episode: Episode) -> float | None:
 
 
 def _is_right(belief: Belief | None, episode: Episode, change: str) -> bool:
-    if belief is None or change == "remove":
-        return belief is not None and belief.status == "missing"
+    if belief is None or belief.status == "missing":
+        return belief is not None and change == "remove"
     error_m, yaw = _error_m(belief, episode), episode.world.lying[episode.target].yaw
     turned_right = belief.yaw is None or abs(math.remainder(belief.yaw - yaw, math.pi)) < RIGHT_RAD
     return error_m is not None and error_m < RIGHT_M and turned_right
@@ -171,7 +171,7 @@ def _first_goal_is_right(episode: Episode, memory: Memory, old_place: str) -> bo
     trial.robot.max_steps = 1
     episode.task.give_to(trial.planner())
     if not trial.robot.goals:
-        return False
+        return episode.target in trial.robot.gaze().things
     (x, y, yaw), pieces = trial.robot.goals[0], episode.world.furniture
     faced = min(pieces, key=lambda name: pieces[name].box.distance_xy((x + math.cos(yaw), y + math.sin(yaw), 0.0)))
     return (faced == old_place) == (episode.world.place_of(episode.target) == old_place)

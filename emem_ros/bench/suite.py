@@ -24,8 +24,8 @@ NEEDED_MEMORY = {
     "interaction_failure": "no_event_memory",
     "experience_generalization": "no_event_memory",
 }
-_THOROUGH_EVERY = 5  # one episode of each home has every variant; the others, those that the headline needs
-_EPISODES_PER_LIVED_IN_HOME, _EPISODES_PER_PROBED_HOME = 25, 50
+_THOROUGH_EVERY = 10  # one episode in so many has every variant; the others, those that the headline needs
+_EPISODES_PER_LIVED_IN_HOME, _EPISODES_PER_PROBED_HOME = 32, 64
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Played:
     family: str
     history_steps: int
     gap_steps: int  # from the last cue to the task
-    cue_objects: int  # truly in the last cue's view
+    cue_objects: int  # the most that were truly in a cue's frame
     verdicts: dict[str, Verdict]
 
 
@@ -94,4 +94,5 @@ def _play(episode: Episode) -> Played:
     played, history = episode.played_memory(), episode.history
     verdicts = {name: VARIANTS[name].verdict(episode, played) for name in names}
     last_cue = max(number for number, step in enumerate(history) if step.cue)
-    return Played(episode.family, len(history), len(history) - 1 - last_cue, history[last_cue].in_view, verdicts)
+    in_view = max(step.in_view for step in history if step.cue)
+    return Played(episode.family, len(history), len(history) - 1 - last_cue, in_view, verdicts)

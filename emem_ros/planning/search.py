@@ -35,6 +35,7 @@ class Search:
     def __init__(self, skills: Skills, dialogue: Dialogue, request: Request, order: SearchOrder, to_pick: bool = False):
         self._skills, self._dialogue, self._request = skills, dialogue, request
         self._order, self._to_pick, self._leads = order, to_pick, Leads()
+        self._began_at = skills.robot.now()
         self._detours_m: dict[Spot, float] = {}
         self._asked = self._swept = self._toured = False
 
@@ -69,14 +70,18 @@ class Search:
         self._leads.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
 
     def _beliefs(self) -> list[Belief]:
-        """Those of the request, and what was glimpsed since any of them was seen and looks the same."""
-        memory, now = self._skills.memory, self._skills.robot.now()
-        beliefs = self._request.beliefs(memory, now)
-        newest = max(beliefs, key=lambda belief: belief.last_seen, default=None)
-        alike = (
-            [other for other in memory.search(newest.label, now) if may_have_become(newest, other)] if newest else []
-        )
-        return beliefs + [other for other in alike if other.object not in self._request.others]
+        """Those of the request, and glimpses that may be the object: a newer one that looks the same, or, for want of
+        anything better, an earlier one in another colour, which a frame or two can get wrong."""
+        memory, now, request = self._skills.memory, self._skills.robot.now(), self._request
+        beliefs = request.beliefs(memory, now)
+        if newest := max(beliefs, key=lambda belief: belief.last_seen, default=None):
+            alike = (other for other in memory.search(newest.label, now) if may_have_become(newest, other))
+            return beliefs + [other for other in alike if other.object not in request.others]
+        if request.color is None:
+            return []
+        sure = {belief.object for belief in memory.where(request.label, now)}
+        unsure = (b for b in memory.search(request.label, now) if b.object not in sure and b.label == request.label)
+        return [belief for belief in unsure if belief.last_seen < self._began_at]
 
     def _opens(self, spot: Spot, chance: float) -> bool:
         if not (spot.container and spot.status) or has_state(spot.status, "open"):
