@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import TypeVar
 
-from emem_ros.memory.places import place_of
+from emem_ros.memory.places import place_of, site_of
 from emem_ros.memory.records import GRIPPER
 from emem_ros.memory.sight import LOOKS_SAME, Sight, looks_different, similarity
 from emem_ros.memory.thing import Thing
@@ -14,6 +14,7 @@ from emem_ros.memory.update import Update
 
 NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 QUICKEST_MOVE_S = 120.0  # two sightings that are closer in time, with no spot seen empty, are of two objects
+EXPECTED = 0.03  # at a place where it has been before, this chance of turning up beats a brand-new object
 CARRIED_ABOUT_S = 2 * 86400.0  # the longest validity period of things that people carry about
 IN_SETS = {"cup", "mug", "glass", "wine glass", "bowl", "plate", "bottle", "fork", "knife", "spoon", "chair", "book"}
 IN_SETS |= {"apple", "orange", "banana", "carrot", "donut", "potted plant", "towel", "box", "shoe"}
@@ -59,7 +60,11 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
     if _never_left(update, thing, sight):
         return None
     age_s = abs(update.t - thing.last_seen)
-    stays = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites[thing.site]
+    sites = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites
+    stays, place = sites[thing.site], update.place_of(sight)
+    haunt = site_of(place) if place and site_of(place) != thing.site and site_of(place) in thing.spots else ""
+    if (expected := sites.get(haunt, 0.0)) >= EXPECTED:
+        return 2 - expected + mismatch(thing, sight)
     lone = len(update.parts.things.kin(thing.label, 2)) < 2
     if thing.how != "told" and stays >= (0.8 if lone else 0.5) and not _recognised(update, thing, sight):
         return None

@@ -177,6 +177,9 @@ class Frame:
         ).all(1)
         for thing in (unseen[k] for k in np.flatnonzero(framed)):
             if self.view.t > thing.last_seen:
+                if thing.streak and not thing.confirmed and self.witness.differs_from(thing.ballot):
+                    thing.streak = 0
+                    self.parts.things.save(thing)
                 verdict = self._look_for(thing)
                 spots[thing.name] = verdict.spot
                 absence.count_against(

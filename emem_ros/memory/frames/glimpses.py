@@ -34,7 +34,7 @@ def start(update: Update, sight: Sight, witness: Witness) -> Thing:
 def support(update: Update, glimpse: Thing, sight: Sight, witness: Witness) -> None:
     if witness.votes_on(glimpse):
         glimpse.hits += 1
-        glimpse.streak = 1 if glimpse.unanswered or glimpse.hidden else glimpse.streak + 1
+        glimpse.streak += 1
         glimpse.misses = _FADE * glimpse.misses + min(_LONGEST_GAP, max(glimpse.unanswered, glimpse.hidden / 2))
         glimpse.unanswered, glimpse.against, glimpse.hidden = 0, 0.0, 0
         measure.describe(glimpse, sight)
