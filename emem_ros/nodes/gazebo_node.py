@@ -20,7 +20,7 @@ from emem_ros.sim.wheeled import Measurement, WheeledManipulator
 from emem_ros.sim.world import World
 
 START_TIMEOUT_S = 180.0
-REPEAT_S = 0.5
+REPEAT_S = 1.0
 
 
 class GazeboNode(SimNode):
@@ -33,6 +33,7 @@ class GazeboNode(SimNode):
         if settings.detector != "none":
             raise InputError("the ground-truth detector needs the built-in renderer: use sim:=home")
         self._measured_t = self._used_t = 0.0  # on Gazebo's clock
+        self._reported_t = 0.0
         self._started = time.monotonic()
         self._servos = [self.create_publisher(Float64, joint.topic, 1) for joint in topics.JOINTS]
         self._goals_rad: tuple[float, ...] = ()
@@ -71,6 +72,12 @@ class GazeboNode(SimNode):
     def _advance(self, dt_s: float) -> None:
         super()._advance(dt_s)
         self._camera.follow(self._used_t, self._t, self._gazebo.shows_the_world)
+
+    def _report_pose(self) -> None:
+        """Every node wakes for a report, so none is sent while the clock stands, but for a newcomer now and then."""
+        if self._t != self._reported_t or time.monotonic() - self._reported > REPEAT_S:
+            self._reported_t = self._t
+            super()._report_pose()
 
     def _skip(self, duration_s: float) -> None:
         self._camera.retake()

@@ -17,13 +17,14 @@ from emem_ros.resources import resource
 SIMULATORS = ("home", "gazebo", "isaac")
 NODE_NAMES = {  # by executable
     **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
+    "uplink_node": "emem_uplink",
     "gazebo_node": "emem_sim",
 }
 _TF_TOPICS = ("tf", "tf_static")
 _SHARED_BY_A_FLEET = (
     *(name for name in vars(MemoryClient) if name[0] != "_"),
     "calendar",
-    "views",
+    "deliver",
     "changes",
     "claims",
 )
@@ -100,6 +101,8 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
         nodes.append(node("gazebo_node", use_sim_time=False))
     if options.perception:
         nodes.append(node("perception_node"))
+    if options.memory_namespace and options.memory_namespace.strip("/") != options.namespace.strip("/"):
+        nodes.append(node("uplink_node"))
     if options.memory:
         defaults = {"map_name": f"sim_{sim}"} if sim else {}
         if sim in ("home", "gazebo"):

@@ -27,6 +27,7 @@ from emem_ros.nodes import markers, messages
 from emem_ros.nodes.calendar import Calendar
 from emem_ros.nodes.captioner_watch import CaptionerWatch
 from emem_ros.nodes.conversions import now_s, seconds, to_stamp
+from emem_ros.nodes.deliveries import Deliveries
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.memory_services import SERVICES, STORE_FAULT, invoke
 from emem_ros.nodes.parameters import declare, parameter
@@ -66,7 +67,8 @@ class MemoryNode(Node):
         CaptionerWatch(self, self._diagnostics)
         self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
-        self._input = ViewInput(self, self._input_settings, self._calendar, self._observe, self._diagnostics.drop)
+        self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics.drop)
+        self._deliveries = Deliveries(self, memory, self._input.admit, self._announce, self._diagnostics.drop)
         for method, service in SERVICES.items():
             self.create_service(service.type, f"emem/{method}", partial(self._serve, method))
         self.create_service(GetCalendar, "emem/calendar", self._tell_the_date)
@@ -99,8 +101,12 @@ class MemoryNode(Node):
     def _now(self) -> float:
         return self._calendar.now(now_s(self))
 
-    def _observe(self, view: View) -> None:
+    def _date(self, stamp_s: float, clock_s: float, max_lead_s: float) -> float:
+        t = self._calendar.date(stamp_s, clock_s, max_lead_s)
         self._keep_offset()
+        return t
+
+    def _observe(self, view: View) -> None:
         self._announce(self._memory.observe(view, sync=False))
         self._views += 1
 
@@ -170,7 +176,8 @@ class MemoryNode(Node):
             self._diagnostics.drop("work", repr(error))
 
     def _figures(self) -> dict[str, object]:
-        views = {"views": self._views, "repeated views": self._input.repeated}
+        taken, repeated = self._views + self._deliveries.taken, self._input.repeated + self._deliveries.repeated
+        views = {"views": taken, "repeated views": repeated}
         return {"store": self._path, "objects": self._memory.count(), **views}
 
 

@@ -1,4 +1,4 @@
-"""The memory node's subscriptions: views and a user's own detections, checked, and dated by the store's calendar."""
+"""What the memory node and the uplink subscribe to: views and a user's own detections, checked and dated."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from emem_ros.errors import InputError
 from emem_ros.geometry.pose import Pose
 from emem_ros.geometry.transforms import TransformError
 from emem_ros.memory.view import View
-from emem_ros.nodes.calendar import Calendar
 from emem_ros.nodes.conversions import now_s, seconds
 from emem_ros.nodes.messages import view_from_message
 from emem_ros.nodes.own_detections import view_from_detections
@@ -42,11 +41,11 @@ class ViewInput:
         self,
         node: Node,
         settings: InputSettings,
-        calendar: Calendar,
+        date: Callable[[float, float, float], float],  # as `Calendar.date`
         take: Callable[[View], None],
         drop: Callable[[str, object], None],
     ) -> None:
-        self._node, self._settings, self._calendar, self._take, self._drop = node, settings, calendar, take, drop
+        self._node, self._settings, self._date, self._take, self._drop = node, settings, date, take, drop
         self._simulated = node.get_parameter("use_sim_time").value
         self._waiting: deque[tuple[float, msg.View | Detection3DArray]] = deque()
         self._repeats = Repeats()
@@ -67,13 +66,18 @@ class ViewInput:
                 return
             self._waiting.popleft()
             try:
-                view = self._dated(self._to_view(message))
-                if not self._simulated or self._repeats.is_news(view.source, view.t):
+                if view := self.admit(message):
                     self._take(view)
-                else:
-                    self.repeated += 1
             except Exception as error:  # whatever a message holds, it must not stop the node
                 self._drop("views" if isinstance(message, msg.View) else "detections", error)
+
+    def admit(self, message: msg.View | Detection3DArray) -> View | None:
+        """The dated view, or None for a repeat. A message that cannot be used raises."""
+        view = self._dated(self._to_view(message))
+        if self._simulated and not self._repeats.is_news(view.source, view.t):
+            self.repeated += 1
+            return None
+        return view
 
     def _receive(self, message: msg.View | Detection3DArray) -> None:
         self._waiting.append((time.monotonic(), message))
@@ -108,4 +112,4 @@ class ViewInput:
         return frame.lstrip("/") in ("", self._settings.map_frame)
 
     def _dated(self, view: View) -> View:
-        return replace(view, t=self._calendar.date(view.t, now_s(self._node), self._settings.max_clock_lead_s))
+        return replace(view, t=self._date(view.t, now_s(self._node), self._settings.max_clock_lead_s))

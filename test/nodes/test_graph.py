@@ -53,8 +53,12 @@ def test_a_robot_of_a_fleet_reaches_the_shared_memory_and_keeps_its_own_actions_
     nodes = specs(namespace="robot_1", memory_namespace="/", rviz="true")
     remappings = nodes["planner_node"].remappings
     assert (nodes["memory_node"].namespace, nodes["planner_node"].namespace) == ("/", "robot_1")
-    assert (remappings["emem/where"], remappings["emem/views"]) == ("/emem/where", "/emem/views")
-    assert not {"emem/find_object", "tf"} & set(remappings)
+    assert (remappings["emem/where"], nodes["uplink_node"].remappings["emem/deliver"]) == (
+        "/emem/where",
+        "/emem/deliver",
+    )
+    assert "uplink_node" not in specs(namespace="home", memory_namespace="/home")
+    assert not {"emem/find_object", "emem/views", "tf"} & set(remappings)
     assert nodes["rviz2"].remappings == {"/tf": "tf", "/tf_static": "tf_static", "emem/markers": "/emem/markers"}
 
 
