@@ -44,7 +44,8 @@ class Figure:
             for word, goal in (("at most", self.at_most), ("at least", self.at_least))
             if goal is not None
         ]
-        return f"{self.what}: {self.value:.2f} {self.unit}{f' ({self.detail})' if self.detail else ''}{''.join(goals)}"
+        value = f"{self.value:,}" if isinstance(self.value, int) else f"{self.value:.2f}"
+        return f"{self.what}: {value} {self.unit}{f' ({self.detail})' if self.detail else ''}{''.join(goals)}"
 
 
 def side_by_side(runs: Sequence[Run], steps: int, rounds: int, options: Options) -> list[float]:
