@@ -244,3 +244,14 @@
       rate_hz: 3.0
       # Take a frame only at rest, once the last gave a view; the clock waits for a slow detector
       lockstep: false
+
+/**/emem_uplink:
+  ros__parameters:
+    # RAM for views that the memory does not have yet (from 1 to 100000)
+    outbox_mb: 200.0
+    # The frame that positions are remembered in
+    map_frame: map
+    # A stamp further ahead of this node's clock is refused (from 0 to 86400)
+    max_clock_lead_s: 60.0
+    # Take a Detection3D's id as the object's lasting name, as of a tag
+    trust_detection_ids: false
