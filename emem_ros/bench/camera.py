@@ -84,13 +84,20 @@ class Gaze:
         return framed and not any(other.hides(outline) for other in self._outlines)
 
     def depth_m(self) -> Floats:
-        """The room's walls, and each box as a flat patch at its centre's depth."""
+        """The room's walls, what things stand on, and each box as a flat patch at its centre's depth."""
         cos, sin, cos_tilt, sin_tilt = self._turn
-        ahead, walls = cos_tilt + sin_tilt * _DOWN, []
-        for axis, direction in enumerate((cos * ahead + sin * _RIGHT, sin * ahead - cos * _RIGHT)):
+        ahead, fall = cos_tilt + sin_tilt * _DOWN, np.maximum(cos_tilt * _DOWN - sin_tilt, 1e-6)
+        rays, walls = (cos * ahead + sin * _RIGHT, sin * ahead - cos * _RIGHT), []
+        for axis, ray in enumerate(rays):
             to_middle_m = self._room.center[axis] - self.eye[axis]
-            walls.append((self._room.size[axis] / 2 + to_middle_m * np.sign(direction)) / (np.abs(direction) + 1e-9))
+            walls.append((self._room.size[axis] / 2 + to_middle_m * np.sign(ray)) / (np.abs(ray) + 1e-9))
         depth: Floats = np.maximum(np.minimum(*walls), 0.1)
+        for piece in self.uncovered:
+            if (outline := self.outline(piece.box)) and abs(outline.u - _COLUMNS / 2) < _COLUMNS / 2 + outline.half_u:
+                level_m = (HEIGHT_M - piece.floor_z) / fall
+                sides_m = piece.box.size[:2] if abs(math.cos(piece.box.yaw)) > 0.5 else piece.box.size[1::-1]
+                x, y = (np.abs(self.eye[k] - piece.box.center[k] + level_m * rays[k]) < sides_m[k] / 2 for k in (0, 1))
+                np.minimum(depth, level_m, out=depth, where=x & y)
         for near_m, u, v, half_u, half_v in self._outlines:
             if u + half_u > 0 and v + half_v > 0:
                 rows = slice(max(0, int(v - half_v)), int(v + half_v) + 1)
