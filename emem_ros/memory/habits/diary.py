@@ -34,9 +34,9 @@ class Diary:
         return rows, self.likelihood[rows].argmax(axis=1)
 
     def novelty(self) -> float:
-        """The chance that it is next seen at a new site: by Good and Turing, the share of sites that were seen once."""
+        """The chance that a move is to a new site: by Good and Turing, the share of moves to a site seen only once."""
         _, states = self.sightings()
-        return np.count_nonzero(np.bincount(states) == 1) / (len(states) + 10)
+        return float(np.count_nonzero(np.bincount(states) == 1) / (np.count_nonzero(np.diff(states)) + 4))
 
     def since(self, local_s: float) -> Diary:
         later = self.local_s > local_s

@@ -11,7 +11,7 @@ from emem_ros.memory.habits.forecaster import Forecaster
 from emem_ros.memory.habits.outlook import look_ahead
 from emem_ros.memory.habits.routine import fit_routine, is_due
 from emem_ros.memory.habits.shelf import DictShelf, Library, Shelf
-from emem_ros.memory.habits.track import Track
+from emem_ros.memory.habits.track import MOST_SITES, Track
 from emem_ros.memory.look import Look, Missed, Seen
 from emem_ros.memory.records import GRIPPER
 from emem_ros.memory.validity import Validity
@@ -70,6 +70,8 @@ class Learner(Forecaster):
         self.relabel(seen.object, seen.label)
         track = self._tracks.edit(seen.object)
         chance_absent = 1.0
+        if seen.site != track.site:
+            track.if_false = self._belief_before(seen, track, t)
         if seen.site != track.site or seen.shifted or seen.how != "seen":
             track.learned_until = t
         if not track.site:
@@ -80,6 +82,13 @@ class Learner(Forecaster):
         if seen.site == track.site and not track.missed and (seen.trust < 1 or seen.how == "told"):
             chance_absent = track.doubt + periods.rate_for(self._validity.period_s(track.label)) * (t - track.t)
         track.sight(seen, t, serial, chance_absent)
+
+    def _belief_before(self, seen: Seen, track: Track, t: float) -> dict[str, float]:
+        """What a doubtful move falls back on, with the vain searches before it taken into account."""
+        if track.site in ("", GRIPPER) or (seen.trust >= 1 and seen.how != "told"):
+            return {}
+        sites = self.forecast(seen.object, t).sites
+        return {site: sites[site] for site in sorted(sites, key=sites.__getitem__)[-MOST_SITES:]}
 
     def _miss(self, missed: Missed, t: float, serial: int) -> None:
         track = self._tracks.get(missed.object)

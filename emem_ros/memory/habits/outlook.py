@@ -17,7 +17,6 @@ from emem_ros.memory.habits.track import Track
 _SEARCHES_PER_SITE = 4  # earlier ones are taken as one
 _LEAST_LIKELIHOOD = 1e-6
 _NEW_SITE = 0.2  # the share of elsewhere that any one new site is taken to have
-_BACK_WHERE_IT_WAS = 0.7  # if the last sighting was false
 
 
 @dataclass(frozen=True)
@@ -51,13 +50,12 @@ class Outlook:
 
 
 def sites_of(track: Track, destinations: Mapping[str, float], routine: Routine | None) -> list[str]:
-    came_from = [track.came_from] if track.came_from else []
-    return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *came_from]))
+    return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *track.if_false]))
 
 
 def drifted(case: Case, t: float) -> dict[str, float]:
     """What `look_ahead` comes to with no routine and no vain search, which is most objects, at far less cost."""
-    untouched = float(case.hold.weights.dot(np.exp(case.hold.rates * (case.track.t - t))))
+    untouched = min(float(case.hold.weights.dot(np.exp(case.hold.rates * (case.track.t - t)))), 1.0)
     chances = {site: (1 - untouched) * share for site, share in case.destinations.items()}
     for site, share in _at_sighting(case).items():
         chances[site] = chances.get(site, 0.0) + untouched * share
@@ -102,15 +100,13 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
 
 def _at_sighting(case: Case) -> dict[str, float]:
     """What is short of 1 is elsewhere."""
-    track, chances = case.track, {}
-    if track.doubt:
-        back = _BACK_WHERE_IT_WAS if track.came_from else 0.0
-        scale = track.doubt * (1 - back) / (1 - case.destinations[track.site])
-        chances = {site: scale * share for site, share in case.destinations.items()}
-        if back:
-            chances[track.came_from] = chances.get(track.came_from, 0.0) + track.doubt * back
-    chances[track.site] = 1 - track.doubt
-    return chances
+    track = case.track
+    if not track.doubt:
+        return {track.site: 1.0}
+    leaves = 1 - case.destinations[track.site]
+    otherwise = track.if_false or {site: share / leaves for site, share in case.destinations.items()} | {track.site: 0}
+    chances = {site: track.doubt * share for site, share in otherwise.items()}
+    return chances | {track.site: 1 - track.doubt + chances.get(track.site, 0.0)}
 
 
 def _as_states(chances: Mapping[str, float], sites: list[str]) -> Floats:

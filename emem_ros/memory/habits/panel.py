@@ -20,14 +20,14 @@ from emem_ros.memory.habits.shelf import Library
 _PRIOR = np.log([0.1, *[0.5 / FADING] * FADING, *[0.1] * (EXPERTS - FADING)])
 _SEDENTARY_S = 3 * DAY  # a thing that holds for much longer than this has hardly a daily routine
 _STAYING = len(HALF_LIVES_S)  # the expert for a lull: the slowest fade into the table for any hour
-_OWN_GAIN, _OWN_KEPT = 0.8, 0.985  # per nat, and per sighting
+_OWN_GAIN, _OWN_KEPT = 0.7, 0.985  # per nat, and per sighting
 _HOME_SIGHTINGS, _HOME_KEPT = 100.0, 0.999  # the home's record counts as at most this many of the object's own
-_WORST_NATS = 5.0  # one sighting costs an expert no more than this
+_WORST_NATS = 3.5  # one sighting costs an expert no more than this
 _STAGES = (16, 64)  # rows of a diary: young routines are judged apart from grown ones
 _LULL_LASTS_S, _LULL_SHARE, _LULL_GAIN = 4 * DAY, 0.2, 1.8
 _POWERS = np.array([0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.75])
-_POWER_PRIOR = -0.5 * (np.log(_POWERS / 1.1) / 0.2) ** 2
-_POWER_GAIN = 2.0  # nats for each unit of Brier score
+_POWER_PRIOR = -0.5 * (np.log(_POWERS / 1.15) / 0.2) ** 2
+_POWER_GAIN = 3.0  # nats for each unit of Brier score
 
 
 @dataclass

@@ -24,7 +24,6 @@ TABLES = (*DAILY, *WEEKLY)
 HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
 FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
 EXPERTS = FADING + len(chain.CHAINS)
-_STRAYS_AFTER_S = 4 * HOUR
 _HOURLY = DAILY.index("hour")
 _FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a diary that a daily routine is fitted to
 _GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
@@ -65,9 +64,11 @@ class Routine:
         carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
         faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
         chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
-        strays = self.novelty * -math.expm1(-elapsed_s / _STRAYS_AFTER_S)
-        later = (1 - strays) * np.concatenate([faded.reshape(FADING, -1), chained])
-        later[:, 0] += strays
+        later = np.concatenate([faded.reshape(FADING, -1), chained])
+        if self.novelty:
+            strays = self.novelty * np.maximum(later - beliefs, 0)
+            later -= strays
+            later[:, 0] += strays.sum(axis=1)
         return later
 
 

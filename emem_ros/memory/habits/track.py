@@ -21,7 +21,7 @@ class Track:
     serial: int = 0  # of the look that saw it, which orders looks with equal stamps
     how: str = "seen"
     doubt: float = 0.0  # the chance that it was not at `site` even then
-    came_from: str = ""  # where it probably is if the sighting was false
+    if_false: dict[str, float] = field(default_factory=dict)  # the belief before the doubtful news that moved it here
     learned_until: float = 0.0  # confirmations since then have not been learned from yet
     disturbed_t: float = 0.0  # when it was first seen, or a move of it was last learned from
     has_routine: bool = False
@@ -35,7 +35,6 @@ class Track:
         trust = min(max(seen.trust, 0.0), TRUST_IN_A_WORD if seen.how == "told" else 1.0)
         self.doubt = max((1 - trust) * min(chance_absent, 1.0), _LEAST_DOUBT[seen.how])
         if seen.site != self.site:
-            self.came_from = "" if self.site == GRIPPER or seen.how == "handled" else self.site
             if seen.how != "handled" and seen.site != GRIPPER:
                 self._count_stay(seen.site)
         elif seen.shifted and seen.how == "seen":

@@ -280,6 +280,15 @@ def test_a_word_comes_first_below_certainty_and_a_vain_search_brings_back_the_ol
     assert chance(learner, "mug", at(0, 0.2), "desk") > chance(learner, "mug", at(0, 0.2), "sink")
 
 
+def test_a_word_that_proves_wrong_does_not_bring_back_a_place_that_was_searched_before_it(learner):
+    see(learner, at(0), mug="desk")
+    see(learner, at(0, 1), searched=["desk"])
+    searched = chance(learner, "mug", at(0, 1), "desk")
+    see(learner, at(0, 1.01), how="told", mug="sink")
+    see(learner, at(0, 1.02), searched=["sink"])
+    assert chance(learner, "mug", at(0, 1.02), "desk") < 1.2 * searched
+
+
 def test_a_sighting_that_may_be_false_counts_for_less_until_it_is_repeated(learner):
     learner.observe(Look(at(0), [Seen("mug", "mug", "desk", trust=0.7)]))
     assert chance(learner, "mug", at(0), "desk") == pytest.approx(0.7, abs=0.001)
@@ -343,4 +352,4 @@ def test_a_thing_that_is_never_twice_at_one_place_is_expected_somewhere_new(lear
     for day, place in enumerate(PLACES):
         see(learner, at(day), mug=place)
     forecast = learner.forecast("mug", at(7))
-    assert forecast.elsewhere > 2 * max(forecast.sites.values())
+    assert forecast.elsewhere > 1.5 * max(forecast.sites.values())

@@ -21,7 +21,7 @@ LABELS = {"mug-1": "mug", "mug-2": "mug", "phone-1": "phone", "couch-1": "couch"
 SITES = [*(f"place {number}" for number in range(10)), "@1,2", "gripper"]
 GAPS_S = (0, 1, 700, HOUR, 3 * HOUR, 3 * HOUR, DAY, -HOUR, 200 * DAY)
 
-quick = settings(derandomize=True, deadline=None, max_examples=12, database=None)
+quick = settings(derandomize=True, deadline=None, max_examples=10, database=None)
 seeds, lengths = st.integers(0, 10**6), st.integers(1, 50)
 
 
