@@ -24,7 +24,8 @@ Key = tuple[str, str, int]  # RViz namespace, the object or place, and which of 
 UNKNOWN_SIZE = (0.1, 0.1, 0.1)
 LEAST_GHOST_PROBABILITY = 0.05
 ARROW_SHOWN_S = HOUR
-TEXT_HEIGHT_M = 0.07
+TEXT_HEIGHT_M = 0.1
+FURNITURE_M = 0.6  # what is longer is drawn faintly, with its label at its foot, so that things on it stand out
 REDNESS = {"fresh": (0.0, 0.35), "suspect": (0.5, 0.75), "stale": (0.9, 1.0), "missing": (1.0, 1.0)}
 
 
@@ -50,7 +51,7 @@ def draw(beliefs: Iterable[Belief], places: Sequence[Place], moves: Mapping[str,
         if (move := moves.get(belief.object)) and t - move.t < ARROW_SHOWN_S:
             start, end = _spot(move.from_position, move.from_place, boxes), _spot(move.position, move.place, boxes)
             if start and end and start != end:
-                arrow = Shape(Marker.ARROW, (0, 0, 0), (0.015, 0.05, 0.06), (0.2, 0.6, 1.0, 1.0), points=(start, end))
+                arrow = Shape(Marker.ARROW, (0, 0, 0), (0.025, 0.08, 0.12), (0.2, 0.6, 1.0, 1.0), points=(start, end))
                 shapes["moves", belief.object, 0] = arrow
     return shapes
 
@@ -59,14 +60,14 @@ def _draw_object(belief: Belief, boxes: Mapping[str, Box], t: float) -> Iterator
     size, yaw = _visible(belief.size or UNKNOWN_SIZE), round(belief.yaw or 0.0, 2)
     spot = _spot(belief.position, belief.place, boxes)
     if spot:
-        yield ("objects", belief.object, 0), Shape(Marker.CUBE, spot, size, _color(belief), yaw)
+        yield ("objects", belief.object, 0), Shape(Marker.CUBE, spot, size, _color(belief, size), yaw)
         odds = "missing" if belief.status == "missing" else f"{belief.still_there:.0%}"
-        text = f"{belief.object}\n{_age(t - belief.last_seen)}/{odds}"  # RViz 2 draws a space far too wide
+        text = f"{belief.object}\n{_age(t - belief.last_seen)}/{odds}"
         yield ("labels", belief.object, 0), _label(text, spot, size, alpha=1.0)
     for slot, candidate in enumerate(belief.candidates):
         ghost = _spot(candidate.position, candidate.place, boxes)
         if ghost and ghost != spot and candidate.probability >= LEAST_GHOST_PROBABILITY:
-            color = (0.7, 0.7, 1.0, round(0.2 + 0.5 * candidate.probability, 1))
+            color = (0.7, 0.7, 1.0, round(0.3 + 0.5 * candidate.probability, 1))
             text = f"{belief.object}?\n{candidate.probability:.0%}"
             yield ("ghosts", belief.object, 2 * slot), Shape(Marker.CUBE, ghost, size, color, yaw)
             yield ("ghosts", belief.object, 2 * slot + 1), _label(text, ghost, size, alpha=0.6)
@@ -83,17 +84,18 @@ def _visible(size: Vec3) -> Vec3:
     return vec3(max(round(side, 2), 0.02) for side in size)
 
 
-def _color(belief: Belief) -> Color:
+def _color(belief: Belief, size: Vec3) -> Color:
     """Green through yellow to red, as the chance that it is still there falls to a half."""
     low, high = REDNESS[belief.status]
     redness = round(min(max(2 * (1 - belief.still_there), low), high), 1)
     red, green, blue = colorsys.hsv_to_rgb((1 - redness) / 3, 0.9, 0.95)
-    return red, green, blue, 0.35 if belief.status == "missing" else 0.8
+    return red, green, blue, 0.3 if belief.status == "missing" or max(size) > FURNITURE_M else 0.9
 
 
 def _label(text: str, spot: Vec3, size: Vec3, alpha: float) -> Shape:
-    above = (spot[0], spot[1], spot[2] + size[2] / 2 + 1.5 * TEXT_HEIGHT_M)
-    return Shape(Marker.TEXT_VIEW_FACING, above, (0.0, 0.0, TEXT_HEIGHT_M), (1.0, 1.0, 1.0, alpha), text=text)
+    up_m = -size[2] / 2 if max(size) > FURNITURE_M else size[2] / 2 + 2 * TEXT_HEIGHT_M
+    at, text = (spot[0], spot[1], spot[2] + up_m), text.replace(" ", "_")  # RViz 2 draws a space far too wide
+    return Shape(Marker.TEXT_VIEW_FACING, at, (0.0, 0.0, TEXT_HEIGHT_M), (1.0, 1.0, 1.0, alpha), text=text)
 
 
 def _age(age_s: float) -> str:
