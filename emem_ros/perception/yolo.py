@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from emem_ros.errors import ModelError
 from emem_ros.perception.detector import Box2D
@@ -26,8 +27,10 @@ def import_ultralytics() -> Any:
         os.environ.setdefault(variable, value)
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]  # OpenVINO then does without it
+    plain_open = Image.open
     import ultralytics
 
+    Image.open = plain_open  # it puts in one of its own, which answers a damaged image with an ImportError
     return ultralytics
 
 

@@ -1,11 +1,14 @@
 """The real Ultralytics path, on a tiny model that is trained once and cached."""
 
+import io
 import math
 import shutil
 
 import numpy as np
 import pytest
 
+from emem_ros.errors import InputError
+from emem_ros.perception.decoding import decode_color
 from emem_ros.perception.detector import load_detector
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
@@ -69,6 +72,12 @@ def test_each_back_end_finds_the_same(weights, shots, backend):
 def test_weights_are_found_in_a_folder(weights, tmp_path):
     shutil.copy(weights, tmp_path / "mine.pt")
     assert load_detector(str(tmp_path)).labels == set(LABELS)
+
+
+def test_with_ultralytics_loaded_a_damaged_image_is_still_named():
+    import_ultralytics()
+    with pytest.raises(InputError, match="the picture is not an image"):
+        decode_color(io.BytesIO(b"torn"), "the picture")
 
 
 def test_half_precision_is_asked_for_on_cuda_in_words_that_ultralytics_takes():
