@@ -21,6 +21,7 @@ _PUBLIC = {
         *("Belief", "Candidate", "Change", "Explanation", "Nearby", "PlaceStatus"),
         *("PutOption", "Relation", "Scene", "Sighting", "State"),
     ),
+    "perception.text": ("TextEmbedder",),
     "geometry.box": ("Box",),
     "geometry.pose": ("Pose",),
     "geometry.pinhole": ("Intrinsics",),
