@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import queue
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -171,6 +172,7 @@ class PlannerNode(Node):
     def _why_no_rescan(self) -> str:
         rested = self.planner.is_rested()
         needs = {"memory node": self._memory.is_ready(), "map": self._robot.grid(), "pose": self._robot.pose()}
+        needs["time from the memory"] = self._robot.knows_the_time()
         if lacking := [name for name, there in needs.items() if not there]:
             return f"I have no {' and no '.join(lacking)}"
         if reason := self.planner.why_no_rescan():
@@ -184,6 +186,7 @@ class PlannerNode(Node):
     def _perform(self, task: Task) -> Result:
         self._supervisor.task = task
         try:
+            self._await_the_time(task)
             return Result(False, task.stop_reason) if task.stop_reason else task.work()
         except EmemError as error:
             return Result(False, str(error))
@@ -194,6 +197,13 @@ class PlannerNode(Node):
             self._robot.settle()
             with self._lock:
                 self._supervisor.task, self._newest = None, None if self._newest is task else self._newest
+
+    def _await_the_time(self, task: Task) -> None:
+        deadline = time.monotonic() + self._settings.memory_timeout_s
+        while not (self._robot.knows_the_time() or task.stop_reason):
+            if time.monotonic() > deadline:
+                raise EmemError("no memory node tells me the time: is one running, with this ROS_DOMAIN_ID?")
+            self._robot.wait()
 
     def _to_message(self, result: Result, message: Any) -> Any:
         for name in ("succeeded", "message", "object", "place", "objects", "fallback"):

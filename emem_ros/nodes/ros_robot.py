@@ -21,6 +21,7 @@ from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.conversions import now_s, to_duration, to_header, to_point, to_pose_stamped
 from emem_ros.nodes.diagnostics import Diagnostics
 from emem_ros.nodes.goals import ActiveGoals, Goals, by_status
+from emem_ros.nodes.memory_clock import MemoryClock, memory_is_elsewhere
 from emem_ros.nodes.parameters import parameter
 from emem_ros.nodes.robot_state import RobotState, StateSettings
 from emem_ros.planning.grid import Grid
@@ -86,6 +87,7 @@ class RosRobot:
     def __init__(self, node: Node, settings: RobotSettings, diagnostics: Diagnostics):
         self._node, self._settings, timeout_s = node, settings, settings.server_timeout_s
         self._state = RobotState(node, diagnostics, settings)
+        self._memory_clock = MemoryClock(node) if memory_is_elsewhere(node) else None
         self._navigation = Goals(node, NavigateToPose, "navigate_to_pose", timeout_s)
         self._drives = [self._navigation.active, *(ActiveGoals(node, name) for name in settings.other_drive_actions)]
         self._spin = Goals(node, Spin, "spin", timeout_s)
@@ -99,7 +101,11 @@ class RosRobot:
         node.create_timer(0.5, self._keep_watch, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def now(self) -> float:
-        return now_s(self._node)
+        """In a fleet, the memory's time: the uplink dates this robot's views by it."""
+        return self._memory_clock.now() if self._memory_clock else now_s(self._node)
+
+    def knows_the_time(self) -> bool:
+        return self._memory_clock is None or self._memory_clock.is_known
 
     def steady_s(self) -> float:
         return time.monotonic()
@@ -152,7 +158,7 @@ class RosRobot:
         step = manipulation
         goal = Manipulate.Goal(action=step.action, label=step.label, object=step.object, place=step.place)
         if step.point:
-            header = to_header(self.now(), self._settings.map_frame)
+            header = to_header(now_s(self._node), self._settings.map_frame)
             goal.point, goal.has_point = PointStamped(header=header, point=to_point(step.point)), True
         return self._arm.send(goal)
 

@@ -25,7 +25,7 @@ class Graph:
 
     def __init__(self, stack, processes, namespace, home=None, world=None, **parameters):
         options = Options(perception=False, memory=False, namespace=namespace, memory_namespace=home or "")
-        (self.planner,) = describe(options, {"planner_node": QUICK | parameters})
+        *_, self.planner = describe(options, {"planner_node": QUICK | parameters})
         self.processes, self.namespace = processes, namespace
         processes.start(self.planner)
         self.robot = FickleRobot(stack.enter_context(background_node(namespace)), world, home)
