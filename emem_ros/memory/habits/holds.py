@@ -36,6 +36,7 @@ _HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
 _MOST_SURPRISE = 4.0  # one move makes no period more than this many times likelier: a fridge, too, is moved once
 _CLASSES_PER_PLACE = _PLACES_PER_CLASS = 16
 _WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
+_CROWD, _SAMPLE_OF_A_CROWD = 64, 32  # of a class with more objects, one in so many teaches it
 _CACHED_HOLDS = 16384
 _ANY_SPOT = "@"
 
@@ -65,6 +66,7 @@ class _Node:
 class _Census:
     """Of one class."""
 
+    objects: int = 0
     evidence: int = 0  # intervals between two looks
     places: dict[str, int] = field(default_factory=dict)  # and how many of them began at its commonest places
 
@@ -142,9 +144,9 @@ class Holds:
         own = np.maximum(own / own.max(), 1e-12)
         if stayed is not None:
             leaves.likelihood[row] = own
-            leaves.evidence[row] += 1
-            self._censuses.edit(track.label).count(place, 1)
-        message = _message(own)
+            leaves.evidence[row] += 1 + len(track.put_off)
+            self._censuses.edit(track.label).count(place, 1 + len(track.put_off))
+        message = _message(own) if track.teaches else _NOTHING.sent
         if np.abs(message - leaves.sent[row]).max() > _WORTH_SENDING:
             self._pass_up(track.label, place, leaves.sent[row], message)
             leaves.sent[row] = message
@@ -154,10 +156,11 @@ class Holds:
         leaves = self._objects.get(name)
         return sum(leaves.evidence) if leaves else 0, (self._censuses.get(label) or _Census()).evidence
 
-    def meet(self, label: str) -> None:
-        """Lists a class, even before anything is learned of it."""
-        if self._censuses.get(label) is None:
-            self._censuses.edit(label)
+    def meet(self, label: str) -> bool:
+        """Counts a new object, and says whether it is to teach its class."""
+        census = self._censuses.edit(label)
+        census.objects += 1
+        return census.objects <= _CROWD or census.objects % _SAMPLE_OF_A_CROWD == 0
 
     def labels(self) -> list[str]:
         return self._censuses.names()
@@ -176,7 +179,8 @@ class Holds:
     def relabel(self, name: str, old: str, new: str) -> None:
         """Moves what an object taught from one class to another."""
         leaves = self._objects.get(name) or _Leaves()
-        self.meet(new)
+        self._censuses.edit(old).objects -= 1
+        self._censuses.edit(new).objects += 1
         self._cached.clear()
         for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
             self._pass_up(old, place, sent, _NOTHING.sent)
@@ -184,7 +188,8 @@ class Holds:
             self._censuses.edit(old).count(place, -evidence)
             self._censuses.edit(new).count(place, evidence)
 
-    def forget(self, name: str) -> None:
+    def forget(self, name: str, label: str) -> None:
+        self._censuses.edit(label).objects -= 1
         self._objects.delete(name)
 
     def _posterior(self, label: str, place: str, leaves: _Leaves | None) -> Floats:

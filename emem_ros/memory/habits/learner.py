@@ -21,6 +21,7 @@ _CONFIRMATION = 0.2  # what a sighting at the same site counts among a class's h
 _CALM, _CALM_SAMPLE = 11, 4  # after so many sightings in a row at one site, one in so many stands for the others
 _THOROUGH = 0.5  # the least recall of a search that says something by itself
 _BOUND_TO_BE_THERE = 0.85
+_MOST_PUT_OFF = 11  # confirmations of one object in a crowd
 
 
 class Learner(Forecaster):
@@ -47,9 +48,11 @@ class Learner(Forecaster):
 
     def forget(self, object: str) -> None:
         """Drops all that is about one object. What it taught of its class stays."""
+        if track := self._tracks.get(object):
+            self._holds.forget(object, track.label)
         for records in (self._tracks, self._diaries, self._routines):
             records.delete(object)
-        for part in (self._holds, self._companions, self._panel):
+        for part in (self._companions, self._panel):
             part.forget(object)
 
     def relabel(self, object: str, label: str) -> None:
@@ -73,10 +76,9 @@ class Learner(Forecaster):
         if seen.site != track.site:
             track.if_false = self._belief_before(seen, track, t)
         if seen.site != track.site or seen.shifted or seen.how != "seen":
-            track.learned_until = t
+            track.learned_until, track.put_off = t, []
         if not track.site:
-            track.disturbed_t = t
-            self._holds.meet(seen.label)
+            track.disturbed_t, track.teaches = t, self._holds.meet(seen.label)
         if seen.site != track.site and seen.how != "handled" and seen.site != GRIPPER:
             self._haunts.add(seen.label, seen.site, self._clock.local_s(t), 1.0)
         if seen.site == track.site and not track.missed and (seen.trust < 1 or seen.how == "told"):
@@ -106,10 +108,13 @@ class Learner(Forecaster):
         if track is None or not self._learning or seen.how == "handled" or GRIPPER in (seen.site, track.site):
             return False
         stayed = seen.site == track.site and not seen.shifted
-        if not (t - track.learned_until >= SPACING_S if stayed else _has_rested(track, t)):
+        if not (_is_new_evidence(track, t) if stayed else _has_rested(track, t)):
             return False
         if seen.how == "seen" and seen.trust >= 0.5:
             vain = self._searches.in_vain(track, track.site, t)
+            if stayed and not (vain or track.teaches or track.has_routine) and len(track.put_off) < _MOST_PUT_OFF:
+                self._tracks.edit(name).put_off.append(t)
+                return False
             if vain and vain[0][1] >= _THOROUGH:
                 self._judge_search(name, track, vain[0][0], stayed)
             self._score_experts(seen, track, t)
@@ -121,7 +126,7 @@ class Learner(Forecaster):
         else:
             self._haunts.add(seen.label, seen.site, self._clock.local_s(t), _CONFIRMATION)
         track = self._tracks.edit(name)
-        track.learned_until, track.disturbed_t = t, track.disturbed_t if stayed else t
+        track.learned_until, track.put_off, track.disturbed_t = t, [], track.disturbed_t if stayed else t
         return True
 
     def _judge_search(self, name: str, track: Track, searched_t: float, stayed: bool) -> None:
@@ -150,8 +155,8 @@ class Learner(Forecaster):
 
     def _write_diary(self, seen: Seen, track: Track, t: float) -> None:
         diary = self._diaries.edit(seen.object)
-        if not diary.sites and track.how == "seen":
-            diary.add_sighting(self._clock.local_s(track.t), track.site, track.doubt)
+        for when in track.put_off or ([track.t] if not diary.sites and track.how == "seen" else []):
+            diary.add_sighting(self._clock.local_s(when), track.site, track.doubt)
         looks: dict[float, dict[str, float]] = {}
         for site in diary.sites:
             for when, recall in self._searches.in_vain(track, site, t):
@@ -169,6 +174,10 @@ class Learner(Forecaster):
             self._routines.set(name, fit_routine(diary, routines.get(name), companions))
             diary.unfitted, diary.surprise = 0, 0.0
             self._tracks.edit(name).has_routine = True
+
+
+def _is_new_evidence(track: Track, t: float) -> bool:
+    return t - (track.put_off[-1] if track.put_off else track.learned_until) >= SPACING_S
 
 
 def _has_rested(track: Track, t: float) -> bool:

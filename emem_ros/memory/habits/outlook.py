@@ -68,8 +68,6 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
     sites = sites_of(track, case.destinations, routine)
     own, known = 1 + sites.index(track.site), 1 + len(routine.sites) if routine else 0
     goes_to = _as_states(case.destinations, sites)
-    away = np.where(np.arange(len(goes_to)) == own, 0.0, goes_to)
-    away /= away.sum()
     beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
     evidence, then = np.ones(len(beliefs)), track.t
     for when, searched, hinted in _steps(case, sites, t):
@@ -85,9 +83,7 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
             beliefs /= beliefs.sum(axis=1, keepdims=True)
         if searched is not None:
             if suspicion and searched[own] < 1:
-                excess = np.maximum(beliefs[:, own] - 1 + suspicion * (1 - searched[own]) ** 2, 0)
-                beliefs += np.outer(excess, away)
-                beliefs[:, own] -= excess
+                _doubt(beliefs, own, suspicion * (1 - searched[own]) ** 2, goes_to)
             beliefs *= searched
             chances = beliefs.sum(axis=1)
             beliefs /= chances[:, None]
@@ -96,6 +92,15 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
     rate_weights = case.hold.weights * evidence[:plain]
     plain_belief = rate_weights @ beliefs[:plain] / rate_weights.sum()
     return Outlook(sites, np.vstack([plain_belief, beliefs[plain:]]), np.append(rate_weights.sum(), evidence[plain:]))
+
+
+def _doubt(beliefs: Floats, own: int, least_gone: float, goes_to: Floats) -> None:
+    """Raises each expert's chance that the object has gone from its own site, keeping the odds among the others."""
+    excess = np.maximum(beliefs[:, own] - 1 + least_gone, 0)
+    away = beliefs + 1e-9 * goes_to
+    away[:, own] = 0
+    beliefs += away * (excess / away.sum(axis=1))[:, None]
+    beliefs[:, own] -= excess
 
 
 def _at_sighting(case: Case) -> dict[str, float]:

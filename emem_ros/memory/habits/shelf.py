@@ -1,4 +1,8 @@
-"""Where what was learned is kept between runs, and the bounded cache in front of it."""
+"""Where what was learned is kept between runs, and the bounded cache in front of it.
+
+A record's kind, its fields' names and the grids of its arrays are part of the store's format. A new field with a
+default reads old records; any other change needs a new `FORMAT`, and a way to read the old one.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,7 @@ from emem_ros.errors import StoreError
 FORMAT = 1
 _HEADER = struct.Struct("<HI")  # the format, and the length of the JSON that follows; raw arrays come after that
 _DTYPES = ("<f8", "<f4")
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class Shelf(Protocol):
@@ -53,7 +58,7 @@ def pack(fields: dict[str, Any]) -> bytes:
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
     plain = {name: value for name, value in fields.items() if name not in arrays}
     layout = [(name, _DTYPES.index(array.dtype.str), array.shape) for name, array in arrays.items()]
-    text = json.dumps([plain, layout], separators=(",", ":")).encode()
+    text = _JSON.encode([plain, layout]).encode()
     return b"".join([_HEADER.pack(FORMAT, len(text)), text, *(array.tobytes() for array in arrays.values())])
 
 
@@ -73,7 +78,7 @@ Record = TypeVar("Record")
 
 
 class Records(Generic[Record]):
-    """One kind of dataclass on a shelf, loaded when first needed. Fields that start with `_` are not kept."""
+    """One kind of dataclass on a shelf, loaded when first needed."""
 
     def __init__(self, shelf: Shelf, prefix: str, kind: Callable[..., Record], capacity: int) -> None:
         self._shelf, self._prefix, self._kind, self._capacity = shelf, prefix, kind, capacity
@@ -108,8 +113,7 @@ class Records(Generic[Record]):
 
     def save(self) -> None:
         for name, record in self._changed.items():
-            fields = {key: value for key, value in vars(record).items() if not key.startswith("_")}
-            self._shelf.put(self._prefix + name, pack(fields))
+            self._shelf.put(self._prefix + name, pack(vars(record)))
             self._remember(name, record)
         self._changed.clear()
 

@@ -25,6 +25,8 @@ class Track:
     learned_until: float = 0.0  # confirmations since then have not been learned from yet
     disturbed_t: float = 0.0  # when it was first seen, or a move of it was last learned from
     has_routine: bool = False
+    teaches: bool = True  # its class; of a crowded class only a sample does
+    put_off: list[float] = field(default_factory=list)  # if not, confirmations that wait to be learned from together
     stays: dict[str, float] = field(default_factory=dict)  # site: how often it has turned up there lately
     shifts: float = 0.0  # how often it has been moved within a site lately
     missed: dict[str, list[list[float]]] = field(default_factory=dict)  # site: its own searches, as in `searches`

@@ -348,6 +348,15 @@ def test_the_true_period_is_found_from_looks_that_never_see_a_move(learner, peri
     assert period_s / 1.6 < learner.validities()[0].learned_s < period_s * 1.6
 
 
+def test_in_a_crowded_class_the_restless_one_is_still_told_from_the_others(learner):
+    crowd = {f"mug_{number}": "shelf" for number in range(100)}
+    for look in range(25):
+        see(learner, at(0, 2 * look), **crowd, mug_restless=PLACES[look % 2])
+    assert learner.forecast("mug_restless", at(2)).validity_s < MUG_S
+    assert learner.forecast("mug_98", at(2)).validity_s > 2 * DAY
+    assert learner.validities()[0].evidence == 101 * 24
+
+
 def test_a_thing_that_is_never_twice_at_one_place_is_expected_somewhere_new(learner):
     for day, place in enumerate(PLACES):
         see(learner, at(day), mug=place)
