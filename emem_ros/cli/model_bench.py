@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from emem_ros.bench.stats import Estimate
 
 HELP = "language models: base against tuned, full history against memory, forms of memory, wordings"
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

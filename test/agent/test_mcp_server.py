@@ -1,35 +1,13 @@
-"""The real `emem mcp` process, spoken to by the SDK's own client."""
 
-import os
-import sys
-from pathlib import Path
-
-import anyio
 import jsonschema
-from mcp import Client, StdioServerParameters
 
 from emem_ros.cli.main import main
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.records import Told
+from support.mcp_client import talk
 
-ROOT = Path(__file__).resolve().parents[2]
 QUESTIONS = {"where", "where_was", "what_is_at", "what_is_stale", "search", "where_to_put", "explain", "places"}
 WRITES = {"told", "correction", "event", "place", "forget"}
-
-
-def talk(db, conversation, *flags):
-    async def run():
-        arguments = ["-m", "emem_ros.cli", "mcp", "--db", str(db), *flags]
-        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ), cwd=ROOT)
-        async with Client(server) as client:
-
-            async def call(name, /, **arguments):
-                result = await client.call_tool(name, arguments)
-                return result.content[0].text if result.is_error else result.structured_content
-
-            await conversation(client, call)
-
-    anyio.run(run)
 
 
 def test_a_memory_that_does_not_exist_yet_is_empty_then_written_and_asked(tmp_path):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, open_to_write, time_of
+from emem_ros.errors import EmemError
 
 if TYPE_CHECKING:
     from emem_ros.memory.client import MemoryClient
@@ -27,7 +28,10 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.agent.mcp_server import serve
+    try:
+        from emem_ros.agent.mcp_server import serve
+    except ImportError as error:
+        raise EmemError(f"this needs the MCP SDK ({error}): pip install 'mcp>=2'") from None
     from emem_ros.memory.memory import Memory
     from emem_ros.perception.text import TextEmbedder
 

@@ -86,7 +86,7 @@ def _train(training: Training) -> bool:
 def _recipe(args: argparse.Namespace) -> Recipe:
     from emem_ros.io.yaml_file import read_yaml
 
-    given = {}
+    given: dict[str, object] = {}
     if args.recipe:
         shipped = {path.stem: path for path in resource("config/recipes").glob("*.yaml")}
         if not (path := shipped.get(args.recipe, Path(args.recipe).expanduser())).exists():
