@@ -11,7 +11,7 @@ from emem_ros.geometry.pose import Floats
 from emem_ros.perception.frame import Frame, Mask
 from emem_ros.perception.planes import FLOOR_BELOW_M
 from emem_ros.perception.samples import INNER, Samples, quantiles
-from emem_ros.perception.shapes import Shape
+from emem_ros.perception.shapes import FURNITURE, Shape
 
 TOP_BAND_M = 0.04  # a table's top lies within this of one height, given noise and a pose that is a little tilted
 FEWEST_ON_TOP = 12
@@ -61,19 +61,17 @@ def visible_extents(samples: Samples, body: Mask) -> list[Extent | None]:
 
 def may_have_strays(shape: Shape, extent: Extent) -> bool:
     """Chairs, shelves and open cupboards have voids of their own, and so has a bowl."""
-    return shape not in (Shape.FURNITURE, Shape.CABINET) and extent.width_m > ROOMY_M * (1 + (shape is Shape.ROUND))
+    return shape not in (*FURNITURE, Shape.CABINET) and extent.width_m > ROOMY_M * (1 + (shape is Shape.ROUND))
 
 
-def without_strays(frame: Frame, samples: Samples, body: Mask, shape: Shape) -> Mask:
+def without_strays(samples: Samples, body: Mask) -> Mask:
     """One box's body, less the other objects that it has taken in."""
-    if shape is Shape.TABLE:
-        return _table_top(frame, samples, body)
     kept = body.copy()
     kept[body] = _main_slab(np.stack([samples.x[body], samples.y[body]]))
     return kept
 
 
-def _table_top(frame: Frame, samples: Samples, body: Mask) -> Mask:
+def table_top(frame: Frame, samples: Samples, body: Mask) -> Mask:
     """What stands on a table, or is pushed under it, touches it in the depth image. The top alone gives its outline."""
     heights = np.sort(samples.z[body & samples.level])
     heights = heights[heights + frame.pose.position[2] > FLOOR_BELOW_M]

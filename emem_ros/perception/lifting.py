@@ -12,7 +12,7 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, vec3
 from emem_ros.perception.detector import Box2D
-from emem_ros.perception.extents import TOP_BAND_M, Extent, may_have_strays, visible_extents, without_strays
+from emem_ros.perception.extents import TOP_BAND_M, Extent, may_have_strays, table_top, visible_extents, without_strays
 from emem_ros.perception.frame import Frame, Mask
 from emem_ros.perception.planes import FLOOR_BELOW_M
 from emem_ros.perception.samples import GRID, INNER, IS_RING, Samples, sample_boxes
@@ -53,11 +53,13 @@ def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
 
 def _extents(frame: Frame, samples: Samples, body: Mask, shapes: list[Shape]) -> list[Extent | None]:
     """Takes the strays out of `body` as it goes."""
+    for i in (i for i, shape in enumerate(shapes) if shape is Shape.TABLE):
+        body[i] = table_top(frame, samples[i : i + 1], body[i : i + 1])
     extents = visible_extents(samples, body)
     for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
         if extent is not None and may_have_strays(shape, extent):
             one = np.s_[i : i + 1]
-            kept = without_strays(frame, samples[one], body[one], shape)
+            kept = without_strays(samples[one], body[one])
             if kept.sum() < body[i].sum():
                 body[one], extents[one] = kept, visible_extents(samples[one], kept)
     return extents
@@ -67,17 +69,25 @@ def _is_partial(samples: Samples, segments: Segments) -> list[bool]:
     """Whether a whole side of the box has no depth, as on a depth camera's blind border, or ends behind something."""
     depth_m, body = samples.depth_m, segments.body
     seen = np.isfinite(depth_m[INNER])
-    blind = _by_side(seen, GRID // 4).min(axis=0) < 0.3 * seen.mean(axis=(1, 2))
+    blind = _by_side(seen, _OUTER_QUARTERS).min(axis=1) < 0.3 * seen.mean(axis=(1, 2))
     nearest = np.where(body, depth_m, np.inf).min(axis=(1, 2), keepdims=True)
     in_front = (depth_m < nearest - IN_FRONT_M) & ~samples.level & ~segments.on_plane.any(axis=0)
-    covered = _by_side(in_front[:, 1:-1, 1:-1], 1).max(axis=0) > 0.7
+    covered = _by_side(in_front[:, 1:-1, 1:-1], _JUST_OUTSIDE).max(axis=1) > 0.7
     return ((blind | covered) & body.any(axis=(1, 2))).tolist()
 
 
-def _by_side(grid: Mask, width: int) -> Floats:
-    """The share that is true in a strip along each of the four sides."""
-    across = grid.swapaxes(1, 2)
-    return np.stack([grid[:, :width], grid[:, -width:], across[:, :width], across[:, -width:]]).mean(axis=(2, 3))
+def _by_side(grid: Mask, strips: Floats) -> Floats:
+    """For each box, the share that is true in a strip along each of its four sides."""
+    return grid.reshape(len(grid), -1).astype(np.float32) @ strips
+
+
+def _strips(side: int, width: int) -> Floats:
+    top = np.zeros((side, side), np.float32)
+    top[:width] = 1 / (side * width)
+    return np.column_stack([np.rot90(top, turns).ravel() for turns in range(4)])
+
+
+_OUTER_QUARTERS, _JUST_OUTSIDE = _strips(GRID, GRID // 4), _strips(GRID + 2, 1)
 
 
 def _completed(seen: Extent, shape: Shape, planes_z: list[float], floor_z: float) -> Box:

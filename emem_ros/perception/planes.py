@@ -23,26 +23,27 @@ Points = NDArray[np.complex64]  # seen from above: x + iy
 
 def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask) -> tuple[Floats, Mask]:
     """The two level surfaces that the ring shows most of: usually the table and the floor."""
-    count = len(valid)
-    heights = samples.z[:, IS_RING]
+    planes_z, on_plane = np.full((2, len(valid)), np.nan, np.float32), np.zeros((2, *valid.shape), bool)
+    middle_z = np.full(len(valid), np.inf, np.float32)
+    [middle_z[is_furniture]] = quantiles(samples.z[is_furniture], (valid & samples.own)[is_furniture], [0.75])
+    boxes, heights = np.arange(len(valid)), samples.z[:, IS_RING]
     voters = samples.level[:, IS_RING] & (heights < 0)
-    planes_z, on_plane = np.full((2, count), np.nan, np.float32), np.zeros((2, *valid.shape), bool)
-    [middle_z] = quantiles(samples.z, valid & samples.own, [0.75]) if is_furniture.any() else np.zeros((1, count))
     for plane in range(2):
         ordered = np.sort(np.where(voters, heights, np.nan), axis=1)
-        spans = np.nan_to_num(ordered[:, PLANE_SAMPLES - 1 :] - ordered[:, : 1 - PLANE_SAMPLES], nan=np.inf)
+        spans = np.fmin(ordered[:, PLANE_SAMPLES - 1 :] - ordered[:, : 1 - PLANE_SAMPLES], np.float32(np.inf))
         found = spans.min(axis=1) < PLANE_BAND_M
         if not found.any():
             break
-        seed = ordered[np.arange(count), spans.argmin(axis=1) + PLANE_SAMPLES // 2]
+        seed = ordered[found, spans[found].argmin(axis=1) + PLANE_SAMPLES // 2]
+        boxes, heights, voters = boxes[found], heights[found], voters[found]
         offsets = np.abs(heights - seed[:, None])
         low, height, high = quantiles(heights, voters & (offsets < 1.5 * PLANE_BAND_M), [0.16, 0.5, 0.84])
         thickness = np.clip(1.5 * (high - low), 0.004, 0.04)  # three standard deviations
         voters &= offsets > 2 * PLANE_BAND_M
         # A table's own top may reach out of its box; only the floor is not part of it.
-        is_floor = (height + frame.pose.position[2] < FLOOR_BELOW_M) | (height < middle_z - 0.25)
-        planes_z[plane] = np.where(found & (is_floor | ~is_furniture), height, np.nan)
-        on_plane[plane] = np.abs(samples.z - planes_z[plane, :, None, None]) < thickness[:, None, None]
+        is_apart = (height + frame.pose.position[2] < FLOOR_BELOW_M) | (height < middle_z[boxes] - 0.25)
+        planes_z[plane, boxes] = height = np.where(is_apart, height, np.nan)
+        on_plane[plane, boxes] = np.abs(samples.z[boxes] - height[:, None, None]) < thickness[:, None, None]
     # Furniture can fill the image, or hide all the floor in its ring. The map still says where the floor is.
     for i in np.flatnonzero(is_furniture):
         on_plane[1, i] |= np.abs(samples.z[i] + frame.pose.position[2]) < 2 * PLANE_BAND_M

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -91,20 +92,18 @@ def _is_level(frame: Frame, u: NDArray[np.intp], v: NDArray[np.intp], depth_m: F
     """Compares heights a little above and below each sample, whichever way up the camera is."""
     lens = frame.intrinsics
     up_x, up_y, _ = frame.pose.rotation[2]
-    angle = np.arctan2(up_y, up_x)
-    step_px = max(1.0, SLOPE_BASE_RAD * lens.fx)
-    du, dv = round(step_px * np.cos(angle)), round(step_px * np.sin(angle))
-    heights = []
-    for sign in (1, -1):
-        there = (u + sign * du).clip(0, lens.width - 1), (v + sign * dv).clip(0, lens.height - 1)
-        heights.append(_ray(frame, 2, *there) * _depth_at(frame, *there))
-    return np.abs(heights[0] - heights[1]) < depth_m * float(LEVEL_SLOPE * 2 * np.hypot(du / lens.fx, dv / lens.fy))
+    angle, step_px = math.atan2(up_y, up_x), max(1.0, SLOPE_BASE_RAD * lens.fx)
+    du, dv = round(step_px * math.cos(angle)), round(step_px * math.sin(angle))
+    signs = np.array([1, -1])[:, None, None, None]
+    there = (u + signs * du).clip(0, lens.width - 1), (v + signs * dv).clip(0, lens.height - 1)
+    above, below = _ray(frame, 2, *there) * _depth_at(frame, *there)
+    return np.abs(above - below) < depth_m * (LEVEL_SLOPE * 2 * math.hypot(du / lens.fx, dv / lens.fy))
 
 
 def quantiles(values: Floats, chosen: Mask, shares: Sequence[float]) -> Floats:
     """Per box, the quantiles of the chosen values: shape (shares, boxes), NaN where none is chosen."""
-    count = len(values)
-    ordered = np.sort(np.where(chosen, values, np.inf).reshape(count, -1), axis=1)
-    last = chosen.reshape(count, -1).sum(axis=1) - 1
-    picked = ordered[np.arange(count), np.rint(np.multiply.outer(shares, last.clip(0))).astype(int)]
+    flat = len(values), math.prod(values.shape[1:])
+    ordered = np.sort(np.where(chosen, values, np.inf).reshape(flat), axis=1)
+    last = np.count_nonzero(chosen.reshape(flat), axis=1) - 1
+    picked = ordered[np.arange(len(values)), np.rint(np.multiply.outer(shares, np.maximum(last, 0))).astype(int)]
     return np.where(last >= 0, picked, np.nan)
