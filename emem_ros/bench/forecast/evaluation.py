@@ -36,8 +36,9 @@ def evaluate(
     lines: Iterable[Line], config: Config, places: Iterable[Place], on_played: Callable[[int, int], None] | None = None
 ) -> list[Scored]:
     """Plays a log, less its queries, into a temporary memory."""
-    with cast(_Examined, _Examined.open(None, config.settings, validity=config.validity)) as memory:
-        memory.scored, memory.scored_at = [], {}
+    memory = cast(_Examined, _Examined.open(None, config.settings, validity=config.validity))
+    memory.scored, memory.scored_at = [], {}
+    with memory:
         for place in places:
             memory.add_place(place)
         news = (line for line in lines if not isinstance(line.record, Query))
@@ -51,7 +52,7 @@ class _Examined(Memory):
     scored: list[Scored]
     scored_at: dict[str, float]
 
-    def observe(self, view: View) -> list[Change]:
+    def observe(self, view: View, *, sync: bool = True) -> list[Change]:
         asked = dict.fromkeys(
             (None, seen.instance) if seen.instance else (seen.label, None) for seen in view.detections
         )
@@ -61,7 +62,7 @@ class _Examined(Memory):
             for belief in self.where(label, view.t, instance=instance)
             if self._counts(belief, view)
         }
-        changes = super().observe(view)
+        changes = super().observe(view, sync=sync)
         for name, forecast in forecasts.items():
             for sighting in self.where(t=view.t, instance=name):
                 if sighting.last_seen == view.t and (sighting.place or sighting.position):

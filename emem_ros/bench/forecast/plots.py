@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,7 +25,8 @@ _COLORS = {
 }
 _RIVALS = ("persistence filter", "FreMEn")
 _FEWEST_IN_A_BIN = 30
-_PANEL_INCHES = 3.4
+_PANEL_INCHES, _COLUMNS = 3.4, 3
+_Series = TypeVar("_Series")
 
 
 def save_plots(
@@ -37,20 +40,27 @@ def save_plots(
     curves = {each.title: each.daily_brier for each in comparisons}
     if recovery:
         curves[f"habits change on day {recovery.change_day + 1}"] = recovery.daily_brier
-    paths = []
-    for name, panels, draw in (("reliability", diagrams, _reliability), ("learning", curves, _learning)):
-        if panels:
-            figure = Figure((_PANEL_INCHES * len(panels), _PANEL_INCHES + 0.3), layout="constrained")
-            for axes, (title, series) in zip(
-                figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-            ):
-                draw(axes, series)  # type: ignore[operator]
-                axes.set_title(title.replace("$", r"\$"), fontsize=11)
-                axes.legend(fontsize=8, frameon=False, loc="upper left")
-                axes.spines[["top", "right"]].set_visible(False)
-            paths.append(folder / f"forecast_{name}.png")
-            figure.savefig(paths[-1], dpi=90)
-    return paths
+    return [
+        *_save(folder / "forecast_reliability.png", diagrams, _reliability),
+        *_save(folder / "forecast_learning.png", curves, _learning),
+    ]
+
+
+def _save(path: Path, panels: Mapping[str, _Series], draw: Callable[[Axes, _Series], None]) -> list[Path]:
+    """With no panels there is no picture."""
+    if not panels:
+        return []
+    columns = min(len(panels), _COLUMNS)
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure((_PANEL_INCHES * columns, _PANEL_INCHES * rows), layout="constrained")
+    for number, (title, series) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(rows, columns, number)
+        draw(axes, series)
+        axes.set_title(title.replace("$", r"\$"), fontsize=11)
+        axes.legend(fontsize=8, frameon=False, loc="upper left")
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=90)
+    return [path]
 
 
 def _reliability(axes: Axes, methods: Mapping[str, Marks]) -> None:

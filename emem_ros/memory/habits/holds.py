@@ -203,7 +203,7 @@ class Holds:
         period = self._validity.period(label, place)
         group = self._groups.get(_group_name(label, place)) or _NOTHING
         if period != self._validity.period(label):  # the user set this place apart from the rest of the class
-            prior = class_prior(period.seconds) @ BLUR
+            prior: Floats = class_prior(period.seconds) @ BLUR
         else:
             others = (self._classes.get(label) or _NOTHING).log_likelihood - group.sent
             prior = _child_prior(class_prior(period.seconds * self._place_factor(label, place)), others)

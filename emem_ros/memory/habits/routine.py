@@ -79,7 +79,7 @@ def is_due(diary: Diary, routine: Routine | None) -> bool:
         return grown or diary.surprise >= _SURPRISE or diary.sites != routine.sites
     if len(diary.local_s) < _FEWEST_ROWS or diary.local_s[-1] - diary.local_s[0] < _SHORTEST_SPAN_S:
         return False
-    return len(diary.sites) > 1 or np.count_nonzero(diary.likelihood[:, 1] < 0.5) >= 2 + 0.12 * len(diary.local_s)
+    return len(diary.sites) > 1 or int(np.count_nonzero(diary.likelihood[:, 1] < 0.5)) >= 2 + 0.12 * len(diary.local_s)
 
 
 def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, Diary]) -> Routine:

@@ -30,7 +30,7 @@ def fit_tables(diary: Diary) -> tuple[Floats, Floats]:
     def count(shares: Floats, half_life_days: float) -> Floats:
         weights = shares * 0.5 ** (age_days / half_life_days)
         split = np.concatenate([weights * (1 - later), weights * later]).ravel()
-        return np.bincount(cells, split, 7 * SLOTS * states).reshape(7, SLOTS, states)
+        return np.bincount(cells, split, 7 * SLOTS * states).astype(float).reshape(7, SLOTS, states)
 
     evidence = diary.evidence()
     shares = np.where(diary.likelihood[:, :1] < 1, diary.likelihood, 0.0).astype(float)  # at first, the sightings
