@@ -12,7 +12,7 @@ from emem_ros.memory import furniture, measure
 from emem_ros.memory.answers import Change
 from emem_ros.memory.frames import absence, doubles, drift, glimpses, jumps, searching
 from emem_ros.memory.frames.association import associate
-from emem_ros.memory.frames.visibility import Spot, Verdict
+from emem_ros.memory.frames.visibility import Spot, Verdict, at_a_glance
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.names import name_key
 from emem_ros.memory.sight import Sight, gap_m, size_ratio
@@ -175,12 +175,15 @@ class Frame:
         framed = (local[:, 2] > 0) & (
             (pixels >= 0) & (pixels < (camera.intrinsics.width, camera.intrinsics.height))
         ).all(1)
-        for thing in (unseen[k] for k in np.flatnonzero(framed)):
+        sought = [unseen[k] for k in np.flatnonzero(framed)]
+        boxes = [box for thing in sought if (box := thing.box)]
+        glances = at_a_glance(camera, boxes, self.settings.max_range_m) if boxes else []
+        for thing, glance in zip(sought, glances, strict=True):
             if self.view.t > thing.last_seen:
                 if thing.streak and not thing.confirmed and self.witness.differs_from(thing.ballot):
                     thing.streak = 0
                     self.parts.things.save(thing)
-                verdict = self._look_for(thing)
+                verdict = glance if glance and self.witness.steady else self._look_for(thing)
                 spots[thing.name] = verdict.spot
                 absence.count_against(
                     self.update, thing, verdict, self.witness, labels is None or thing.label in labels
