@@ -6,10 +6,12 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
+from emem_ros import msg
 from emem_ros.errors import EmemError
 from emem_ros.memory.view import View
 from emem_ros.nodes.background import background_node
@@ -32,6 +34,7 @@ class Feeder(RemoteMemory):
         super().__init__(node, TIMEOUT_S)
         self._deliveries, self._numbers = node.create_client(Deliver, "emem/deliver"), itertools.count(1)
         self._shown: dict[tuple[str, int], Marker] = {}
+        self._converted: tuple[object, list[msg.Detection]] = None, []
         self.markers = self.unchanged_markers = 0
         while not self.is_ready():
             check()
@@ -40,10 +43,18 @@ class Feeder(RemoteMemory):
         node.create_subscription(MarkerArray, "emem/markers", self._see, 100)
 
     def deliver(self, views: Sequence[View]) -> None:
-        numbers, messages = [next(self._numbers) for _ in views], [view_to_message(view) for view in views]
+        numbers, messages = [next(self._numbers) for _ in views], list(map(self._to_message, views))
         request = Deliver.Request(run="benchmark", numbers=numbers, views=messages)
         if not (reply := self._exchange(self._deliveries, request, repeatable=True)).success:
             raise EmemError(reply.message)
+
+    def _to_message(self, view: View) -> msg.View:
+        """Frames of one spot share their detections, which are converted once."""
+        if view.detections is not self._converted[0]:
+            self._converted = view.detections, view_to_message(view).detections
+        message = view_to_message(replace(view, detections=()))
+        message.detections = self._converted[1]
+        return message
 
     def views_of(self, source: str) -> int:
         return sum(status.views for status in self.sources() if status.source == source)

@@ -24,8 +24,10 @@ SINGULAR_BAYS = 50  # in each of the first so many, one object has a label that 
 DIMENSIONS = 384
 PITCH_M, SPACING_M, HEIGHT_M = 3.0, 0.2, 0.8
 FRAME_S, FRAMES_PER_BAY = 0.1, 5  # of a robot that passes; the memory node also ticks every five frames
+VISIT_S = FRAMES_PER_BAY * FRAME_S
 FILLED_T = time.time() - 2 * DAY  # a memory node takes no stamps from the future
 _LENS = Intrinsics(525.0, 525.0, 319.5, 239.5, 640, 480)
+_LOOKING_DOWN = Pose.looking_at((-1.0, 0.0, 1.5), (0.3, 0.0, HEIGHT_M)).orientation
 _DEPTH_M = np.full((60, 80), 1.2, np.float32)  # the bay's own front, which hides the bays behind it
 
 
@@ -59,11 +61,13 @@ class Hall:
             for slot, vector in enumerate(vectors)
         ]
 
-    def frame(self, bay: int, t: float, step: int = 0) -> View:
-        """A camera's frame of one bay. Each step is far enough from the last to make a new vote."""
-        x, y, z = self.corner(bay)
-        pose = Pose.looking_at((x - 1.0, y + 0.3 + 0.04 * step, 1.5), (x + 0.3, y + 0.4, z))
-        return View(t, self.detections(bay), "camera", camera=Camera(pose, _LENS, _DEPTH_M), labels=frozenset(LABELS))
+    def visit(self, bay: int, t: float) -> list[View]:
+        """A passing camera's frames of one bay. Each is far enough from the last to make a new vote."""
+        (x, y, _), detections, frames = self.corner(bay), self.detections(bay), []
+        for step in range(FRAMES_PER_BAY):
+            camera = Camera(Pose((x - 1.0, y + 0.3 + 0.04 * step, 1.5), _LOOKING_DOWN), _LENS, _DEPTH_M)
+            frames.append(View(t + FRAME_S * step, detections, "camera", camera=camera, labels=frozenset(LABELS)))
+        return frames
 
     def copy_into(self, folder: Path) -> Path:
         """A store that knows every object. It is filled once, however many sections ask."""

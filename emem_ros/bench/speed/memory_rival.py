@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from emem_ros.bench.speed.memory_hall import FILLED_T, FRAME_S, FRAMES_PER_BAY, Hall, expect
+from emem_ros.bench.speed.memory_hall import FILLED_T, FRAMES_PER_BAY, VISIT_S, Hall, expect
 from emem_ros.bench.speed.timing import Figure, Options
 from emem_ros.errors import InputError
 from emem_ros.memory.durations import HOUR
@@ -64,19 +64,12 @@ class _Race:
         yield "a nearby query with a full belief for each object", self._queries(self._believed), None
         yield "a write of a new object", self._writes(self._new, self._look), LEAST_SPEED_UP
         yield "a write of a known object", self._writes(self._known, self._look), LEAST_SPEED_UP
-        visits = [np.repeat(bays[: BAYS_PER_TURN // FRAMES_PER_BAY], FRAMES_PER_BAY).tolist() for bays in self._known]
-        yield (
-            "a write in a camera's frame, which also tests for absence",
-            self._writes(visits, self._frame),
-            LEAST_SPEED_UP,
-        )
+        frames = self._writes([bays[: BAYS_PER_TURN // FRAMES_PER_BAY] for bays in self._known], hall.visit)
+        yield "a write in a camera's frame, which also tests for absence", frames, LEAST_SPEED_UP
         expect("objects", self._memory.count(), hall.objects + PER_FRAME * np.size(self._new))
 
-    def _look(self, bay: int, number: int) -> View:
-        return View(self._t + FRAME_S * number, self._hall.detections(bay))
-
-    def _frame(self, bay: int, number: int) -> View:
-        return self._hall.frame(bay, self._t + FRAME_S * number, number % FRAMES_PER_BAY)
+    def _look(self, bay: int, t: float) -> list[View]:
+        return [View(t, self._hall.detections(bay))]
 
     def _nearby(self, bay: int) -> int:
         return len(self._memory.near(self._hall.corner(bay), RADIUS_M))
@@ -96,20 +89,22 @@ class _Race:
             turns_s.append((ours_s, theirs_s))
         return (np.median(turns_s, axis=0) / BAYS_PER_TURN).tolist()
 
-    def _writes(self, turns: list[list[int]], view_of: Callable[[int, int], View]) -> list[float]:
-        """An hour after the last, so that the memory learns from them. Each frame is on disk before the next."""
+    def _writes(self, turns: list[list[int]], views_of: Callable[[int, float], list[View]]) -> list[float]:
+        """An hour after the last, so that the memory learns from them. Each view is on disk before the next."""
         self._t += HOUR
         turns_s = []
         for bays in turns:
-            views = [view_of(bay, number) for number, bay in enumerate(bays)]
-            self._t += FRAME_S * len(bays)
+            views = [
+                (bay, view) for number, bay in enumerate(bays) for view in views_of(bay, self._t + VISIT_S * number)
+            ]
+            self._t += VISIT_S * len(bays)
             began = self._clock()
-            for view in views:
+            for _, view in views:
                 self._memory.observe(view)
             ours_s = self._clock() - began
-            theirs_s, _ = self._ask("write", [PER_FRAME * bay + slot for bay in bays for slot in range(PER_FRAME)])
-            turns_s.append((ours_s, theirs_s))
-        return (np.median(turns_s, axis=0) / BAYS_PER_TURN / PER_FRAME).tolist()
+            rows = [PER_FRAME * bay + slot for bay, _ in views for slot in range(PER_FRAME)]
+            turns_s.append((ours_s / len(rows), self._ask("write", rows)[0] / len(rows)))
+        return np.median(turns_s, axis=0).tolist()
 
 
 def _save_objects(hall: Hall, bays: int, folder: Path) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -11,10 +10,10 @@ from pathlib import Path
 
 from emem_ros.bench.speed.memory_hall import (
     FILLED_T,
-    FRAME_S,
     FRAMES_PER_BAY,
     LABELS,
     SINGULAR_BAYS,
+    VISIT_S,
     Hall,
     expect,
     singular_label,
@@ -68,8 +67,8 @@ def _compare(stores: dict[Hall, Path], options: Options, work: Work, steps: int)
 
 def _frames(memory: Memory, hall: Hall, t: float) -> Iterator[object]:
     """A robot goes from bay to bay, and commits as the memory node does. The bays are spread over the whole hall."""
-    visits = itertools.product(range(0, hall.bays, hall.bays // SINGULAR_BAYS), range(FRAMES_PER_BAY))
-    frames = [hall.frame(bay, t + FRAME_S * number, step) for number, (bay, step) in enumerate(visits)]
+    bays = range(0, hall.bays, hall.bays // SINGULAR_BAYS)
+    frames = [frame for number, bay in enumerate(bays) for frame in hall.visit(bay, t + VISIT_S * number)]
 
     def steps() -> Iterator[object]:
         for number, frame in enumerate(frames, start=1):

@@ -1,0 +1,19 @@
+import re
+import sys
+
+from emem_ros.cli.main import main
+
+
+def test_the_memorys_sections_run_and_its_counts_are_as_promised(capsys, caplog):
+    assert main(["bench-speed", "memory_scale", "memory_rival", "memory_ram", "memory_start", "--quick"]) == 0
+    said = capsys.readouterr().out
+    assert len(re.findall(r"2,000 objects against 1,000: [\d.]+ times .*at most 2", said)) == 2
+    assert re.search(r"its RAM at the most: .*at most 500: met", said)
+    assert re.search(r"sent again unchanged: .*of [1-9].* were sent.*: met", said)
+    assert len(re.findall(r"emem (--help|where).* loads: .*: met", said)) == 2
+    assert "pip install emem" in caplog.text
+
+
+def test_a_python_without_the_rival_is_told_how_to_get_it(capsys):
+    assert main(["bench-speed", "memory_rival", "--quick", "--rival", sys.executable]) == 2
+    assert re.search(r"No module named 'emem'.*pip install emem", capsys.readouterr().err)
