@@ -57,11 +57,11 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
         return None
     if thing.place == GRIPPER and thing.how == "handled" and update.t - thing.last_seen < 3600:
         return None
-    if _never_left(update, thing, sight):
-        return None
     age_s = abs(update.t - thing.last_seen)
     sites = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites
     stays, place = sites[thing.site], update.place_of(sight)
+    if stays >= 0.5 and _never_left(update, thing, sight):
+        return None
     haunt = site_of(place) if place and site_of(place) != thing.site and site_of(place) in thing.spots else ""
     if (expected := sites.get(haunt, 0.0)) >= EXPECTED:
         return 2 - expected + mismatch(thing, sight)

@@ -82,8 +82,8 @@ def judge(
     cell_m = range_m * camera.intrinsics.width / camera.depth_m.shape[1] / camera.intrinsics.fx
     raised = hits[:, 2] > floor + (0.6 * cell_m if thin else 0.0)  # min-pooling lifts a slanted surface
     inside = (np.abs(hits - center) <= half + margin_m).all(axis=1)
-    if not thin and max(box.size) < SMALL_M:  # its front would stop the rays, so a wall just behind it is not it
-        inside &= np.linalg.norm(hits - eye, axis=1) <= range_m + margin_m + 0.3 * max(box.size)
+    if not thin and max(box.size) < SMALL_M:  # even a bowl stops the rays sooner than a wall just behind it
+        inside &= np.linalg.norm(hits - eye, axis=1) <= range_m + max(margin_m, 0.02 + 0.35 * max(box.size[:2]))
     replaced = _in_any(hits, replacements, margin_m)
     short = depth < _entry(eye, directions, center - half - margin_m, center + half + margin_m)
     blocked = short & (raised | (hits[:, 2] < box.bottom - THIN_M)) & ~replaced

@@ -127,3 +127,12 @@ def test_a_thin_thing_on_a_glass_table_shows_in_the_depth():
     assert table.look(15, pose=from_above, missed=["book"]) == []
     del table.things["book"]
     assert table.look(3, pose=from_above) == [("vanished", "book-1")]
+
+
+def test_a_wall_just_behind_its_spot_is_not_taken_for_it():
+    table = Tabletop({"cup": CUP})
+    table.clutter.append(Solid((1.65, 0.0, 1.0), (0.1, 1.4, 0.6)))
+    table.look(pose_sigma_m=0.015)
+    assert table.look(6, missed=["cup"], pose_sigma_m=0.015) == []
+    del table.things["cup"]
+    assert table.look(pose_sigma_m=0.015) == [("vanished", "cup-1")]
