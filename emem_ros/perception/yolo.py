@@ -16,6 +16,7 @@ from emem_ros.perception.detector import Box2D
 from emem_ros.perception.frame import Mask, Rgb
 from emem_ros.perception.models import choose_device, hub_file, loading
 from emem_ros.perception.yolo_export import exported
+from emem_ros.perception.yolo_fusing import fuse_activations
 
 DEFAULT_MIN_SCORE = 0.35
 HUB_REPOSITORIES = {"yolo11": "Ultralytics/YOLO11", "yolov8": "Ultralytics/YOLOv8", "yolo26": "Ultralytics/YOLO26"}
@@ -71,6 +72,8 @@ class YoloDetector:
             is_eager = backend == "torch" and weights.suffix == ".pt"
             self._options["predictor"] = _taking_rgb(self._model.task_map[self._model.task]["predictor"], is_eager)
             self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
+            if is_eager and self.device == "cpu":
+                fuse_activations(self._model.predictor.model.model)
             self.labels = frozenset(self._model.predictor.model.names.values())
 
     def detect(self, rgb: Rgb) -> list[Box2D]:

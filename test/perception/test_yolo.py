@@ -2,12 +2,14 @@
 
 import io
 import math
+import platform
 import shutil
 
 import numpy as np
 import pytest
 
 from emem_ros.errors import InputError
+from emem_ros.perception import yolo_fusing
 from emem_ros.perception.decoding import decode_color
 from emem_ros.perception.detector import load_detector
 from emem_ros.perception.pipeline import Perception
@@ -49,6 +51,19 @@ def test_it_sees_what_ultralytics_itself_sees(weights, shots):
     [theirs] = import_ultralytics().YOLO(str(weights)).predict(rgb[..., ::-1].copy(), conf=0.35, verbose=False)
     ours = [(*each.box, each.score) for each in load_detector(str(weights)).detect(rgb)]
     assert len(ours) >= 2 and np.allclose(ours, theirs.boxes.data[:, :5].cpu(), atol=0.01)
+
+
+@pytest.mark.parametrize("operator", ["sound", "absent", "wrong"])
+def test_layers_are_fused_only_where_that_gives_the_same_answer(weights, monkeypatch, operator):
+    import torch
+
+    network, image = import_ultralytics().YOLO(str(weights)).model.fuse().eval(), torch.rand(1, 3, 96, 128)
+    faults = {"absent": lambda conv: torch.ops.mkldnn.no_such_operator, "wrong": lambda conv: conv}
+    monkeypatch.setattr(yolo_fusing, "_fused", faults.get(operator, yolo_fusing._fused))
+    with torch.inference_mode():
+        before = yolo_fusing._first(network(image))
+        assert yolo_fusing.fuse_activations(network) == (operator == "sound" and platform.machine() == "x86_64")
+        assert torch.allclose(yolo_fusing._first(network(image)), before, atol=1e-2)
 
 
 def test_its_detections_land_on_the_objects(weights):

@@ -19,7 +19,7 @@ from emem_ros.perception.detector import DEFAULT_MODEL, Box2D, Detector
 from emem_ros.perception.frame import Rgb
 from emem_ros.perception.models import loading, log_warning
 from emem_ros.perception.pipeline import Perception
-from emem_ros.perception.settings import CameraSettings
+from emem_ros.perception.settings import BACKENDS, CameraSettings
 from emem_ros.perception.stream import CameraStream
 from emem_ros.perception.yolo import YoloDetector, find_weights, import_ultralytics
 
@@ -66,7 +66,7 @@ def _overhead(weights: Path, frames: Sequence[Exposure], rounds: int, options: O
 
 def _back_ends(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
     detectors = {}
-    for backend in ("openvino", "onnx"):
+    for backend in BACKENDS:
         try:
             detectors[backend] = YoloDetector(weights, backend=backend)
         except ModelError as error:
