@@ -62,11 +62,14 @@ def apple() -> Model:
 
 
 def banana() -> Model:
-    arc = np.linspace(-0.95, 0.95, 14)
-    path = np.column_stack([0.09 * (np.cos(arc) - 0.8), 0.12 * np.sin(arc), 0.02 + 0.05 * (1 - np.cos(arc))])
-    radii = 0.005 + 0.016 * np.sqrt(1 - (arc / 0.95) ** 4)
-    tips = (blob(tuple(path[end]), (0.014, 0.016, 0.014), STALK, sides=8) for end in (0, -1))
-    return tube(path, radii, Material((0.98, 0.84, 0.18), shine=0.15), sides=6), *tips
+    """A bunch of three: a detector takes a single one for a frisbee."""
+    along = np.linspace(0, 1, 14)
+    bow = np.sin(np.pi * along)
+    path = np.column_stack([0.015 * bow, 0.22 * along, 0.057 - 0.035 * bow + 0.025 * (1 - along) ** 3])
+    radii = np.interp(along, [0, 0.1, 0.25, 0.8, 0.93, 1], [0.006, 0.006, 0.02, 0.02, 0.013, 0.004])
+    tips = [blob(tuple(path[end]), (size,) * 3, STALK, sides=8) for end, size in ((0, 0.017), (-1, 0.011))]
+    finger = [tube(path, radii, Material((0.98, 0.84, 0.2), shine=0.15), sides=5), *tips]
+    return tuple(part.moved(Pose.planar(0, -0.11, yaw)) for yaw in (-0.35, 0, 0.35) for part in finger)
 
 
 def laptop() -> Model:

@@ -19,7 +19,7 @@ _LOOK_M, _LOOK_RAD = 0.1, 0.25  # photos that differ by less are of the same loo
 
 def edit(moments: Sequence[Moment]) -> list[tuple[Moment, int]]:
     """The film's frames, each with its milliseconds."""
-    moments = _with_proofs_at_their_evidence(moments)
+    moments = list(_without_afterthoughts(_with_proofs_at_their_evidence(moments)))
     kept, frames = _telling_photos(moments), [(moments[0], READING_MS[moments[0].line.speaker])]
     for moment in moments[1:]:
         before = frames[-1][0]
@@ -51,6 +51,15 @@ def _with_proofs_at_their_evidence(moments: Sequence[Moment]) -> list[Moment]:
     return ordered
 
 
+def _without_afterthoughts(moments: Sequence[Moment]) -> Iterator[Moment]:
+    """A chapter ends on its last proof, unless the robot drives on after it."""
+    for _, group in itertools.groupby(moments, lambda moment: moment.line.chapter):
+        chapter = list(group)
+        last = max((i for i, moment in enumerate(chapter) if moment.line.speaker == "ok"), default=len(chapter) - 1)
+        stays = all(math.dist(moment.robot[:2], chapter[last].robot[:2]) < STEP_M for moment in chapter[last:])
+        yield from chapter[: last + 1] if stays else chapter
+
+
 def _telling_photos(moments: Sequence[Moment]) -> set[Photo]:
     """Those under a proof; and of each other look that changed the memory or was talked over, the richest."""
     kept = {moment.photo for moment in moments if moment.line.evidence_t is not None}
@@ -63,7 +72,7 @@ def _telling_photos(moments: Sequence[Moment]) -> set[Photo]:
         told = {moment.line for moment in look if moment.line is not before[-1].line and is_at_its_photo(moment)}
         photos = [moment.photo for moment in look]
         richest, speakers = max(photos, key=lambda photo: len(photo.view.detections)), {line.speaker for line in told}
-        is_telling = "person" in speakers or (richest.view.detections and speakers & {"memory", "story"})
+        is_telling = richest.view.detections and speakers & {"memory", "story", "person"}
         if is_telling and not kept.intersection(photos):
             kept.add(richest)
     return kept
