@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -52,17 +51,19 @@ def figures(options: Options) -> Iterator[Figure]:
 
 def _compare(stores: dict[Hall, Path], options: Options, work: Work, steps: int) -> list[float]:
     """Each round opens the stores anew, so that neither size starts with its objects in RAM."""
-    with ExitStack() as stack:
-        opened: dict[Hall, Memory] = {}
+    opened: dict[Hall, Memory] = {}
 
-        def run(hall: Hall) -> Iterator[object]:
-            if hall in opened:
-                opened[hall].close()
-            memory = opened[hall] = Memory.open(stores[hall])
-            return work(memory, hall, max(FILLED_T + HOUR, (memory.latest or 0.0) + 60))
+    def run(hall: Hall) -> Iterator[object]:
+        if hall in opened:
+            opened.pop(hall).close()
+        memory = opened[hall] = Memory.open(stores[hall])
+        return work(memory, hall, max(FILLED_T + HOUR, (memory.latest or 0.0) + 60))
 
-        stack.callback(lambda: [memory.close() for memory in opened.values()])
+    try:
         return side_by_side([partial(run, hall) for hall in stores], steps, 1 if options.quick else 3, options)
+    finally:
+        for memory in opened.values():
+            memory.close()
 
 
 def _frames(memory: Memory, hall: Hall, t: float) -> Iterator[object]:
