@@ -58,7 +58,7 @@ def test_layers_are_fused_only_where_that_gives_the_same_answer(weights, monkeyp
     import torch
 
     network, image = import_ultralytics().YOLO(str(weights)).model.fuse().eval(), torch.rand(1, 3, 96, 128)
-    faults = {"absent": lambda conv: torch.ops.mkldnn.no_such_operator, "wrong": lambda conv: conv}
+    faults = {"absent": lambda conv: torch.ops.mkldnn.no_such_operator, "wrong": lambda conv: conv.forward}
     monkeypatch.setattr(yolo_fusing, "_fused", faults.get(operator, yolo_fusing._fused))
     with torch.inference_mode():
         before = yolo_fusing._first(network(image))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from emem_ros.perception.yolo import YoloDetector, find_weights, import_ultralyt
 
 MOST_OVERHEAD = 1.15
 LEAST_SPEED_UP = 1.5
+SETTLE_S = 0.2
 FRAMES_PER_TICK = 5  # the memory node ticks twice a second, and so commits the frames that changed nothing
 
 
@@ -33,7 +35,7 @@ def figures(options: Options) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         weights = find_weights(options.detector) if options.detector else _yolo11n(Path(folder))
         yield from _overhead(weights, frames, rounds, options)
-        yield from _back_ends(weights, frames[:10], rounds, options)
+        yield from _back_ends(weights, frames[:8], rounds + 1, options)
 
 
 def _yolo11n(folder: Path) -> Path:
@@ -65,18 +67,25 @@ def _overhead(weights: Path, frames: Sequence[Exposure], rounds: int, options: O
 
 
 def _back_ends(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
-    detectors = {}
+    """One at a time, and in whole passes: an idle back end's threads spin for a while, at the next runner's cost."""
+    bare, images, taken_s = _bare(weights, frames), [frame.rgb for frame in frames], {}
     for backend in BACKENDS:
         try:
-            detectors[backend] = YoloDetector(weights, backend=backend)
+            detector = YoloDetector(weights, backend=backend, device="cpu")
         except ModelError as error:
             log_warning(f"Not timed: {error}")
-    images = [frame.rgb for frame in frames]
-    runs = [partial(map, detector.detect, images) for detector in detectors.values()]
-    bare_s, *taken_s = side_by_side([_bare(weights, frames), *runs], len(frames), rounds, options)
-    for backend, each_s in zip(detectors, taken_s, strict=True):
-        goal = LEAST_SPEED_UP if each_s == min(taken_s) else None
-        yield Figure(f"backend: {backend}", bare_s / each_s, "times as fast", _against(each_s, bare_s), at_least=goal)
+            continue
+        passes = [partial(_one_pass, run) for run in (bare, partial(map, detector.detect, images))]
+        taken_s[backend] = [pass_s / len(frames) for pass_s in side_by_side(passes, 1, rounds, options)]
+    speed_ups = {backend: bare_s / own_s for backend, (bare_s, own_s) in taken_s.items()}
+    for backend, (bare_s, own_s) in taken_s.items():
+        goal = LEAST_SPEED_UP if speed_ups[backend] == max(speed_ups.values()) else None
+        yield Figure(f"backend: {backend}", speed_ups[backend], "times as fast", _against(own_s, bare_s), at_least=goal)
+
+
+def _one_pass(run: Run) -> Iterator[object]:
+    time.sleep(SETTLE_S)
+    return map(list, [run()])
 
 
 def _bare(weights: Path, frames: Sequence[Exposure]) -> Run:
