@@ -44,6 +44,7 @@ def reanchor(parts: Parts, old_in_new: Pose) -> None:
         parts.places.reshape(place, _box(place.box, old_in_new))
     parts.places.reanchor_sites(old_in_new)
     parts.sources.forget_poses()
+    parts.recent_frames.clear()
     cos, sin = math.cos(old_in_new.yaw), math.sin(old_in_new.yaw)
     moved = "x = ?1 * x - ?2 * y + ?3, y = ?2 * x + ?1 * y + ?4, z = z + ?5"
     parts.store.write(f"UPDATE sightings SET {moved}", cos, sin, *old_in_new.position)

@@ -5,6 +5,7 @@ from emem_ros.memory.habits.learner import Learner
 from emem_ros.memory.history import History
 from emem_ros.memory.places import Places
 from emem_ros.memory.played import Played
+from emem_ros.memory.recent_frames import RecentFrames
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.sources import Sources
 from emem_ros.memory.store import HabitShelf, Store
@@ -20,6 +21,7 @@ class Parts:
         self.places = Places(store)
         self.events = Events(store, settings)
         self.sources = Sources(store)
+        self.recent_frames = RecentFrames(settings.votes)
         self.played = Played(store)
         self.learner = Learner(validity, settings.time_zone, settings.learning, HabitShelf(store))
         self.latest: float | None = store.get("latest")  # the time of the newest news

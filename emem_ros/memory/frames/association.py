@@ -62,7 +62,7 @@ def _cost(thing: Thing, sight: Sight, tolerance_m: float, witness: Witness) -> f
     if not named and distance_m > tolerance_m + 0.5 * min(_radius_m(thing), _radius_m(sight)):
         return None
     comparable = sight.detection.embedding and not (in_parts or thing.large) and ratio < 1.5
-    had_time = witness.t - thing.last_seen > SWAP_S
+    had_time = abs(witness.t - thing.last_seen) > SWAP_S
     if comparable and had_time and looks_different(thing, sight.color, sight.detection.embedding):
         return None
     unlike = 1 - (similarity(thing, sight.detection.embedding) or 1.0)

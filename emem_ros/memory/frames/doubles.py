@@ -13,8 +13,9 @@ from emem_ros.memory.update import Update
 def merge(update: Update, shown: Sequence[Thing], nearby: Sequence[Thing]) -> None:
     """The older entry stays. One that is being contradicted is spared: it may have been swapped for the other."""
     settled = [thing for thing in nearby if thing.confirmed and not (thing.tagged or thing.doubt or thing.missing_at)]
+    settled = [thing for thing in settled if thing.last_seen <= update.t]  # a late frame knows nothing of the others
     for thing in shown:
-        if not (thing.confirmed and thing.position and thing.extent) or thing.tagged:
+        if not (thing.confirmed and thing.position and thing.extent) or thing.tagged or update.t < thing.last_news:
             continue
         reach_m = math.hypot(*thing.extent) / 4
         for other in settled:

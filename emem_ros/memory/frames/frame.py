@@ -10,7 +10,7 @@ import numpy as np
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import furniture, measure
 from emem_ros.memory.answers import Change
-from emem_ros.memory.frames import absence, doubles, drift, glimpses, jumps, searching
+from emem_ros.memory.frames import absence, doubles, drift, glimpses, jumps, late, searching
 from emem_ros.memory.frames.association import associate
 from emem_ros.memory.frames.visibility import Spot, Verdict, at_a_glance
 from emem_ros.memory.frames.witness import Witness
@@ -56,13 +56,15 @@ class Frame:
         self._note_tagged(sights)
         for thing, sight in matches:
             self._note_match(thing, sight)
-        self.shown += [(glimpses.start(self.update, sight, self.witness), sight) for sight in strangers]
+        for sight in strangers:
+            thing = late.there_then(self.update, sight) or glimpses.start(self.update, sight, self.witness)
+            self.shown.append((thing, sight))
         spots = self._look_for_unseen(expected)
         self._promote(expected, spots)
         self._decide_absences(expected, spots)
         doubles.merge(self.update, [thing for thing, _ in self.shown], expected)
         self._furnish()
-        return self.update.finish(*self._search())
+        return self.update.finish(*self._search()) + late.gone_since(self.update, self.witness)
 
     def _with_turn_rate(self, camera: Camera | None) -> Camera | None:
         """A recording gives no turn rate: frames that follow each other closely show it."""
@@ -204,7 +206,7 @@ class Frame:
         for number, (thing, sight) in enumerate(self.shown):
             if not thing.confirmed and glimpses.has_its_votes(thing, self.settings.votes):
                 present = [other for other in expected if self.parts.things.get(other.name) is other]
-                thing = glimpses.promote(self.update, thing, sight, self.witness, present, spots)
+                thing = glimpses.promote(self.update, thing, sight, self.witness, present, spots, self.shown)
                 self.shown[number] = thing, sight
                 spots.pop(thing.name, None)
                 if thing.confirmed and all(thing is not other for other in expected):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from emem_ros.memory import furniture, measure, outline
 from emem_ros.memory.frames.absence import seems_gone
+from emem_ros.memory.frames.late import late_cost
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.identity import NUDGE_M, arrival_cost, mismatch
@@ -53,7 +55,13 @@ def has_its_votes(glimpse: Thing, votes: int) -> bool:
 
 
 def promote(
-    update: Update, glimpse: Thing, sight: Sight, witness: Witness, nearby: list[Thing], spots: dict[str, Spot]
+    update: Update,
+    glimpse: Thing,
+    sight: Sight,
+    witness: Witness,
+    nearby: list[Thing],
+    spots: dict[str, Spot],
+    in_frame: Sequence[tuple[Thing, Sight]],
 ) -> Thing:
     """`spots` has the verdicts on the nearby objects that this frame did not show. Returns what the glimpse now is."""
     assert glimpse.box
@@ -68,12 +76,17 @@ def promote(
             if _supplants(glimpse, thing, sight) and glimpse.hits < 2 * witness.settings.votes:
                 return glimpse  # a wrong label can last some frames: taking an object's spot needs twice the votes
 
+    def cost_of(thing: Thing) -> float | None:
+        if update.t < thing.last_seen:
+            return late_cost(update, thing, sight, witness, in_frame)
+        return _cost(update, thing, glimpse, sight, witness, spots.get(thing.name))
+
     kin = {thing.name: thing for thing in (*update.parts.things.kin(glimpse.label), *nearby) if thing.confirmed}
     costs = [
         (cost, name)
         for name, thing in kin.items()
         if name not in shown and answers_to(thing, glimpse.label)
-        if (cost := _cost(update, thing, glimpse, sight, witness, spots.get(name))) is not None
+        if (cost := cost_of(thing)) is not None
     ]
     detail = f"{glimpse.hits:.0f} frames agreed"
     if costs:
@@ -124,11 +137,6 @@ def _cost(
 ) -> float | None:
     """How poorly a known object explains a glimpse, or None if it cannot be the one."""
     assert glimpse.position
-    if update.t < thing.last_seen:  # frames that come late, as from a robot that was cut off
-        then = update.parts.history.located(thing.name, update.t)
-        if then and then.position and math.dist(then.position, glimpse.position) < NUDGE_M:
-            return 0.0
-        return None if looks_different(thing, sight.color, glimpse.embedding) else _late_cost(update, thing, sight)
     if thing.position is None:  # a person's word or the robot's own hand put it somewhere: is this where?
         place = update.place_of(sight)
         said = thing.place != GRIPPER and any(
@@ -146,11 +154,3 @@ def _cost(
     nudged = thing.position is not None and offset_m(thing, sight) <= reach_m
     vacated = nudged or seems_gone(thing, spot)
     return arrival_cost(update, thing, sight, vacated, needs_likeness=witness.camera is not None)
-
-
-def _late_cost(update: Update, thing: Thing, sight: Sight) -> float | None:
-    """An object that was next seen elsewhere may have been here, unless it was seen elsewhere just then."""
-    then = update.parts.history.located(thing.name, update.t)
-    if then and update.t - then.until < update.parts.validity.period_s(thing.label, thing.site) / 10:
-        return None
-    return 1 + mismatch(thing, sight)
