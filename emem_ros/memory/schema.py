@@ -1,4 +1,7 @@
-"""The store's tables. A change here needs a new FORMAT and, once that format has been released, a migration."""
+"""The store's tables. A change here needs a new FORMAT and, once that format has been released, a migration.
+
+So does renaming or dropping a field of `Thing`, `KnownPlace`, `Source` or the learner's records, all stored by name.
+"""
 
 import re
 
