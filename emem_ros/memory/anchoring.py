@@ -60,8 +60,8 @@ def realign(parts: Parts, thing: Thing, correction: Pose) -> None:
     for place in filter(None, map(parts.places.get, thing.carries)):
         if place.found:
             parts.places.reshape(place, _box(place.box, correction))
-    if thing.position and (place := parts.places.at(thing.position, thing.name)) and place.declared:
-        thing.place = place.key
+    if thing.position and (named := parts.places.at(thing.position, thing.name)) and named.declared:
+        thing.place = named.key
         parts.history.note_visitor(thing)
     parts.things.save(thing)
 

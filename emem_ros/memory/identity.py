@@ -109,5 +109,6 @@ def _last_searched(update: Update, sight: Sight) -> float:
     place = update.place_of(sight)
     if place is None:
         return -math.inf
-    times = update.parts.history.last_inspection(place.key, update.t - 1e-3), place.visit and place.visit.previous
+    visited = place.visit.previous if place.visit else None
+    times = update.parts.history.last_inspection(place.key, update.t - 1e-3), visited
     return max((t for t in times if t is not None), default=-math.inf)

@@ -145,7 +145,7 @@ class Questions:
         """The time, source and places of each full search that is kept."""
         with self._opened.reading() as parts:
             looks = groupby(parts.history.inspections(), key=lambda row: row[:2])
-            return [(*look, [parts.places.spell(key) or key for *_, key in rows]) for look, rows in looks]
+            return [(t, source, [parts.places.spell(key) or key for *_, key in rows]) for (t, source), rows in looks]
 
     def places(self, t: float | None = None) -> list[PlaceStatus]:
         with self._opened.reading() as parts:

@@ -47,7 +47,7 @@ def cover(parts: Parts, witness: Witness) -> list[tuple[KnownPlace, float]]:
 def _extend_visit(place: KnownPlace, mask: np.ndarray, witness: Witness) -> float:
     visit = place.visit
     if visit is None or witness.t - visit.last > VISIT_GAP_S or visit.votes >= _LONGEST_VISIT_VOTES:
-        previous = visit and (visit.last if visit.coverage > 0.6 else visit.previous)
+        previous = (visit.last if visit.coverage > 0.6 else visit.previous) if visit else None
         visit = place.visit = Visit(witness.t, previous=previous)
     visit.last, visit.votes = witness.t, visit.votes + 1
     visit.points |= int.from_bytes(np.packbits(mask).tobytes(), "little")
