@@ -47,8 +47,8 @@ def _fused(conv: Any) -> Any:
     import torch
 
     operator = torch.ops.mkldnn._convolution_pointwise.default
-    arguments = conv.weight, conv.bias, conv.padding, conv.stride, conv.dilation, conv.groups, "swish", [], ""
-    return lambda features: operator(features, *arguments)
+    arguments = conv.weight, conv.bias, conv.padding, conv.stride, conv.dilation, conv.groups
+    return lambda features: operator(features, *arguments, "swish", [], "")
 
 
 def _first(outputs: Any) -> Any:
