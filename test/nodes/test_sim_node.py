@@ -33,7 +33,7 @@ class Home:
     def script(self, action, **fields):
         return self.result(self._script.call_async(Script.Request(action=action, **fields)))
 
-    def send(self, action, name, **fields):
+    def send(self, action, name, /, **fields):
         if name not in self._clients:
             self._clients[name] = ActionClient(self.node, action, name)
         wait_until(self._clients[name].server_is_ready, name)

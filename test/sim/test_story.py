@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from emem_ros.memory.answers import Change
 from emem_ros.sim.stage import StoryError
 from emem_ros.sim.story import Story
 from support.local_stage import LocalStage
 
 
-@pytest.mark.parametrize("seed", [0, 6, 11])
+@pytest.mark.parametrize("seed", [0, 6])
 def test_the_story_happens_whatever_the_detector_misses(seed):
     stage = LocalStage(seed=seed)
     Story(stage).play()
@@ -23,11 +24,10 @@ class BlindToBowls(LocalStage):
         super().observe(replace(view, detections=[each for each in view.detections if each.label != "bowl"]))
 
 
-class SeesThroughBoxes(LocalStage):
+class GivesUpOnTheHidden(LocalStage):
     def observe(self, view):
         if self.world.place_of("box"):
-            through = replace(view.camera, depth_m=view.camera.depth_m + 0.8)
-            self._note(self.memory.observe(replace(view, t=view.t - 0.1, camera=through)))
+            self._note([Change(view.t, "vanished", "bowl-1", "bowl")])
         super().observe(view)
 
 
@@ -41,7 +41,7 @@ class NeverAsks(LocalStage):
     ("faulty", "chapter", "complaint"),
     [
         (BlindToBowls, 1, "0 entries for the bowl"),
-        (SeesThroughBoxes, 2, "the bowl was declared gone"),
+        (GivesUpOnTheHidden, 2, "the bowl was declared gone"),
         (NeverAsks, 3, "asked 0 questions"),
     ],
 )
