@@ -67,7 +67,8 @@ class GazeboCamera(PacedCamera):
             return
         self._asked_gazebo_t = None
         self._frames.clear()
-        header = to_header(float(np.interp(gazebo_t, *zip(*self._moments, strict=True))), CAMERA_FRAME)
+        moments = np.array(self._moments)
+        header = to_header(float(np.interp(gazebo_t, moments[:, 0], moments[:, 1])), CAMERA_FRAME)
         for publisher in (self._info, self._color, self._depth):
             parts[publisher].header = header
             publisher.publish(parts[publisher])

@@ -75,7 +75,7 @@ def _draw_object(belief: Belief, boxes: Mapping[str, Box], t: float) -> Iterator
 
 def _spot(position: Vec3 | None, place: str | None, boxes: Mapping[str, Box]) -> Vec3 | None:
     """To the centimetre, so that sensor noise sends no markers."""
-    if position is None and place in boxes:
+    if position is None and place is not None and place in boxes:
         position = (*boxes[place].center[:2], boxes[place].top + UNKNOWN_SIZE[2] / 2)
     return None if position is None else vec3(round(value, 2) for value in position)
 

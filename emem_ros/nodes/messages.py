@@ -11,7 +11,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from sensor_msgs.msg import Image
@@ -28,9 +28,10 @@ from emem_ros.nodes import conversions
 RecordT = TypeVar("RecordT")
 Converter = Callable[[Any, float], Any]  # takes a value and `offset_s`
 
+_NAMES = {**vars(view), **vars(records), **vars(answers), "Box": Box, "Intrinsics": Intrinsics}
 RECORD_TYPES: dict[str, type] = {
     name: record_type
-    for name, record_type in {**vars(view), **vars(records), **vars(answers), "Box": Box, "Intrinsics": Intrinsics}.items()
+    for name, record_type in _NAMES.items()
     if dataclasses.is_dataclass(record_type) and isinstance(record_type, type) and hasattr(msg, name)
 }
 
@@ -56,7 +57,7 @@ def from_message(message: Any, offset_s: float = 0.0) -> Any:
 
 def fill(message: Any, values: Mapping[str, Any], offset_s: float = 0.0) -> Any:
     """Sets those fields of any message, request or response that `values` names."""
-    for name, flag, encode, _ in _fields(type(message)):
+    for name, flag, encode, _ in _fields(message.__class__):
         if (value := values.get(name)) is not None:
             setattr(message, name, encode(value, offset_s))
             if flag:
@@ -67,7 +68,7 @@ def fill(message: Any, values: Mapping[str, Any], offset_s: float = 0.0) -> Any:
 def read(message: Any, offset_s: float = 0.0) -> dict[str, Any]:
     """The fields of any message, request or response, as plain values and dataclasses."""
     values = {}
-    for name, flag, _, decode in _fields(type(message)):
+    for name, flag, _, decode in _fields(message.__class__):
         try:
             values[name] = None if flag and not getattr(message, flag) else decode(getattr(message, name), offset_s)
         except InputError as error:
@@ -76,7 +77,7 @@ def read(message: Any, offset_s: float = 0.0) -> dict[str, Any]:
 
 
 def build(record_type: type[RecordT], values: dict[str, Any]) -> RecordT:
-    optional, choices = _rules(record_type)
+    optional, choices = _rules(cast(type, record_type))
     for name, valid in choices.items():
         if values[name] not in valid:
             raise unknown(name, values[name], valid)

@@ -1,12 +1,12 @@
 from dataclasses import replace
 
-from support.waiting import listen, wait_until
 from visualization_msgs.msg import Marker, MarkerArray
 
 from emem_ros.geometry.box import Box
 from emem_ros.memory.answers import Belief, Candidate, Change
 from emem_ros.memory.records import Place
 from emem_ros.nodes.markers import MarkerPublisher, draw
+from support.waiting import listen, wait_until
 
 HERE = (1.0, 2.0, 0.8)
 CUP = Belief("cup-1", "cup", "fresh", 0.0, (Candidate("desk", HERE, 1.0),), 0.0, "desk", position=HERE)
