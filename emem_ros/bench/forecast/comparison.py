@@ -22,7 +22,6 @@ HINDSIGHT = "decay + habit, tuned on the test days"
 QUESTIONS = 3000  # in the last fifth of the days, which is the test; and as many in the days before
 CHANGE_DAY, RECOVERY_DAYS, RECOVERY_PATROLS = 28, 49, 8
 _RECOVERY_QUESTIONS_A_DAY = 100
-RECOVERED = 0.8  # the share of the loss from a change that must have been won back
 
 
 @dataclass(frozen=True)
@@ -74,11 +73,9 @@ class Recovery:
     daily_brier: dict[str, Floats]  # of `MEMORY`, `FIXED` and `UNCHANGED`
 
     @property
-    def days_to_recover(self) -> int | None:
-        """Until a mean over three days has won back `RECOVERED` of what the change cost on the first two."""
-        cost = (self.daily_brier[MEMORY] - self.daily_brier[UNCHANGED])[self.change_day :]
-        reached = np.flatnonzero(np.convolve(cost, np.ones(3) / 3, "valid") <= (1 - RECOVERED) * cost[:2].mean())
-        return int(reached[0]) + 2 if len(reached) else None
+    def daily_cost(self) -> Floats:
+        """What the change adds to the Brier score, from its first day on."""
+        return (self.daily_brier[MEMORY] - self.daily_brier[UNCHANGED])[self.change_day :]
 
 
 def recover(seeds: Sequence[int], change_day: int = CHANGE_DAY, days: int = RECOVERY_DAYS) -> Recovery:

@@ -25,10 +25,11 @@ def of_comparison(comparison: Comparison) -> str:
 
 
 def of_recovery(recovery: Recovery) -> str:
-    days, after = recovery.days_to_recover, slice(recovery.change_day, None)
+    cost, after = recovery.daily_cost, slice(recovery.change_day, None)
+    weeks = ", ".join(f"{cost[day : day + 7].mean():.3f} in week {day // 7 + 1}" for day in range(0, len(cost), 7))
     worse = int((recovery.daily_brier[MEMORY][after] > recovery.daily_brier[FIXED][after]).sum())
     return (
-        f"After every habit changes, 80% of the loss is won back {f'by day {days}' if days else 'on no day'}."
+        f"After every habit changes, the Brier score is higher by {cost[:2].mean():.3f} in the first two days, {weeks}."
         f" Days after the change on which it is worse than with the {FIXED}: {worse}."
     )
 
