@@ -14,7 +14,7 @@ from emem_ros.memory.update import Update
 
 NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 QUICKEST_MOVE_S = 120.0  # two sightings that are closer in time, with no spot seen empty, are of two objects
-EXPECTED = 0.03  # at a place where it has been before, this chance of turning up beats a brand-new object
+EXPECTED = 0.03  # a known object with this chance of turning up at a place beats a brand-new one
 CARRIED_ABOUT_S = 2 * 86400.0  # the longest validity period of things that people carry about
 IN_SETS = {"cup", "mug", "glass", "wine glass", "bowl", "plate", "bottle", "fork", "knife", "spoon", "chair", "book"}
 IN_SETS |= {"apple", "orange", "banana", "carrot", "donut", "potted plant", "towel", "box", "shoe"}
@@ -62,8 +62,8 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
     stays, place = sites[thing.site], update.place_of(sight)
     if stays >= 0.5 and _never_left(update, thing, sight):
         return None
-    haunt = site_of(place) if place and site_of(place) != thing.site and site_of(place) in thing.spots else ""
-    if (expected := sites.get(haunt, 0.0)) >= EXPECTED:
+    site = site_of(place) if place and site_of(place) != thing.site else ""
+    if (expected := sites.get(site, 0.0)) >= EXPECTED and (site in thing.spots or _is_new_here(update, sight)):
         return 2 - expected + mismatch(thing, sight)
     lone = len(update.parts.things.kin(thing.label, 2)) < 2
     if thing.how != "told" and stays >= (0.8 if lone else 0.5) and not _recognised(update, thing, sight):
@@ -91,7 +91,7 @@ def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
     present = (other for other in update.parts.things.kin(thing.label, 16) if other.missing_at is None)
     if [other.name for other in present if _is_like(other, sight)] != [thing.name]:
         return False
-    new_here = _last_searched(update, sight) > -math.inf
+    new_here = _is_new_here(update, sight)
     if similarity(thing, sight.detection.embedding) is not None:
         return new_here or thing.label not in IN_SETS
     if thing.label in IN_SETS:
@@ -102,6 +102,11 @@ def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
 def _is_like(thing: Thing, sight: Sight) -> bool:
     alike = similarity(thing, sight.detection.embedding)
     return not looks_different(thing, sight.color, None) if alike is None else alike >= LOOKS_SAME
+
+
+def _is_new_here(update: Update, sight: Sight) -> bool:
+    """Its place has been searched before, so it has come from somewhere."""
+    return _last_searched(update, sight) > -math.inf
 
 
 def _last_searched(update: Update, sight: Sight) -> float:

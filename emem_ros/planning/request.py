@@ -95,6 +95,9 @@ def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -
         fits = [belief for belief in matches if belief.match is None or belief.match >= least]
     if fits:
         kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
+        present = {belief.object for belief in kin if belief.status != "missing"}
+        if any(belief.object in present for belief in fits):  # a stray glimpse is no rival to an object that fits
+            fits = [belief for belief in fits if any(belief.object == known.object for known in kin)]
         return Request(()).narrowed(fits, kin)
     question = understand(words, t, visible, timezone.utc)[0]
     head = question.subject.head if question.subject else None
