@@ -19,7 +19,7 @@ from emem_ros.nodes.memory_client import RemoteMemory
 from emem_ros.nodes.messages import view_to_message
 from emem_ros.srv import Deliver
 
-TIMEOUT_S = 120.0
+TIMEOUT_S = 900.0  # on a busy computer, drawing 2,000 objects alone can take minutes
 
 
 @contextmanager
