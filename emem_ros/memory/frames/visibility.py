@@ -140,7 +140,9 @@ def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[_
     ends = np.minimum((columns, rows), (high + pad) * scale + 1).astype(int)
     fit &= (starts < ends).all(axis=1)
     measures = zip(starts.tolist(), ends.tolist(), nearest_m.tolist(), margin_m.tolist(), fit.tolist(), strict=True)
-    return [_Window(*start, *end, near, margin) if fits else None for start, end, near, margin, fits in measures]
+    return [
+        _Window._make((*start, *end, near, margin)) if fits else None for start, end, near, margin, fits in measures
+    ]
 
 
 def _rays_in(camera: Camera, window: _Window) -> tuple[Floats, Floats]:
