@@ -43,6 +43,7 @@ class Story:
 
     def _map_the_home(self) -> None:
         stage = self._stage
+        stage.script("remove", "banana")  # it has no part in the story, and DETR often gives it another name
         self._say("story", "The robot is new here. It has a floor plan and the names of a few places.")
         self._succeed("survey")
         if missed := [thing for thing in CAST if not self._entries_for(thing)]:
