@@ -14,7 +14,7 @@ from emem_ros.memory.update import Update
 
 NUDGE_M = 0.2  # a thing that moved no further than this may hide or touch its old spot
 QUICKEST_MOVE_S = 120.0  # two sightings that are closer in time, with no spot seen empty, are of two objects
-EXPECTED = 0.03  # a known object with this chance of turning up at a place beats a brand-new one
+EXPECTED = 0.03  # at a place where it has been before, this chance of turning up beats a brand-new object
 CARRIED_ABOUT_S = 2 * 86400.0  # the longest validity period of things that people carry about
 IN_SETS = {"cup", "mug", "glass", "wine glass", "bowl", "plate", "bottle", "fork", "knife", "spoon", "chair", "book"}
 IN_SETS |= {"apple", "orange", "banana", "carrot", "donut", "potted plant", "towel", "box", "shoe"}
@@ -63,7 +63,7 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
     if stays >= 0.5 and _never_left(update, thing, sight):
         return None
     site = site_of(place) if place and site_of(place) != thing.site else ""
-    if (expected := sites.get(site, 0.0)) >= EXPECTED and (site in thing.spots or _is_new_here(update, sight)):
+    if (expected := sites.get(site, 0.0)) >= EXPECTED and site in thing.spots:
         return 2 - expected + mismatch(thing, sight)
     lone = len(update.parts.things.kin(thing.label, 2)) < 2
     if thing.how != "told" and stays >= (0.8 if lone else 0.5) and not _recognised(update, thing, sight):

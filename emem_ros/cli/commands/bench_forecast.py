@@ -22,7 +22,7 @@ def register(commands: Commands) -> None:
     add("--seeds", type=int, default=3, metavar="N", help="how many (default: %(default)s)")
     add("--camera-days", type=int, default=21, metavar="N", help="in the built-in home (default: %(default)s)")
     add("--only", action="append", choices=PARTS, help="run this part; may be repeated (default: all)")
-    add("--plots", type=Path, default=Path("emem_bench"), metavar="FOLDER", help="default: %(default)s")
+    add("--plots", type=Path, default=Path("out/bench"), metavar="FOLDER", help="default: %(default)s")
     parser.set_defaults(run=run)
 
 

@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
         "--detector",
         default="",
         metavar="MODEL",
-        help="a model's name or path; or ground_truth, for the built-in home's true boxes with noise and no model",
+        help="a model's name or path (default: DETR); or ground_truth, for the true boxes with noise and no model",
     )
     parser.add_argument("--out", type=Path, default=Path("out/demo"), metavar="FOLDER", help="default: out/demo")
     parser.set_defaults(run=run)

@@ -38,7 +38,7 @@ PLANNER = {  # its time-outs are on the wall's clock, and must not end the story
 class Performance:
     folder: Path  # for the animation, the store and the nodes' logs
     sim: str = "home"
-    detector: str = ""  # a model's name, GROUND_TRUTH, or empty for the default
+    detector: str = ""  # a model's name, GROUND_TRUTH, or empty for the one that the home was modelled for
     seed: int = 0
 
 
@@ -82,7 +82,7 @@ def nodes_for(performance: Performance, store: Path, namespace: str = "") -> lis
     parameters: dict[str, dict[str, Any]] = {
         "sim_node": home | ({"detector": GROUND_TRUTH, "camera.width": 320, "qos": "reliable"} if true_boxes else {}),
         "gazebo_node": simulator,
-        "perception_node": {"detector": performance.detector},
+        "perception_node": {"detector": performance.detector or FALLBACK_MODEL},
         "planner_node": PLANNER,
     }
     return describe(
