@@ -1,4 +1,3 @@
-
 import jsonschema
 
 from emem_ros.cli.main import main
