@@ -90,7 +90,7 @@ def _probes(figures: Figures) -> Figure:
             axes.set_xticks(range(len(levels)), [name.replace("_", " ") for name in levels], rotation=30, ha="right")
             axes.set(title=title, xlim=(-0.5, len(levels) - 0.5))
             axes.set_ylim((-4, 104) if scale == 100 else (0, None))
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="lower right", ncol=2)
+    figure.axes[3].legend(loc="lower left")
     return figure
 
 
