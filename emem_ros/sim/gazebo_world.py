@@ -54,6 +54,7 @@ def _model(body: Body, folder: Path, solid: bool) -> Element:
         box = bounds(body.model)
         collision = _add(SubElement(link, "collision", name="bounds"), pose=_pose(box.pose))
         _add(SubElement(SubElement(collision, "geometry"), "box"), size=_numbers(box.size))
+        _add(SubElement(SubElement(collision, "surface"), "contact"), collide_bitmask="2")  # the tyres have 1
     shadows = str(body.box.top < WALL_HEIGHT_M - 0.01).lower()  # the lights are indoors
     for index, material in enumerate(dict.fromkeys(mesh.material for mesh in body.model)):
         path = folder / f"{name}_{index}.obj"
