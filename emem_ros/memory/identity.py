@@ -91,7 +91,7 @@ def _recognised(update: Update, thing: Thing, sight: Sight) -> bool:
     present = (other for other in update.parts.things.kin(thing.label, 16) if other.missing_at is None)
     if [other.name for other in present if _is_like(other, sight)] != [thing.name]:
         return False
-    new_here = _is_new_here(update, sight)
+    new_here = is_new_here(update, sight)
     if similarity(thing, sight.detection.embedding) is not None:
         return new_here or thing.label not in IN_SETS
     if thing.label in IN_SETS:
@@ -104,7 +104,7 @@ def _is_like(thing: Thing, sight: Sight) -> bool:
     return not looks_different(thing, sight.color, None) if alike is None else alike >= LOOKS_SAME
 
 
-def _is_new_here(update: Update, sight: Sight) -> bool:
+def is_new_here(update: Update, sight: Sight) -> bool:
     """Its place has been searched before, so it has come from somewhere."""
     return _last_searched(update, sight) > -math.inf
 

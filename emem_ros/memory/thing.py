@@ -29,6 +29,7 @@ class Thing:
     how: How = "seen"
     confirmed: bool = True  # False for a glimpse, which has not had its votes
     tagged: bool = False  # its name is an identity that a source gave
+    brought: bool = False  # frames first showed it at a place that had been searched before
     label_votes: dict[str, float] = field(default_factory=dict)
 
     extent: Vec3 | None = None  # along the map's axes

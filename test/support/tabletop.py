@@ -32,7 +32,7 @@ class Tabletop:
     def __init__(self, things, memory=None, furniture=(TABLE,), supports=False, pictures=False):
         self.things, self.clutter, self.furniture = dict(things), [], list(furniture)
         self.memory = memory or Memory.open()
-        self.t, self.changes = START, []
+        self.t, self.changes, self.in_color = START, [], True
         self._random = np.random.default_rng(0)
         settings = PerceptionSettings(picture_period_s=1.0 * pictures, supports_period_s=2.0 * supports)
         self._perception = Perception(settings)
@@ -68,7 +68,7 @@ class Tabletop:
             depth[np.isfinite(_depth_of(solid, pose))] = np.nan
         if noise:
             depth += self._random.normal(size=depth.shape) * noise * depth**2
-        color = np.array([solid.color for solid in solids], np.uint8)[nearest]
+        color = np.array([solid.color for solid in solids], np.uint8)[nearest] if self.in_color else None
         frame = Frame(self.t, depth.astype(np.float32), SMALL_LENS, (error or Pose()) @ pose, color, **fields)
         view = self._perception.view(frame, boxes)
         return replace(view, camera=replace(view.camera, odom=odom))

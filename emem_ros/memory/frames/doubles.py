@@ -1,11 +1,12 @@
-"""Two entries that have come to fill one space, under the same labels, are one object."""
+"""Entries that turn out to be one object: they have come to fill one space, or one was the other's outing."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from emem_ros.memory.sight import answers_to, size_ratio
+from emem_ros.memory.identity import QUICKEST_MOVE_S
+from emem_ros.memory.sight import answers_to, looks_different, size_ratio
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
 
@@ -23,6 +24,20 @@ def merge(update: Update, shown: Sequence[Thing], nearby: Sequence[Thing]) -> No
             if close and _coincide(thing, other) and all(update.parts.things.get(t.name) is t for t in (thing, other)):
                 older, younger = sorted((thing, other), key=lambda entry: entry.first_seen)
                 update.fuse(older, younger)
+
+
+def merge_outing(update: Update, lost: Thing) -> None:
+    """An entry that came and went, all while an older look-alike was unwatched, was that one on an outing."""
+    if not lost.brought or lost.missing_at is None or lost.tagged:
+        return
+    since, until = lost.first_seen - QUICKEST_MOVE_S, lost.last_seen + QUICKEST_MOVE_S
+    for other in update.parts.things.kin(lost.label, 16):
+        if other.first_seen >= since or other.tagged or looks_different(other, lost.color, lost.embedding):
+            continue
+        if (row := update.parts.history.located(other.name, until)) and row.until < since:
+            other.spots |= {lost.site: lost.position} if lost.position else {}
+            update.absorb(other, lost)
+            return
 
 
 def _coincide(a: Thing, b: Thing) -> bool:

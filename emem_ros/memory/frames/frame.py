@@ -229,6 +229,7 @@ class Frame:
                     self.source.undecided += 1
             elif thing.against >= votes and not any(self._may_be(thing, glimpse) for glimpse in waiting):
                 self.update.lose(thing, thing.doubt or "its spot was seen empty")
+                doubles.merge_outing(self.update, thing)
             elif thing.against > 0 and spots[thing.name] in (Spot.EMPTY, Spot.OPEN):
                 self.source.undecided += 1
 

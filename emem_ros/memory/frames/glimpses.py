@@ -11,7 +11,7 @@ from emem_ros.memory.frames.absence import seems_gone
 from emem_ros.memory.frames.late import late_cost
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
-from emem_ros.memory.identity import NUDGE_M, arrival_cost, mismatch
+from emem_ros.memory.identity import NUDGE_M, arrival_cost, is_new_here, mismatch
 from emem_ros.memory.records import GRIPPER
 from emem_ros.memory.sight import Sight, answers_to, gap_m, looks_different, offset_m, size_ratio
 from emem_ros.memory.thing import Thing
@@ -100,6 +100,7 @@ def promote(
         place = update.place_of(sight)
         thing = replace(glimpse, name=update.parts.things.new_name(glimpse.label), carries=[])
         thing.site, thing.place = update.parts.places.site_at(place, thing.position), place.key if place else None
+        thing.brought = is_new_here(update, sight)
         update.introduce(thing, "seen", detail=detail)
         furniture.find_room(update.parts, thing)
     update.absorb(thing, glimpse)

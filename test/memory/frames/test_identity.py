@@ -146,3 +146,22 @@ def test_like_cups_in_two_rooms_are_two_cups():
         ("appeared", "cup-1"),
         ("appeared", "cup-2"),
     ]
+
+
+@pytest.mark.parametrize(("watched", "entries"), [(False, 1), (True, 2)])
+def test_a_bowl_that_came_and_went_was_the_known_one_unless_that_was_seen_meanwhile(watched, entries):
+    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
+    table.in_color = False
+    table.memory.add_place(Place("far end", box=Box((1.5, 3.0, 0.73), (0.6, 0.6, 0.04))))
+    far = camera(eye=(0.6, 3.0, 1.3), target=(1.5, 3.0, 0.8))
+    table.look(pose=far)
+    elsewhere(table, "bowl", -3.0)
+    table.things["bowl#2"] = standing(1.5, 3.0)
+    table.t += 160
+    assert table.look(pose=far) == [("appeared", "bowl-2")]
+    if watched:
+        table.look(pose=camera(eye=(0.6, -3.0, 1.3), target=(1.5, -3.0, 0.8)))
+    del table.things["bowl#2"]
+    table.t += 600
+    table.look(pose=far)
+    assert len(table.where("bowl")) == entries
