@@ -42,7 +42,11 @@ def background_node(namespace: str = "", *, use_sim_time: bool = False) -> Itera
 
     def spin() -> None:
         while not done.is_set():
-            executor.spin_once(timeout_sec=0.2)
+            try:
+                executor.spin_once(timeout_sec=0.2)
+            except Exception as error:  # rclpy can meet an entity that the caller's thread is still building
+                node.get_logger().warning(f"A callback failed, and the rest carry on: {error!r}")
+                done.wait(0.05)
 
     thread = threading.Thread(target=spin, name="executor", daemon=True)
     thread.start()
