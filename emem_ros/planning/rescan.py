@@ -162,7 +162,7 @@ class Rescan:
             detour_m = round_trip_m[nodes] - round_trip_m[nodes].min()
             node = int(nodes[np.argmax(views[:, nodes].sum(axis=0) / (_SHORT_DRIVE_M + detour_m))])
             shown = np.flatnonzero(views[:, node])
-            stops[node], views[shown] = [targets[number] for number in shown], 0.0
+            stops[node], views[shown] = [targets[number] for number in shown.tolist()], 0.0
         return stops
 
     def _visit(self, pose: BasePose, targets: Sequence[_Target], drive_m: float) -> None:

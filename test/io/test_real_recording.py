@@ -1,7 +1,5 @@
 """The real detector on real Kinect frames of a desk on which nothing moves."""
 
-import math
-
 from emem_ros import Memory
 from emem_ros.cli.main import main
 
@@ -23,8 +21,6 @@ def test_each_thing_on_the_desk_is_remembered_once_and_none_has_moved(shared, tm
             [found] = [near for near in memory.near(position, 0.3) if near.label in labels]
             assert found.distance_m < 0.15
         for belief in memory.objects():
-            assert belief.status != "missing"
-            assert all(
-                math.dist(row.position, belief.position) < max(0.2, *belief.size)
-                for row in memory.history(belief.object)
-            )
+            history = memory.history(belief.object)
+            assert "absent" not in [row.kind for row in history]
+            assert sum("frames agreed" in row.detail for row in history) == 1  # a move would be a second

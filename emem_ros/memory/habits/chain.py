@@ -73,8 +73,8 @@ def _on_grid(steps: np.ndarray, likelihood: Floats) -> Floats:
     """Evidence as (step, day, state). Looks that share a step are averaged, since they may disagree."""
     cells = (steps[-1] // STEPS + 1) * STEPS
     looks = np.bincount(steps, minlength=cells)[:, None]
-    logs = np.stack([np.bincount(steps, column, cells) for column in np.log(likelihood).T], axis=1)
-    logs = logs / np.maximum(looks, 1)
+    sums = np.stack([np.bincount(steps, column, cells) for column in np.log(likelihood).T], axis=1)
+    logs = sums / np.maximum(looks, 1)
     evidence = np.exp(logs - logs.max(axis=1, keepdims=True))
     return np.ascontiguousarray(evidence.reshape(-1, STEPS, likelihood.shape[1]).transpose(1, 0, 2))
 
