@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from emem_ros.memory.answers import Belief
 
 MOST_CANDIDATES = 4
-LEAST_SHOWN = 0.005
+LEAST_SHOWN = 0.01
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
