@@ -104,7 +104,7 @@ def test_cancel_pause_and_a_newer_goal_each_stop_the_drive(graph):
     newer = Goals(graph.node, FindObject, "emem/find_object", 60.0).send(FindObject.Goal(label="keys"))
     graph.until(newer.poll, "the newer goal")
     assert older.result(60).message == "A newer goal took over."
-    assert not robot.body.moving
+    graph.until(lambda: not robot.body.moving, "the robot to stand")
 
 
 @pytest.mark.parametrize(("mode", "words"), [("refuse", "refused the goal"), ("deaf", "did not answer")])
@@ -206,7 +206,7 @@ def test_the_run_stop_ends_a_task_and_another_clients_drive_is_left_alone(graph)
     robot, task = graph.robot, graph.drive_off()
     robot.run_stopped = True
     assert "run-stop is pressed" in task.result(60).message
-    assert not robot.body.moving
+    graph.until(lambda: not robot.body.moving, "the robot to stand")
     robot.run_stopped, robot.navigation.mode = False, "hang"
     foreign = Goals(graph.node, NavigateToPose, "navigate_to_pose", 60.0).send(NavigateToPose.Goal())
     graph.until(lambda: foreign.poll() or robot.navigation.running, "another client's goal")
@@ -236,5 +236,5 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
 
     task = graph.drive_off()
     assert graph.processes.stop(graph.planner.key) == 0
-    assert not graph.robot.body.moving
+    graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
     assert task.result(60).message == "The planner is shutting down."

@@ -39,7 +39,9 @@ def test_the_robot_maps_notices_staleness_looks_again_and_asks(processes, ros_no
     yesterday = min(change.t for change in stage.changes) + 3600
     assert [belief.place for belief in stage.memory.where_was(instance=cup.object, at=yesterday)] == ["kitchen table"]
 
-    assert {change.kind for change in stage.changes if change.label == "couch"} == {"appeared"}
+    assert {change.kind for change in stage.changes if change.label in ("couch", "tv", "dining table")} - {
+        "forgotten"  # a double that was merged
+    } == {"appeared"}
     assert "vanished" not in {change.kind for change in stage.changes if change.label == "bowl"}
 
     asked, closed = questions
