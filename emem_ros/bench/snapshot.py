@@ -18,12 +18,6 @@ Record = View | Event | Told | Correction
 M = TypeVar("M", bound="BenchMemory")
 
 
-class _CopiedStore(Store):
-    def __init__(self, original: Store) -> None:
-        super().__init__(None)
-        original.copy_to(self._db)
-
-
 class BenchMemory(Memory):
     """The product's memory, temporary, with ways to copy it and to empty one of its parts."""
 
@@ -38,9 +32,10 @@ class BenchMemory(Memory):
     def copy_of(
         cls: type[M], other: BenchMemory, settings: Settings | None = None, validity: Validity | None = None
     ) -> M:
-        other._opened.parts.flush()
-        other.store.commit()
-        return cls(OpenStore(_CopiedStore(other.store), settings, validity), None)
+        other._opened.save()
+        store = Store(None)
+        store.copy_from(other.store)
+        return cls(OpenStore(store, settings, validity), None)
 
     def play(self, records: Iterable[Record]) -> None:
         for record in records:

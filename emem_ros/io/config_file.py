@@ -7,7 +7,6 @@ from pathlib import Path
 
 from emem_ros.errors import InputError, unknown
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.memory.checked import coerced
 from emem_ros.memory.names import name_key
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.validity import KEYS, Validity
@@ -38,7 +37,7 @@ def read_config(path: str | Path | None) -> Config:
             if key not in valid:
                 raise _unknown_key(key, valid)
         settings = Settings.from_mapping(memory) if memory else None
-        seeing = PerceptionSettings(**coerced(PerceptionSettings, perception)) if perception else None
+        seeing = PerceptionSettings.from_mapping(perception) if perception else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Config(settings, Validity.from_mapping(periods, str(path)) if periods else None, seeing)

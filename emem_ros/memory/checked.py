@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
@@ -12,9 +12,11 @@ from emem_ros.memory.durations import parse_duration
 C = TypeVar("C", bound="Checked")
 
 
-def setting(default: Any, help: str, low: float | None = None, high: float | None = None) -> Any:
+def setting(
+    default: Any, help: str, low: float | None = None, high: float | None = None, choices: Sequence[str] = ()
+) -> Any:
     bounds = {} if low is None else {"min": low, "max": high}
-    return field(default=default, metadata={"help": help, **bounds})
+    return field(default=default, metadata={"help": help, **bounds, **({"choices": choices} if choices else {})})
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Checked:
     def __post_init__(self) -> None:
         for part in fields(self):
             value, limits = getattr(self, part.name), part.metadata
+            if "choices" in limits and value not in limits["choices"]:
+                raise unknown(part.name, value, limits["choices"])
             if "min" in limits and not limits["min"] <= value <= limits["max"]:
                 raise InputError(f"{part.name} must be from {limits['min']:g} to {limits['max']:g}, not {value}")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.names import name_key
-from emem_ros.memory.thing import LARGE_M, UNKNOWN_EXTENT, Thing
+from emem_ros.memory.thing import Boxed, Thing
 from emem_ros.memory.view import Detection, Embedding
 
 LOOKS_SAME, LOOKS_DIFFERENT = 0.85, 0.6
@@ -29,7 +29,7 @@ _CONFUSED = (
 
 
 @dataclass(slots=True, eq=False)
-class Sight:
+class Sight(Boxed):
     label: str
     position: Vec3 | None
     extent: Vec3 | None  # along the map's axes
@@ -44,14 +44,6 @@ class Sight:
         position = None if detection.position is None else vec3(detection.position)
         place = name_key(detection.place) if detection.place else None
         return Sight(label, position, extent, place, detection.color or _color_in(detection.caption, label), detection)
-
-    @property
-    def box(self) -> Box | None:
-        return None if self.position is None else Box(self.position, self.extent or UNKNOWN_EXTENT)
-
-    @property
-    def large(self) -> bool:
-        return self.extent is not None and max(self.extent) > LARGE_M
 
 
 def extent_of(size: Vec3, yaw: float) -> Vec3:

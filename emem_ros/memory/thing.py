@@ -17,8 +17,24 @@ UNKNOWN_EXTENT: Vec3 = (0.1, 0.1, 0.1)
 LARGE_M = 0.6  # a thing that is larger is often seen in parts
 
 
+class Boxed:
+    """What an object and a detection share: a box along the map's axes."""
+
+    __slots__ = ()
+    position: Vec3 | None
+    extent: Vec3 | None
+
+    @property
+    def box(self) -> Box | None:
+        return None if self.position is None else Box(self.position, self.extent or UNKNOWN_EXTENT)
+
+    @property
+    def large(self) -> bool:
+        return self.extent is not None and max(self.extent) > LARGE_M
+
+
 @dataclass(slots=True)
-class Thing:
+class Thing(Boxed):
     name: str
     label: str
     first_seen: float
@@ -73,14 +89,6 @@ class Thing:
     planes: list[list[float]] = field(default_factory=list)  # a glimpse's level planes: centre, size and yaw
     row: int | None = None  # its first interval in the history since it last moved or was doubted
     due: float | None = None  # when to check whether it has gone stale
-
-    @property
-    def box(self) -> Box | None:
-        return None if self.position is None else Box(self.position, self.extent or UNKNOWN_EXTENT)
-
-    @property
-    def large(self) -> bool:
-        return self.extent is not None and max(self.extent) > LARGE_M
 
     @property
     def color(self) -> str | None:
