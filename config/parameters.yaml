@@ -154,6 +154,8 @@
     glance: true
     # This robot's camera in the memory, or its namespace; if none fits, any counts
     source: ''
+    # In a fleet, it holds things at `<robot_name>/gripper`; by default its namespace
+    robot_name: ''
     # Rooms or places that the robot never drives into
     keep_out: ''
     # Time for one rescan, with the way back (from 1 to 86400)

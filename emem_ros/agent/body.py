@@ -10,19 +10,27 @@ from emem_ros.agent.calls import Call
 from emem_ros.memory.answers import Belief
 from emem_ros.memory.durations import spoken
 from emem_ros.memory.names import name_key
+from emem_ros.model.failures import Failure
 from emem_ros.planning import replies
 from emem_ros.planning.dialogue import Dialogue
 from emem_ros.planning.errand import Result, Stop
 from emem_ros.planning.handling import pick_up, set_down
 from emem_ros.planning.human import Question
+from emem_ros.planning.job import Outcome
 from emem_ros.planning.request import Request, understand_request
 from emem_ros.planning.roadmap import Point
 from emem_ros.planning.settings import NEVER_ASK_S
-from emem_ros.planning.skills import NOT_THERE, OUT_OF_REACH, Skills, exactly
+from emem_ros.planning.skills import Skills, exactly
 from emem_ros.planning.spots import Spot, at_place, has_state
 
 _NO_WAY, _KEPT_OUT = "no way there", "I must keep out"
-_REASONS = ("locked", "full", NOT_THERE, OUT_OF_REACH)  # a server's other words do not reach the model
+# A server's other words do not reach the model.
+_TOLD = (
+    Failure.LOCKED,
+    Failure.FULL,
+    Failure.NOT_THERE,
+    Failure.OUT_OF_REACH,
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +106,7 @@ class RobotBody:
         }
         for spot in [*reversed(expected.values()), *(each for each in layout.spots(place) if each not in expected)]:
             result = self._visit(request, spot, to_pick, to_pick and spot in expected)
-            if result.message == NOT_THERE and self._may_be_hidden(request, spot):
+            if result.message == Failure.NOT_THERE.value and self._may_be_hidden(request, spot):
                 result = self._visit(request, spot, to_pick, False, tried=[skills.pose()])
             if result.succeeded:
                 break
@@ -124,17 +132,17 @@ class RobotBody:
         if shut and not skills.robot.status().can_manipulate:
             return Result(False, "I cannot open it")
         if shut and not (opened := skills.open(spot)).succeeded:
-            return _failure(opened.reason)
+            return _failure(opened)
         belief = self._look(request, spot)
         if belief is None:
-            result = Result(False, NOT_THERE)
+            result = Result(False, Failure.NOT_THERE.value)
         elif not to_pick:
             message = f"The {belief.label} is {skills.layout().whereabouts(belief)}."
             result = Result(True, message, belief.object, belief.place, belief.position)
         elif (picked := pick_up(skills, belief, spot)).succeeded:
-            result = Result(True, f"I am holding the {belief.label}.", belief.object, "gripper")
+            result = Result(True, f"I am holding the {belief.label}.", belief.object, skills.gripper)
         else:
-            result = _failure(picked.reason)
+            result = _failure(picked)
         if shut:
             skills.close(spot)
         return result
@@ -158,7 +166,7 @@ class RobotBody:
             return Result(False, self._why_no_way(spots[0]))
         # As a delivery, so that the memory does not learn where things belong from a model's guess.
         if not (outcome := set_down(self._skills, held, status, "delivered")).succeeded:
-            return _failure(outcome.reason)
+            return _failure(outcome)
         return Result(True, f"I put the {held.label} {at_place(status.place)}.", held.object, status.place.name)
 
     def _hand_over(self, held: Belief) -> Result:
@@ -166,7 +174,9 @@ class RobotBody:
             return Result(False, _NO_WAY)
         if Dialogue(self._skills, {}).offer(held) and self._skills.hand_over(held).succeeded:
             return Result(True, f"I handed over the {held.label}.", held.object, "person")
-        return Result(True, f"I brought the {held.label}, and I am still holding it.", held.object, "gripper")
+        return Result(
+            True, f"I brought the {held.label}, and I am still holding it.", held.object, self._skills.gripper
+        )
 
     def _why_no_way(self, spot: Spot) -> str:
         return _KEPT_OUT if self._skills.floor().is_kept_out(spot.point) else _NO_WAY
@@ -176,5 +186,5 @@ def _at(belief: Belief, place: str) -> bool:
     return name_key(place) in (name_key(belief.place or "?"), name_key(belief.room or "?"))
 
 
-def _failure(reason: str) -> Result:
-    return Result(False, next((known for known in _REASONS if known in reason.casefold()), "it did not work"))
+def _failure(outcome: Outcome) -> Result:
+    return Result(False, outcome.failure.value if outcome.failure in _TOLD else "it did not work")

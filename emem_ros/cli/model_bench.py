@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from emem_ros.agent.settings import AgentSettings
 from emem_ros.agent.training.recipe import Recipe
+from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.errors import InputError, unknown
 
@@ -44,6 +45,8 @@ def run(args: argparse.Namespace) -> None:
             raise unknown("experiment", name, known)
     if args.episodes < 1 or args.seed < 0:
         raise InputError("--episodes must be at least 1, and --seed not negative")
+    if args.json:
+        check_output("--json", args.json, "JSON")
     everyone = [AgentSettings(name, args.endpoint, args.device, args.timeout) for name in args.model or [Recipe.model]]
     report: dict[str, Any] = {"episodes": args.episodes, "seed": args.seed, "models": {}}
     cases = _each("episodes", range(args.episodes), lambda number: lab.Case.numbered(number, args.seed))

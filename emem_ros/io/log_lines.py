@@ -151,6 +151,7 @@ def _event(fields: Fields) -> Event:
         fields.optional_text("target"),
         fields.optional_text("reason"),
         fields.identity("id"),
+        fields.optional_text("robot"),
     )
     checks.check_event(event)
     return event

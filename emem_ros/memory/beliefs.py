@@ -13,7 +13,7 @@ from emem_ros.memory.history import LOCATING
 from emem_ros.memory.look import Forecast, Look, Missed, Seen
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import place_of
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.sight import gap_m
 from emem_ros.memory.thing import Thing
 
@@ -106,7 +106,7 @@ def _relations(parts: Parts, thing: Thing) -> tuple[Relation, ...]:
         if place.kind == "room":
             relations.append(Relation("in_room", place.name))
         elif number == 0:
-            relations.append(Relation("in" if place.kind == "container" or place.key == GRIPPER else "on", place.name))
+            relations.append(Relation("in" if place.kind == "container" or is_gripper(place.key) else "on", place.name))
     if box := thing.box:
         others = [
             (gap_m(box, other.box), other.name)

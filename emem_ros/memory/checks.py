@@ -96,7 +96,7 @@ def check_event(event: Event) -> None:
     check_time(event.t)
     _check_choice(event.action, get_args(Action), "action")
     _check_choice(event.result, get_args(Result), "result")
-    for field in ("label", "instance", "target"):
+    for field in ("label", "instance", "target", "robot"):
         check_name(getattr(event, field), field, needed=False)
 
 

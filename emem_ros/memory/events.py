@@ -2,55 +2,37 @@
 
 from __future__ import annotations
 
-import re
-
 from emem_ros.memory.answers import State, StateName
 from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction, Event
 from emem_ros.memory.settings import Settings
 from emem_ros.memory.store import Store
+from emem_ros.model.failures import Failure
 
 _EVENT = "t, action, result, label, object, target, reason, coalesce(id, 'event-' || seq)"
 _FEW, _ALL = 50, -1  # limits, as SQLite reads them
-_NOT_THERE = re.compile(r"not there|not found|missing|absent|gone|no object|empty|不在|没找到|找不到|不见|空的")
-_LOCKED = re.compile(r"\b(?:locked|jammed|stuck)\b|锁|卡住|打不开")
-_CLOSED = re.compile(r"\b(?:closed|shut|not open)\b|关着|没打开")
-_FULL = re.compile(
-    r"(?<!not )\b(?:over)?(?:full|crowded)\b|\b(?:no|not enough|out of|insufficient) (?:\w+ )?(?:room|space)\b"
-    r"|\boccupied\b|满|放不下|没有?(?:空间|地方|位置)"
-)
-
-
-def _reason(event: Event) -> str | None:
-    """None where the robot blames itself: its own fault says nothing of the target."""
-    reason = name_key(event.reason or "")
-    return None if reason.startswith("robot:") else reason
-
-
-def says_not_there(event: Event) -> bool:
-    return _NOT_THERE.search(_reason(event) or "") is not None
 
 
 def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...]]:
     """The states that an outcome sets on its target, and those that it clears."""
-    reason, reaches_in = _reason(event), event.action in ("pick", "place")
+    failure, reaches_in = event.failure, event.action in ("pick", "place")
     if event.result == "succeeded":
         if event.action == "open":
             return ("open",), ("closed", "locked")
         if event.action == "close":
             return ("closed",), ("open",)
         return (), ("closed", "locked", "full") if reaches_in else ()
-    if reason is None:
-        return (), ()
-    if event.action == "open" or (reaches_in and _LOCKED.search(reason)):
-        return ("closed", "locked"), ("open",)
     if event.action == "close":
-        return ("open", "full") if _FULL.search(reason) else ("open",), ("closed",)
-    if reaches_in and _CLOSED.search(reason):
+        if failure is Failure.FULL:
+            return ("open", "full"), ("closed",)
+        return (("open",), ("closed",)) if failure in (Failure.UNSTATED, Failure.LOCKED) else ((), ())
+    if event.action == "navigate":
+        return (), ()
+    if failure is Failure.LOCKED or (event.action == "open" and failure is Failure.UNSTATED):
+        return ("closed", "locked"), ("open",)
+    if failure is Failure.CLOSED:
         return ("closed",), ("open",)
-    if event.action == "place" and _FULL.search(reason):
-        return ("full",), ()
-    return (), ()
+    return ("full",) if event.action == "place" and failure is Failure.FULL else (), ()
 
 
 class Events:

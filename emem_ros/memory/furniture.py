@@ -11,7 +11,7 @@ from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import KnownPlace
-from emem_ros.memory.records import GRIPPER, PlaceKind
+from emem_ros.memory.records import PlaceKind, is_gripper
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
 
@@ -199,7 +199,7 @@ def _bind_by_name(parts: Parts, thing: Thing, position: Vec3 | None) -> None:
         if not (place.box and position) or place.box.distance_xy(position) < UNSETTLING_M:
             _bind(parts, thing, place)
     holder = parts.places.get(thing.place)
-    if holder and holder.anchor is None and holder.box is None and holder.kind != "room" and holder.key != GRIPPER:
+    if holder and holder.anchor is None and holder.box is None and holder.kind != "room" and not is_gripper(holder.key):
         named = parts.things.get(holder.name) or parts.things.get(holder.key)
         namesakes = [named] if named else parts.things.kin(holder.key, 2)
         if len(namesakes) == 1 and namesakes[0] is not thing:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from emem_ros.memory.places import place_of, site_of
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.sight import LOOKS_SAME, Sight, looks_different, similarity
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
@@ -53,9 +53,9 @@ def arrival_cost(update: Update, thing: Thing, sight: Sight, vacated: bool, need
         return None
     if vacated or thing.missing_at is not None:
         return mismatch(thing, sight)
-    if needs_likeness and (thing.place == GRIPPER or (similarity(thing, embedding) or 0.0) < LOOKS_SAME):
+    if needs_likeness and (is_gripper(thing.place) or (similarity(thing, embedding) or 0.0) < LOOKS_SAME):
         return None
-    if thing.place == GRIPPER and thing.how == "handled" and update.t - thing.last_seen < 3600:
+    if is_gripper(thing.place) and thing.how == "handled" and update.t - thing.last_seen < 3600:
         return None
     age_s = abs(update.t - thing.last_seen)
     sites = update.parts.learner.forecast(thing.name, thing.last_seen + age_s).sites

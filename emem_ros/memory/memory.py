@@ -50,8 +50,7 @@ class Memory(Questions):
         """
         store = Store(None if path is None else Path(path).expanduser(), read_only, owner)
         try:
-            opened = OpenStore(store, settings, validity)
-            opened.claim(clock, map_name)
+            opened = OpenStore(store, settings, validity, clock, map_name)
         except BaseException as error:
             store.close()
             if isinstance(error, FAULTS):

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from emem_ros.memory import furniture
 from emem_ros.memory.answers import Change
-from emem_ros.memory.events import says_not_there
 from emem_ros.memory.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import KnownPlace, site_of
-from emem_ros.memory.records import GRIPPER, Event, Told
+from emem_ros.memory.records import Event, Told, gripper_of, is_gripper
 from emem_ros.memory.sight import Sight
 from emem_ros.memory.thing import How, Thing
 from emem_ros.memory.update import Update
 from emem_ros.memory.view import Detection
+from emem_ros.model.failures import Failure
 
 
 def hear(parts: Parts, told: Told) -> list[Change]:
@@ -35,7 +35,8 @@ def record(parts: Parts, event: Event) -> list[Change]:
         target.kind = "container"
         parts.places.save(target)
 
-    goal = parts.places.mention(GRIPPER) if event.action == "pick" else target if event.action == "place" else None
+    gripper = gripper_of(event.robot)
+    goal = parts.places.mention(gripper) if event.action == "pick" else target if event.action == "place" else None
     label = thing.label if thing else event.label or event.instance
     if event.result == "succeeded" and goal and label:
         if event.action == "pick" and target and (thing is None or thing.place != target.key):
@@ -43,7 +44,7 @@ def record(parts: Parts, event: Event) -> list[Change]:
             thing = _put(before, thing, label, event.instance, target, "seen")
             update.changes += before.finish()
         thing = _put(update, thing, label, event.instance, goal, "handled")
-    elif event.action == "pick" and thing and says_not_there(event) and _is_at(parts, thing, target):
+    elif event.action == "pick" and thing and event.failure is Failure.NOT_THERE and _is_at(parts, thing, target):
         update.lose(thing, "the robot did not find it when it came to pick it up", parts.settings.inspection_recall)
 
     name = thing.name if thing else event.instance
@@ -63,10 +64,11 @@ def _subject(parts: Parts, event: Event, target: KnownPlace | None) -> Thing | N
         return parts.things.get(event.instance)
     if event.action == "place":
         label = event.label and name_key(event.label)
-        held = [thing for thing in parts.things.at(GRIPPER) if label in (None, thing.label)]
+        gripper = name_key(gripper_of(event.robot))
+        held = [thing for thing in parts.things.at(gripper) if label in (None, thing.label)]
         if held:
             return max(held, key=lambda thing: thing.last_seen)
-        target = parts.places.get(GRIPPER)
+        target = parts.places.get(gripper)
     if event.label and event.action != "navigate":
         return _best_fit(parts, event.label, target, event.t)
     if event.action == "pick" and target:
@@ -83,7 +85,7 @@ def _best_fit(parts: Parts, label: str, place: KnownPlace | None, t: float) -> T
         missing = thing.missing_at is not None
         here = place in parts.places.enclosing(thing.place, thing.position) and not missing
         gone = 1 - sites[thing.site] + (sites.get(site_of(place), 0.0) if place else 0.0)
-        return here, thing.place != GRIPPER, missing, gone
+        return here, not is_gripper(thing.place), missing, gone
 
     return max(parts.things.kin(name_key(label)), key=fit, default=None)
 

@@ -19,11 +19,23 @@ _CLOCKS = {"wall": "wall time", "sim": "simulated time"}
 class OpenStore:
     """A store remembers the configuration that it was last given, so that every reader answers alike."""
 
-    def __init__(self, store: Store, settings: Settings | None, validity: Validity | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings | None,
+        validity: Validity | None,
+        clock: str | None = None,
+        map_name: str | None = None,
+    ) -> None:
         self.store = store
         self._given = settings, validity
         self._batches = 0
+        claims = self._claims(clock, map_name)  # a refusal comes before the first write
         self.load()
+        if not store.read_only:
+            with self.writing():
+                for key, value in claims.items():
+                    store.set(key, value)
 
     def load(self) -> None:
         store, (settings, validity), known = self.store, self._given, Settings.__dataclass_fields__
@@ -40,7 +52,7 @@ class OpenStore:
                 if validity:
                     store.set("validity", validity.to_mapping())
 
-    def claim(self, clock: str | None, map_name: str | None) -> None:
+    def _claims(self, clock: str | None, map_name: str | None) -> dict[str, str | None]:
         """Refuses to mix simulated with wall time, or one map's coordinates with another's."""
         if clock not in (None, *_CLOCKS):
             raise InputError(f"clock must be 'wall' or 'sim', not {clock!r}")
@@ -51,10 +63,7 @@ class OpenStore:
             raise StoreError(
                 f"{path} belongs to the map {had_map!r}, not {map_name!r}: re-anchor it, or use another store"
             )
-        if not self.store.read_only:
-            with self.writing():
-                self.store.set("clock", had_clock or clock)
-                self.store.set("map", had_map or map_name)
+        return {"clock": had_clock or clock, "map": had_map or map_name}
 
     @property
     def parts(self) -> Parts:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.memory.names import name_key
-from emem_ros.memory.records import GRIPPER, Place, PlaceKind
+from emem_ros.memory.records import Place, PlaceKind, is_gripper
 from emem_ros.memory.store import Store
 
 ABOVE_M = 0.35  # how far over a surface a thing's centre can be
@@ -152,7 +152,7 @@ class Places:
         while (place := self.get(key)) and place not in chain:
             chain.append(place)
             key = place.parent or place.room
-        if not chain or (chain[-1].kind != "room" and chain[-1].key != GRIPPER):
+        if not chain or (chain[-1].kind != "room" and not is_gripper(chain[-1].key)):
             point = position or next((place.box.center for place in chain if place.box), None)
             if point and (room := self.room_at(point)):
                 chain.append(room)

@@ -10,7 +10,7 @@ from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import KnownPlace
-from emem_ros.memory.records import GRIPPER, Correction, Event
+from emem_ros.memory.records import Correction, Event, is_gripper
 
 
 class Recall:
@@ -43,7 +43,7 @@ class Recall:
         return scenes.captions(self._parts)
 
     def places(self, t: float) -> list[PlaceStatus]:
-        return [self._status(place, t) for place in self._parts.places if place.key != GRIPPER]
+        return [self._status(place, t) for place in self._parts.places if not is_gripper(place.key)]
 
     def _status(self, place: KnownPlace, t: float) -> PlaceStatus:
         parts = self._parts

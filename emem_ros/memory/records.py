@@ -6,12 +6,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 from emem_ros.geometry.box import Box
+from emem_ros.model.failures import Failure
 
 PlaceKind = Literal["surface", "container", "room"]
 Action = Literal["navigate", "open", "close", "pick", "place"]
 Result = Literal["succeeded", "failed"]
 
-GRIPPER = "gripper"  # the place of whatever the robot holds
+GRIPPER = "gripper"  # the place of whatever a single robot holds
+
+
+def gripper_of(robot: str | None) -> str:
+    """The place of whatever one robot of a fleet holds."""
+    return f"{robot}/{GRIPPER}" if robot else GRIPPER
+
+
+def is_gripper(place_key: str | None) -> bool:
+    """Whether a place is any robot's gripper."""
+    return place_key is not None and place_key.rpartition("/")[2] == GRIPPER
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,11 @@ class Event:
     target: str | None = None  # a place
     reason: str | None = None  # free text; `locked`, `full` and `not there` are understood
     id: str | None = None
+    robot: str | None = None  # in a fleet, whose gripper a pick fills and a place empties; it is not stored
+
+    @property
+    def failure(self) -> Failure | None:
+        return Failure.read(self.reason, self.label, self.target) if self.result == "failed" else None
 
 
 @dataclass(frozen=True)

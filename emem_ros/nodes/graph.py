@@ -23,6 +23,7 @@ NODE_NAMES = {  # by executable
 _TF_TOPICS = ("tf", "tf_static")
 _SHARED_BY_A_FLEET = (
     *(name for name in vars(MemoryClient) if name[0] != "_"),
+    "record_robot_event",
     "calendar",
     "deliver",
     "changes",

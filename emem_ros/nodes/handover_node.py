@@ -12,18 +12,26 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from emem_ros.action import Ask, Manipulate
+from emem_ros.model.failures import ROBOT_PREFIX, Failure
 from emem_ros.nodes.goals import Goals, on_executor
 from emem_ros.nodes.parameters import declare
 from emem_ros.nodes.ros_robot import Gripper, GripperSettings
 from emem_ros.nodes.running import run_node
+from emem_ros.planning import consent
 from emem_ros.planning.job import Job, Outcome
-from emem_ros.planning.replies import trouble
+from emem_ros.planning.replies import calls_off
 
 REQUESTS = {
     "pick": "Please hand me the {label}, and tell me when you have.",
     "place": "Please take hold of the {label} to put it at the {place}, and tell me when I can let go.",
     "open": "Please open the {place}, and tell me when you have.",
     "close": "Please close the {place}, and tell me when you have.",
+}
+_TROUBLES = {
+    "pick": (Failure.NOT_THERE, Failure.LOCKED),
+    "place": (Failure.FULL, Failure.LOCKED),
+    "open": (Failure.LOCKED,),
+    "close": (Failure.FULL, Failure.LOCKED),
 }
 
 
@@ -64,16 +72,30 @@ class HandoverNode(Node):
 
     def _manipulate(self, goal: Any, finish: Callable[[Job], Outcome]) -> Outcome:
         """Put your own manipulation here."""
-        text = REQUESTS[goal.action].format(label=goal.label or "object", place=goal.place or "place")
-        steps: list[Callable[[], Job]] = [lambda: self._questions.send(Ask.Goal(text=text))]
+        steps: list[Callable[[], Job]] = [lambda: self._ask(goal, finish)]
         if self._gripper.goals and goal.action == "pick":
             steps = [lambda: self._gripper.grip(closed=False), *steps, lambda: self._gripper.grip(closed=True)]
         elif self._gripper.goals and goal.action == "place":
             steps.append(lambda: self._gripper.grip(closed=False))
         for step in steps:
             if not (outcome := finish(step())).succeeded:
-                return Outcome(False, f"robot: {outcome.reason}") if outcome.unserved else outcome
+                return Outcome(False, f"{ROBOT_PREFIX}{outcome.reason}") if outcome.unserved else outcome
         return Outcome(True)
+
+    def _ask(self, goal: Any, finish: Callable[[Job], Outcome]) -> Outcome:
+        """Succeeds only on a clear yes. Any reply but that, a trouble with the place or "never mind" is asked again."""
+        text = request = REQUESTS[goal.action].format(label=goal.label or "object", place=goal.place or "place")
+        is_yes = consent.has_hold if goal.action == "place" else consent.has_helped
+        for _ in range(consent.ASKS):
+            asked = finish(self._questions.send(Ask.Goal(text=text)))
+            if not asked.succeeded or is_yes(asked.reply):
+                return asked
+            if (failure := Failure.read(asked.reply, goal.label, goal.place)) in _TROUBLES[goal.action]:
+                return Outcome(False, failure.value)
+            if calls_off(asked.reply):
+                break
+            text = f"{consent.ASKING_AGAIN} {request}"
+        return Outcome(False, "the person did not say yes", unserved=True)
 
 
 def _finish(job: Job, cancelled: Callable[[], bool]) -> Outcome:
@@ -85,8 +107,7 @@ def _finish(job: Job, cancelled: Callable[[], bool]) -> Outcome:
 def _reply(_succeeded: bool, result: Any) -> Outcome:
     if not result.answered:
         return Outcome(False, "nobody came to help", unserved=True)
-    reason = trouble(result.reply)
-    return Outcome(False, reason) if reason else Outcome(True)
+    return Outcome(True, reply=result.reply)
 
 
 def main() -> int:

@@ -110,7 +110,7 @@ class RemoteMemory:
         return self._call("tell", **vars(told))
 
     def record(self, event: Event) -> list[Change]:
-        return self._call("record", **vars(event))
+        return self._call("record_robot_event" if event.robot else "record", **vars(event))
 
     def correct(self, correction: Correction) -> None:
         self._call("correct", **vars(correction))

@@ -22,6 +22,7 @@ class Service:
     reply: str | None = None  # the response's field for what the method returns; None if that is a whole dataclass
     writes: bool = False
     record: type | None = None  # the method takes the request as this dataclass, not as keywords
+    method: str | None = None  # where it is not the service's name
 
 
 SERVICES = {
@@ -43,6 +44,7 @@ SERVICES = {
     "add_place": Service(srv.AddPlace, writes=True),
     "tell": Service(srv.Tell, "changes", writes=True, record=Told),
     "record": Service(srv.Record, "changes", writes=True, record=Event),
+    "record_robot_event": Service(srv.RecordRobotEvent, "changes", writes=True, record=Event, method="record"),
     "correct": Service(srv.Correct, writes=True, record=Correction),
     "forget": Service(srv.Forget, "changes", writes=True),
     "reset": Service(Trigger, writes=True),
@@ -52,7 +54,7 @@ SERVICES = {
 def invoke(memory: MemoryClient, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Calls a method with a request's fields, and returns the response's."""
     service = SERVICES[method]
-    function: Callable[..., Any] = getattr(memory, method)
+    function: Callable[..., Any] = getattr(memory, service.method or method)
     if service.record:
         result = function(messages.build(service.record, arguments))
     elif "instance" in arguments:  # asked by label or by instance

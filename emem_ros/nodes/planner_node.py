@@ -51,7 +51,11 @@ class PlannerNode(Node):
         super().__init__("emem_planner", **node_options)
         self._settings, robot_settings = declare(self, NodeSettings), declare(self, RobotSettings)
         settings = declare(self, Settings)
-        settings = replace(settings, source=settings.source or self.get_namespace().strip("/"))
+        name = self.get_namespace().strip("/")
+        in_a_fleet = bool(name) and self.resolve_service_name("emem/record") != f"/{name}/emem/record"
+        settings = replace(
+            settings, source=settings.source or name, robot_name=settings.robot_name or name * in_a_fleet
+        )
         self._map_frame, self._no_rescan = robot_settings.map_frame, ""
         self._diagnostics = Diagnostics(self, self._figures)
         self._memory = InsistentMemory(self, self._settings.memory_timeout_s)

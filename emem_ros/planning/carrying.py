@@ -11,6 +11,7 @@ from emem_ros.memory.names import name_key
 from emem_ros.memory.records import Correction
 from emem_ros.memory.rules import where_to_put
 from emem_ros.memory.words.phrases import read_name, word_fit
+from emem_ros.model.failures import Failure
 from emem_ros.planning.costs import SearchOrder
 from emem_ros.planning.dialogue import Dialogue
 from emem_ros.planning.errand import Result, Stop
@@ -19,7 +20,7 @@ from emem_ros.planning.job import Outcome
 from emem_ros.planning.replies import places_meant
 from emem_ros.planning.request import Request, understand_request
 from emem_ros.planning.search import Search
-from emem_ros.planning.skills import NOT_THERE, Skills, exactly
+from emem_ros.planning.skills import Skills, exactly
 from emem_ros.planning.spots import Layout, Spot, at_place, has_state
 
 _DISCOVERY_S = 3.0  # for a server that has only just started to be noticed
@@ -48,7 +49,7 @@ class Carrying:
             raise Stop(f"I have the {belief.label}, but I cannot get back to where I started.")
         if self._dialogue.offer(belief) and skills.hand_over(belief).succeeded:
             return Result(True, f"I handed over the {belief.label}.", belief.object, "person")
-        return Result(True, f"I brought the {belief.label}, and I am still holding it.", belief.object, "gripper")
+        return Result(True, f"I brought the {belief.label}, and I am still holding it.", belief.object, skills.gripper)
 
     def put_away(self, words: str, place: str) -> Result:
         skills = self._skills
@@ -143,7 +144,7 @@ class Carrying:
                 skills.eyes.glance()
                 return belief
             skills.report("Planning anew", f"I could not pick up the {belief.label}: {outcome.reason}")
-            if outcome.reason == NOT_THERE:
+            if outcome.failure is Failure.NOT_THERE:
                 search.rule_out(found.spot)
         raise Stop(f"I could not pick up the {request.label}: {outcome.reason or 'the arm gave no reason'}.")
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emem_ros.memory.answers import Belief, PlaceStatus
 from emem_ros.memory.durations import HOUR, spoken
 from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Correction, Told
-from emem_ros.planning import replies
+from emem_ros.memory.records import Correction, Told, is_gripper
+from emem_ros.planning import consent, replies
 from emem_ros.planning.errand import Stop
 from emem_ros.planning.human import Question, QuestionKind
 from emem_ros.planning.request import Request
@@ -27,6 +27,7 @@ _CALLED_OFF = "I was told to leave it."
 class Exchange:
     t: float
     reply: str | None
+    meant: tuple[str, ...] = ()  # the objects that it singled out, which may have moved since
 
 
 Asked = dict[tuple[str, ...], Exchange]  # by what the question was about; it outlives a task
@@ -38,28 +39,35 @@ class Dialogue:
         self._allowed = skills.settings.interruption_cost_s < NEVER_ASK_S
 
     def which(self, request: Request) -> Request:
-        """Narrows a request that several objects fit. With no reply, any of them will do."""
+        """Narrows a request that several objects fit. If several are left, the task's result says that it guessed."""
         skills = self._skills
         beliefs = request.beliefs(skills.memory, skills.robot.now())
-        offered = [belief for belief in beliefs if belief.status != "missing"]
-        if len(offered) < 2 or not self._allowed:
-            return request
-        layout, topic = skills.layout(), ("which", *sorted(belief.object for belief in offered))
-        if (earlier := self._earlier(topic)) is None:
-            options = [_described(belief, layout) for belief in offered[:_MOST_OPTIONS]]
-            if len(set(options)) < len(options):
-                options = [f"{words} ({belief.object})" for words, belief in zip(options, offered, strict=False)]
-            text = f"I know of {len(offered)} that fit: {', '.join(options[:-1])} or {options[-1]}. Which do you mean?"
-            reply = self._ask(
-                topic, "which", text, f"{len(offered)} objects fit the request", request.label, "", options
-            )
-            if reply is None:
-                return request
-            meant = replies.objects_meant(reply, offered, layout.statuses)
-            self._asked[topic] = Exchange(skills.robot.now(), "\n".join(belief.object for belief in meant))
-        else:
-            meant = [belief for belief in offered if belief.object in (earlier.reply or "").split("\n")]
-        return request.narrowed(meant, beliefs) if 0 < len(meant) < len(offered) else request
+        present = [belief for belief in beliefs if belief.status != "missing"]
+        offered = [belief for belief in present if not is_gripper(name_key(belief.place or ""))]
+        if present and not offered:
+            raise Stop(f"Another robot is holding the {present[0].label}: it is in {present[0].place}.")
+        meant, settled = self._choose(request, offered) if len(offered) > 1 and self._allowed else (offered, False)
+        if len(meant) > 1 and not settled:
+            skills.errand.caveat = f"That was a guess: {len(meant)} fit, and I was not told which."
+        return request.narrowed(meant, beliefs) if 0 < len(meant) < len(present) else request
+
+    def _choose(self, request: Request, offered: list[Belief]) -> tuple[list[Belief], bool]:
+        """Those that the person means, and whether they said that any of them will do."""
+        layout, topic = self._skills.layout(), ("which", *sorted(belief.object for belief in offered))
+        if (exchange := self._earlier(topic)) is None:
+            reply = self._ask_which(topic, request, offered, layout)
+            meant = replies.objects_meant(reply, offered, layout.statuses) if reply else offered
+            exchange = self._asked[topic] = replace(self._asked[topic], meant=tuple(belief.object for belief in meant))
+        return [b for b in offered if b.object in exchange.meant], replies.any_will_do(exchange.reply or "")
+
+    def _ask_which(
+        self, topic: tuple[str, ...], request: Request, offered: Sequence[Belief], layout: Layout
+    ) -> str | None:
+        options = [_described(belief, layout) for belief in offered[:_MOST_OPTIONS]]
+        if len(set(options)) < len(options):
+            options = [f"{words} ({belief.object})" for words, belief in zip(options, offered, strict=False)]
+        text = f"I know of {len(offered)} that fit: {', '.join(options[:-1])} or {options[-1]}. Which do you mean?"
+        return self._ask(topic, "which", text, f"{len(offered)} objects fit the request", request.label, "", options)
 
     def may_ask_where(self, request: Request, beliefs: Sequence[Belief]) -> bool:
         """Not again, unless the object has been seen since."""
@@ -115,8 +123,14 @@ class Dialogue:
         text = f"Here is the {belief.label}. Tell me when you have hold of it, and I will let go."
         self._skills.report(f"Handing over the {belief.label}", "I let go only once someone has hold of it")
         timeout_s = self._skills.settings.answer_timeout_s
-        reply = self._skills.ask(Question("help", text, belief.label, belief.object, ("ok", "no"), timeout_s))
-        return reply is not None and not replies.declines(reply)
+        for _ in range(consent.ASKS):
+            reply = self._skills.ask(Question("help", text, belief.label, belief.object, ("ok", "no"), timeout_s))
+            if reply is not None and consent.has_hold(reply):
+                return True
+            if reply is None or replies.calls_off(reply):
+                break
+            text = f"{consent.ASKING_AGAIN} Do you have hold of the {belief.label}?"
+        return False
 
     def _ask(
         self,

@@ -76,6 +76,7 @@ class Errand:
         self._robot, self._supervisor, self._timeout_s = robot, supervisor, timeout_s
         self._started_s = robot.steady_s()
         self.has_driven = False
+        self.caveat = ""  # a sentence that a report of success has to end with
         self.veto: Callable[[], str | None] = lambda: None  # a task's own reasons to end at once
 
     @property

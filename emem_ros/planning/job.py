@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
+from emem_ros.model.failures import Failure
+
 
 class Job(Protocol):
     def poll(self) -> Outcome | None:
@@ -27,6 +29,7 @@ class Outcome:
     unserved: bool = False  # the server was absent, refused or fell silent, which says nothing of the world
     interrupted: bool = False  # someone else cancelled it, and would not want it tried again
     halted: bool = False  # it was stopped for safety's sake, and may be started anew
+    failure: Failure | None = None  # the planner reads it from the `reason` of a step of manipulation
 
     def poll(self) -> Outcome:
         return self

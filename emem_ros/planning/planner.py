@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 from emem_ros.errors import EmemError, StoreError
 from emem_ros.memory.client import MemoryClient
@@ -90,9 +91,12 @@ class Planner:
 
     def _perform(self, task: Callable[[Skills], Result], errand: Errand) -> Result:
         try:
-            return task(Skills(self.memory, self.robot, self.human, self.settings, errand))
+            result = task(Skills(self.memory, self.robot, self.human, self.settings, errand))
         except (Stop, EmemError) as error:
             return Result(False, str(error))
+        if errand.caveat and result.succeeded:
+            return replace(result, message=f"{result.message} {errand.caveat}")
+        return result
 
     def _rescan(self, skills: Skills, budget_s: float) -> Result:
         if skills.floor().is_kept_out(start := skills.pose()):

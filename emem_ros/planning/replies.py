@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from emem_ros.memory.answers import Belief, PlaceStatus
 from emem_ros.memory.names import name_key
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.words.lexicon import stems
 from emem_ros.memory.words.phrases import Phrase, is_of_kind, read
 from emem_ros.memory.words.scanner import scan
@@ -22,12 +22,9 @@ _CALLED_OFF = re.compile(
     r"|\bi(?:'ve)? (?:have|got|have got) it\b|thr[eo]wn? (?:it )?(?:away|out)"
     r"|算了|不用|别找|不要找|取消|停|扔了|扔掉|在我这"
 )
-_REFUSED = re.compile(r"^(?:no|nope|not|wait)\b|can(?:'t|not)\b|不|没|沒|等")
-_TROUBLES = {
-    "locked": r"\b(?:locked|stuck|jammed)\b|won't open|锁|鎖|打不开|卡住",
-    "full": r"\bfull\b|no (?:room|space)|满|滿|放不下",
-    "not there": r"(?:not|n't) (?:there|here)|\bgone\b|can(?:'t|not) (?:see|find)|不在|找不到|不见",
-}
+_ANY = re.compile(
+    r"\b(?:either|any|whichever|whatever)\b|(?:n't|not) (?:care|mind|matter)|都行|都可以|随便|隨便|无所谓"
+)
 _ORDINALS = ("first|former|第一|前者|^1$", "second|latter|第二|后者|^2$", "third|第三|^3$", "fourth|第四|^4$")
 
 
@@ -36,18 +33,9 @@ def calls_off(reply: str) -> bool:
     return _CALLED_OFF.search(_plain(reply)) is not None
 
 
-def declines(reply: str) -> bool:
-    """Whether the reply to a request for help is a no."""
-    return (
-        calls_off(reply)
-        or _REFUSED.search(re.sub("no problem|no worries|没问题|沒問題", "", _plain(reply))) is not None
-    )
-
-
-def trouble(reply: str) -> str | None:
-    """Why a person who was asked for help did not give it, as a reason of `Manipulate`; None if they did."""
-    named = next((reason for reason, words in _TROUBLES.items() if re.search(words, _plain(reply))), None)
-    return named or ("robot: the person declined" if declines(reply) else None)
+def any_will_do(reply: str) -> bool:
+    """Whether the person leaves the choice among several objects to the robot."""
+    return _ANY.search(_plain(reply)) is not None
 
 
 def affirmed(reply: str) -> str:
@@ -58,7 +46,7 @@ def affirmed(reply: str) -> str:
 
 def places_meant(reply: str, statuses: Sequence[PlaceStatus]) -> list[PlaceStatus]:
     """The places that fit the words best: one for "the kitchen table", maybe several for "a drawer", or a room."""
-    known = [status for status in statuses if name_key(status.place.name) != GRIPPER]
+    known = [status for status in statuses if not is_gripper(name_key(status.place.name))]
     if exact := [status for status in known if name_key(status.place.name) == name_key(reply)]:
         return exact
     text = affirmed(reply)

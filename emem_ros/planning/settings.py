@@ -28,6 +28,7 @@ class Settings(Checked):
     look_frames: int = setting(6, "The most frames that one look lingers for", 1, 100)
     glance: bool = setting(True, "Glance left and right after each subtask")
     source: str = setting("", "This robot's camera in the memory, or its namespace; if none fits, any counts")
+    robot_name: str = setting("", "In a fleet, it holds things at `<robot_name>/gripper`; by default its namespace")
     keep_out: tuple[str, ...] = setting((), "Rooms or places that the robot never drives into")
 
     rescan_budget_s: float = setting(300.0, "Time for one rescan, with the way back", 1.0, 86400.0)

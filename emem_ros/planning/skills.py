@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from emem_ros.errors import unknown
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.answers import Belief
 from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.records import GRIPPER, Action, Event
+from emem_ros.memory.records import Action, Event, gripper_of
+from emem_ros.model.failures import ROBOT_PREFIX, Failure
 from emem_ros.planning.errand import Errand, Replan, Stop
 from emem_ros.planning.eyes import Eyes
 from emem_ros.planning.floor import Floor, floor_of
@@ -21,10 +23,7 @@ from emem_ros.planning.robot import BasePose, Manipulation, Robot
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
 
-OUT_OF_REACH = "out of reach"
-NOT_THERE = "not there"
 KEPT_OUT = "the way leads into a room that I must keep out of"
-ROBOTS_FAULT = "robot: "  # before a reason, so that the memory learns nothing of the place from it
 _ARRIVED_M = 0.15  # nearer than this, turning to look does as well as driving
 _TRIES = 3
 
@@ -36,6 +35,7 @@ class Skills:
         self.memory, self.robot, self.settings, self.errand = memory, robot, settings, errand
         self.eyes = Eyes(memory, robot, settings, errand)
         self.report = errand.report
+        self.gripper = gripper_of(settings.robot_name)
         self._human = human
         self._floor: Floor | None = None
 
@@ -60,7 +60,7 @@ class Skills:
         return self.eyes.pose()
 
     def held(self) -> Belief | None:
-        in_hand = self.memory.what_is_at(GRIPPER, self.robot.now())
+        in_hand = self.memory.what_is_at(self.gripper, self.robot.now())
         return max(in_hand, key=lambda belief: belief.last_seen, default=None)
 
     def seen_since(self, t: float) -> tuple[str, ...]:
@@ -112,7 +112,7 @@ class Skills:
         if status is None or has_state(status, "open"):
             return Outcome(True)
         if is_locked(status):
-            return Outcome(False, "locked")
+            return Outcome(False, Failure.LOCKED.value, failure=Failure.LOCKED)
         return self._manipulate(Manipulation("open", place=status.place.name, point=spot.point), spot)
 
     def close(self, spot: Spot) -> Outcome:
@@ -188,11 +188,13 @@ class Skills:
                 record(Outcome(False, "cancelled", unserved=True))
                 raise
             record(outcome, purpose=purpose)
-            if outcome.unserved or outcome.reason.startswith(ROBOTS_FAULT):
-                reason = outcome.reason.removeprefix(ROBOTS_FAULT)
+            if not outcome.succeeded:
+                outcome = replace(outcome, failure=Failure.read(outcome.reason, step.label, step.place))
+            if outcome.unserved or outcome.failure is Failure.ROBOT:
+                reason = outcome.reason.removeprefix(ROBOT_PREFIX)
                 raise Stop(f"I could not {step.action} the {step.label or step.place}: {reason}.")
             tried.append(self.pose())
-            if outcome.succeeded or outcome.reason != OUT_OF_REACH or len(tried) == _TRIES:
+            if outcome.failure is not Failure.OUT_OF_REACH or len(tried) == _TRIES:
                 return outcome
             self.report(f"Trying to {step.action} from another side", "it was out of reach")
             if not self.approach(exactly(step.point or spot.point, spot), to_reach=True, tried=tried):
@@ -207,9 +209,9 @@ class Skills:
         instance: str = "",
         purpose: str | None = None,
     ) -> None:
-        own_fault = outcome.unserved or outcome.reason in (OUT_OF_REACH, KEPT_OUT)  # which says nothing of the place
-        reason = purpose if outcome.succeeded else f"{ROBOTS_FAULT * own_fault}{outcome.reason}"[:200]
-        details = (text or None for text in (label, instance, place, reason))
+        words = f"{ROBOT_PREFIX * outcome.unserved}{outcome.reason.strip() or 'no reason was given'}"[:200]
+        reason = purpose if outcome.succeeded else words
+        details = (text or None for text in (label, instance, place, reason, None, self.settings.robot_name))
         self.memory.record(Event(self.robot.now(), action, "succeeded" if outcome.succeeded else "failed", *details))
 
 

@@ -68,6 +68,11 @@ def test_a_box_in_a_locked_cabinet_is_unusable(log):
         ("close", "succeeded", None, {"closed"}),
         ("open", "failed", None, {"closed", "locked"}),
         ("open", "failed", "robot: the arm is out of reach", set()),
+        ("open", "failed", "the goal was aborted", set()),
+        ("open", "failed", "the arm is stuck", set()),
+        ("open", "failed", "the drawer is jammed", {"closed", "locked"}),
+        ("close", "failed", "the goal was aborted", set()),
+        ("place", "failed", "the queue is full", set()),
         ("close", "failed", None, {"open"}),
         ("pick", "failed", "It's LOCKED.", {"closed", "locked"}),
         ("place", "failed", "door_closed", {"closed"}),
@@ -107,8 +112,9 @@ def test_an_object_carries_its_state_along_and_it_goes_stale(log):
 
 def test_pick_and_place_move_the_object_and_a_failure_does_not(log):
     log.view(seen("cup", "desk"))
-    log.act("pick", "desk", "failed", label="cup", reason="slipped")
-    assert best(log.ask("where", label="cup")) == "desk"
+    for reason in ("slipped", "IK solution not found", "gripper is not empty"):
+        log.act("pick", "desk", "failed", label="cup", reason=reason)
+        assert log.ask("where", label="cup")[0]["status"] == "fresh"
     log.act("pick", "desk", label="cup")
     log.act("place", "sink", "failed")
     assert best(log.ask("where", label="cup")) == "gripper"
@@ -116,6 +122,16 @@ def test_pick_and_place_move_the_object_and_a_failure_does_not(log):
     assert best(log.ask("where", label="cup")) == "sink"
     log.act("pick", "sink", "failed", label="cup", reason="not_found")
     assert log.ask("where", label="cup")[0]["status"] == "missing"
+
+
+def test_each_robot_of_a_fleet_sets_down_what_it_picked_up(log):
+    log.view(seen("cup", "desk"), seen("bowl", "desk"))
+    log.act("pick", "desk", label="cup", robot="robot_a")
+    log.act("pick", "desk", label="bowl", robot="robot_b")
+    log.act("place", "sink", robot="robot_a")
+    assert best(log.ask("where", label="cup")) == "sink"
+    log.t += 100 * HOUR
+    assert best(log.ask("where", label="bowl")) == "robot_b/gripper"
 
 
 def test_the_command_line_lists_events_and_the_rules_that_cite_them(log):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from emem_ros import Detection, Memory, Settings, StoreError, View
+from emem_ros.errors import EmemError
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.replay import Player
 from emem_ros.memory import played
@@ -165,3 +166,12 @@ def test_two_cameras_that_watch_one_cup_make_one_interval_each():
         table.look(1, source="left")
         table.look(1, source="right")
     assert len(table.memory.history("cup-1")) <= 3
+
+
+@pytest.mark.parametrize("wrong", [{"map_name": "wrong"}, {"clock": "sim"}, {"clock": "sundial"}])
+def test_a_refused_open_leaves_the_store_as_it_was(tmp_path, wrong):
+    Memory.open(tmp_path / "home.db", Settings(votes=4), map_name="home", clock="wall").close()
+    before = (tmp_path / "home.db").read_bytes()
+    with pytest.raises(EmemError):
+        Memory.open(tmp_path / "home.db", Settings(votes=2), **wrong)
+    assert (tmp_path / "home.db").read_bytes() == before

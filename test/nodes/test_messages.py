@@ -45,12 +45,13 @@ def frame():
 @pytest.mark.parametrize("name", [name for name in messages.RECORD_TYPES if name != "View"])
 def test_each_message_has_the_fields_of_its_dataclass(name):
     on_the_wire = {field for field in getattr(msg, name).get_fields_and_field_types() if not field.startswith("has_")}
+    on_the_wire |= {"robot"} if name == "Event" else set()  # it travels in RecordRobotEvent, and is not stored
     assert on_the_wire == {field.name for field in dataclasses.fields(messages.RECORD_TYPES[name])}
 
 
 def test_every_method_of_the_protocol_has_a_service_and_a_remote_call():
     methods = {name for name in vars(MemoryClient) if not name.startswith("_")}
-    assert methods == set(SERVICES)
+    assert methods == {service.method or name for name, service in SERVICES.items()}
     assert methods <= set(vars(RemoteMemory))
 
 

@@ -17,6 +17,7 @@ from emem_ros.errors import InputError
 from emem_ros.memory.records import Told
 from emem_ros.nodes.conversions import seconds
 from emem_ros.nodes.goals import Goals
+from emem_ros.nodes.memory_client import connect
 from emem_ros.nodes.processes import NodeSpec, Processes
 from emem_ros.planning.robot import BasePose
 from support.planner_graph import Graph, memory_spec
@@ -154,10 +155,13 @@ def test_fetching_is_refused_before_driving_with_no_arm_and_works_with_a_person_
     graph.processes.start(handover := NodeSpec("handover_node", namespace=graph.namespace))
     graph.until_it_reports(manipulation="True")
     task, answered = graph.start("put_away", PutAway.Goal(label="bowl", place="left drawer")), set()
-    replies = {"hand me the bowl": "here", "open the left": "it's locked", "Where else": "the desk", "let go": "ok"}
+    replies = {"hand me the bowl": "here", "open the left": "it's locked", "Where else": "the desk"}
+    replies |= {"let go": "my hands are full", "clear yes": "I've got it"}
     for words, reply in replies.items():
         question = graph.until(lambda: (q := graph.client.question) and q.id not in answered and q, words)
         assert words in question.text
+        if words == "clear yes":
+            assert len(robot.hand.goals) == 2
         if "hand me" in words:
             robot.world.hold("bowl")
         answered.add(question.id)
@@ -238,3 +242,16 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
     assert graph.processes.stop(graph.planner.key) == 0
     graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
     assert task.result(60).message == "The planner is shutting down."
+
+
+def test_a_robot_of_a_fleet_holds_things_in_a_gripper_of_its_own(processes, namespace, tmp_path):
+    processes.start(memory_spec(tmp_path, namespace))
+    with ExitStack() as stack:
+        graph = Graph(stack, processes, f"{namespace}_a", home=namespace, answer_timeout_s=0.1)
+        graph.until_it_reports(map="True", pose="True", memory="True", manipulation="True")
+        memory = stack.enter_context(connect(namespace, 60.0))
+        graph.robot.show_everything()
+        graph.until(lambda: memory.where("orange"), "the orange")
+        assert graph.start("fetch_object", FetchObject.Goal(label="orange")).result(180).succeeded
+        assert [belief.label for belief in memory.what_is_at(f"{namespace}_a/gripper")] == ["orange"]
+        assert not memory.what_is_at("gripper")

@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from emem_ros.memory.records import Correction, Event
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.settings import NEVER_ASK_S
@@ -112,3 +114,39 @@ def test_a_full_drawer_is_still_opened_to_take_something_out():
     assert flat.planner.put_away("orange", "left drawer").succeeded
     flat.memory.record(Event(flat.t, "place", "failed", target="left drawer", reason="full"))
     assert flat.planner.fetch("orange", "coffee table").succeeded
+
+
+def test_it_keeps_hold_and_asks_again_until_it_hears_a_clear_yes():
+    flat = Flat("hold on", "don't let go", "  ", "what?", "I've got it")
+    assert "still holding" in flat.planner.fetch("orange").message
+    assert (flat.world.place_of("orange"), len(flat.person.asked)) == ("gripper", 3)
+    assert flat.planner.fetch("orange").message == "I handed over the orange."
+    assert len(flat.person.asked) == 5
+
+
+@pytest.mark.parametrize("reason", ["the goal was aborted", ""])
+def test_an_arm_that_fails_for_its_own_reasons_locks_no_drawer(reason):
+    flat = Flat()
+    work = flat.manipulate
+    flat.manipulate = lambda step: Outcome(False, reason) if step.action == "open" else work(step)
+    assert "put it back" in flat.planner.fetch("orange", "left drawer").message
+    assert all(status.usable for status in flat.memory.places(flat.t))
+
+
+def test_what_another_robot_holds_is_not_in_this_one_s_gripper():
+    flat = Flat(robot_name="b")
+    flat.world.remove("banana")
+    flat.memory.record(Event(flat.t, "pick", "succeeded", "banana", robot="a"))
+    assert flat.planner.find("banana").message == "Another robot is holding the banana: it is in a/gripper."
+    assert flat.planner.fetch("orange").place == "b/gripper"
+    assert flat.planner.put_away("", "desk").succeeded
+    assert [flat.memory.where(label, flat.t)[0].place for label in ("banana", "orange")] == ["a/gripper", "desk"]
+
+
+@pytest.mark.parametrize(
+    ("replies", "guessed"), [((), True), (("hmm",), True), (("either",), False), (("the red one",), False)]
+)
+def test_it_says_so_if_it_guessed_which_was_meant(replies, guessed):
+    flat = Flat(*replies)
+    for result in (flat.planner.find("my mug"), flat.planner.fetch("my mug", "desk")):
+        assert result.succeeded and ("That was a guess" in result.message) == guessed

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from emem_ros.memory.answers import Belief, PlaceStatus
 from emem_ros.memory.records import Place
-from emem_ros.planning.replies import calls_off, objects_meant, places_meant, things_named, trouble
+from emem_ros.planning.replies import calls_off, objects_meant, places_meant, things_named
 
 PLACES = [
     PlaceStatus(Place(*fields))
@@ -84,19 +84,9 @@ def test_which_of_two(reply, meant):
     assert [belief.object for belief in objects_meant(reply, CUPS, PLACES)] == meant
 
 
-def test_calling_off_and_declining():
+def test_calling_off():
     assert all(map(calls_off, ["Never mind", "I threw it away", "stop", "算了", "不用找了"]))
     assert not any(map(calls_off, ["no idea, search", "I don't know", "不知道", "on the desktop"]))
-    replies = ["done", "no problem", "好了", "it's locked", "it isn't there", "抽屉满了", "no"]
-    assert list(map(trouble, replies)) == [
-        None,
-        None,
-        None,
-        "locked",
-        "not there",
-        "full",
-        "robot: the person declined",
-    ]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -17,9 +17,9 @@ from emem_ros.bench.models.teacher import Teacher, noting
 from emem_ros.memory.answers import Belief, Scene
 from emem_ros.memory.durations import DAY, MINUTE
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
+from emem_ros.model.failures import Failure
 from emem_ros.planning.errand import Result
-from emem_ros.planning.skills import NOT_THERE
 
 _SAME_VIEW_M, _SAME_VIEW_RAD = 0.5, 0.35
 _LEAST_GAP_S = 10.0
@@ -44,7 +44,7 @@ class _Rehearsal:
 
     def act(self, call: Call) -> Result:
         if call.tool in ("look", "pick") and call.arguments["place"] != self._truth:
-            return Result(False, NOT_THERE)
+            return Result(False, Failure.NOT_THERE.value)
         self._holding = call.tool == "pick"
         return Result(True, "", place=call.arguments.get("place"))
 
@@ -67,7 +67,7 @@ def lessons_from(memory: Memory, beliefs: Sequence[Belief], rng: random.Random, 
     for belief, age_s in zip(beliefs, ages_s, strict=True):
         t, label = latest + age_s, belief.label
         candidates = [c for each in memory.where(t=t, instance=belief.object) for c in each.candidates]
-        leads = [(c.place, c.probability + 0.05) for c in candidates if c.place in places and c.place != GRIPPER]
+        leads = [(c.place, c.probability + 0.05) for c in candidates if c.place in places and not is_gripper(c.place)]
         truth = rng.choices(*zip(*leads, strict=True))[0] if leads else ""
         homes = memory.where_to_put(label, t)
         goal = Goal(rng.choice(("find", "fetch", "put_away") if homes else ("find", "fetch")), label, label)
@@ -89,7 +89,9 @@ def pairs_from(memory: Memory, beliefs: Sequence[Belief], rng: random.Random) ->
     for belief in beliefs:
         rows = [row for row in memory.history(belief.object) if row.kind in ("seen", "told", "handled", "absent")]
         spans = [
-            (a, b) for a, b in itertools.pairwise(rows) if a.place not in (None, GRIPPER) and b.t - a.t >= _LEAST_GAP_S
+            (a, b)
+            for a, b in itertools.pairwise(rows)
+            if a.place and not is_gripper(a.place) and b.t - a.t >= _LEAST_GAP_S
         ]
         moves = [(a, b) for a, b in spans if a.place != b.place or b.kind == "absent"]
         if spans:

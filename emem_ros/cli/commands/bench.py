@@ -9,6 +9,7 @@ from pathlib import Path
 
 from emem_ros.cli import model_bench
 from emem_ros.cli.arguments import Commands
+from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.errors import InputError
 
@@ -60,5 +61,6 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError(f"--jobs must be 1 or more, not {args.jobs}")
     if args.json:
         args.json.parent.mkdir(parents=True, exist_ok=True)
+        check_output("--json", args.json, "JSON")
         args.json.open("a").close()
     args.plots.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from emem_ros.cli.arguments import Commands
+from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.errors import InputError
 
@@ -41,9 +42,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_output(args: argparse.Namespace) -> None:
-    if args.output.is_dir() or not args.output.parent.is_dir():
-        raise InputError(f"--output: {args.output} must be a file in a folder that exists")
     if args.output.exists() and any(
         path and args.output.samefile(path) for path in (args.log, args.config, args.places)
     ):
         raise InputError(f"--output: {args.output} is one of the inputs")
+    check_output("--output", args.output, "HTML")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
+from emem_ros.cli.output_file import check_output
 from emem_ros.errors import InputError
 
 
@@ -24,6 +25,7 @@ def run(args: argparse.Namespace) -> None:
     with open_to_read(args) as memory:
         if args.output.exists() and args.output.samefile(Path(args.db).expanduser()):
             raise InputError(f"--output: {args.output} is the memory itself")
+        check_output("--output", args.output, "HTML")
         page = report_html(memory, time_of(args, memory), f"Memory report: {Path(args.db).name}")
     args.output.write_text(page, encoding="utf-8")
     print(args.output)

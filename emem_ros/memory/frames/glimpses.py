@@ -12,7 +12,7 @@ from emem_ros.memory.frames.late import late_cost
 from emem_ros.memory.frames.visibility import Spot
 from emem_ros.memory.frames.witness import Witness
 from emem_ros.memory.identity import NUDGE_M, arrival_cost, is_new_here, mismatch
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.sight import Sight, answers_to, gap_m, looks_different, offset_m, size_ratio
 from emem_ros.memory.thing import Thing
 from emem_ros.memory.update import Update
@@ -140,7 +140,7 @@ def _cost(
     assert glimpse.position
     if thing.position is None:  # a person's word or the robot's own hand put it somewhere: is this where?
         place = update.place_of(sight)
-        said = thing.place != GRIPPER and any(
+        said = not is_gripper(thing.place) and any(
             outer.key == thing.place
             for outer in update.parts.places.enclosing(place.key if place else None, glimpse.position)
         )

@@ -22,7 +22,7 @@ from emem_ros.memory.habits.searches import Searches
 from emem_ros.memory.habits.shelf import Library
 from emem_ros.memory.habits.track import Track
 from emem_ros.memory.look import Forecast
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.validity import Validity
 
 _SUSPICION = 0.25
@@ -56,8 +56,8 @@ class Forecaster:
 
     def forecast(self, object: str, t: float) -> Forecast:
         track = self._track(object)
-        if track.site == GRIPPER:
-            return Forecast({GRIPPER: 1.0}, 0.0, self._validity.period_s(track.label))
+        if is_gripper(track.site):
+            return Forecast({track.site: 1.0}, 0.0, self._validity.period_s(track.label))
         t = max(t, track.t)
         case = self._case(object, track, t)
         sites = self._chances(object, case, t) if case.routine or any(case.vain.values()) else drifted(case, t)
@@ -68,7 +68,7 @@ class Forecaster:
     def explain(self, object: str, t: float, spell: Callable[[str], str] = str) -> list[str]:
         """Why the forecast is what it is, in sentences. `spell` gives a site's name."""
         track = self._track(object)
-        if track.site == GRIPPER:
+        if is_gripper(track.site):
             return ["The robot holds it, so it stays there until the next news."]
         t = max(t, track.t)
         case, period = self._case(object, track, t), self._validity.period(track.label, track.site)

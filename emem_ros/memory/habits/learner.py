@@ -13,7 +13,7 @@ from emem_ros.memory.habits.routine import fit_routine, is_due
 from emem_ros.memory.habits.shelf import DictShelf, Library, Shelf
 from emem_ros.memory.habits.track import MOST_SITES, Track
 from emem_ros.memory.look import Look, Missed, Seen
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 from emem_ros.memory.validity import Validity
 
 _FITS_PER_LOOK = 6  # bounds the time that one look takes; the other routines wait for their next sighting
@@ -79,7 +79,7 @@ class Learner(Forecaster):
             track.learned_until, track.put_off = t, []
         if not track.site:
             track.disturbed_t, track.teaches = t, self._holds.meet(seen.label)
-        if seen.site != track.site and seen.how != "handled" and seen.site != GRIPPER:
+        if seen.site != track.site and seen.how != "handled" and not is_gripper(seen.site):
             self._haunts.add(seen.label, seen.site, self._clock.local_s(t), 1.0)
         if seen.site == track.site and not track.missed and (seen.trust < 1 or seen.how == "told"):
             chance_absent = track.doubt + periods.rate_for(self._validity.period_s(track.label)) * (t - track.t)
@@ -87,14 +87,14 @@ class Learner(Forecaster):
 
     def _belief_before(self, seen: Seen, track: Track, t: float) -> dict[str, float]:
         """What a doubtful move falls back on, with the vain searches before it taken into account."""
-        if track.site in ("", GRIPPER) or (seen.trust >= 1 and seen.how != "told"):
+        if not track.site or is_gripper(track.site) or (seen.trust >= 1 and seen.how != "told"):
             return {}
         sites = self.forecast(seen.object, t).sites
         return {site: sites[site] for site in sorted(sites, key=sites.__getitem__)[-MOST_SITES:]}
 
     def _miss(self, missed: Missed, t: float, serial: int) -> None:
         track = self._tracks.get(missed.object)
-        if track is None or t < track.t or serial == track.serial or track.site == GRIPPER:
+        if track is None or t < track.t or serial == track.serial or is_gripper(track.site):
             return
         self._searches.add_missed(self._tracks.edit(missed.object), missed, t, serial)
         if self._learning and missed.site == track.site and missed.recall >= _THOROUGH and _has_rested(track, t):
@@ -105,7 +105,13 @@ class Learner(Forecaster):
     def _learn_from(self, seen: Seen, t: float) -> bool:
         """Learns from the interval that a sighting ends, unless it is no habit or says nothing new."""
         track, name = self._tracks.get(seen.object), seen.object
-        if track is None or not self._learning or seen.how == "handled" or GRIPPER in (seen.site, track.site):
+        if (
+            track is None
+            or not self._learning
+            or seen.how == "handled"
+            or is_gripper(seen.site)
+            or is_gripper(track.site)
+        ):
             return False
         stayed = seen.site == track.site and not seen.shifted
         if not (_is_new_evidence(track, t) if stayed else _has_rested(track, t)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from emem_ros.memory.look import Seen
-from emem_ros.memory.records import GRIPPER
+from emem_ros.memory.records import is_gripper
 
 MOST_SITES = 8  # of one object
 TRUST_IN_A_WORD = 0.9
@@ -37,7 +37,7 @@ class Track:
         trust = min(max(seen.trust, 0.0), TRUST_IN_A_WORD if seen.how == "told" else 1.0)
         self.doubt = max((1 - trust) * min(chance_absent, 1.0), _LEAST_DOUBT[seen.how])
         if seen.site != self.site:
-            if seen.how != "handled" and seen.site != GRIPPER:
+            if seen.how != "handled" and not is_gripper(seen.site):
                 self._count_stay(seen.site)
         elif seen.shifted and seen.how == "seen":
             self.shifts = self.shifts * _KEPT_PER_MOVE + 1
