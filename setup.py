@@ -15,7 +15,7 @@ def requirements(name: str) -> list[str]:
 
 
 class BuildWithResources(build_py):
-    """Puts the shipped files where `emem_ros.resources` looks for them."""
+    """Puts the shipped files where `emem_ros.common.resources` looks for them."""
 
     def run(self) -> None:
         super().run()

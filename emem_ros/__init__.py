@@ -13,11 +13,11 @@ __version__ = "0.1.0"
 
 _PUBLIC = {
     "memory.memory": ("Memory",),
-    "memory.settings": ("Settings",),
-    "memory.validity": ("Validity",),
-    "memory.view": ("View", "Detection", "Camera", "Picture", "Embedding", "Embedder"),
-    "memory.records": ("Place", "Event", "Told", "Correction"),
-    "memory.answers": (
+    "model.settings": ("Settings",),
+    "model.validity": ("Validity",),
+    "model.view": ("View", "Detection", "Camera", "Picture", "Embedding", "Embedder"),
+    "model.records": ("Place", "Event", "Told", "Correction"),
+    "model.answers": (
         *("Belief", "Candidate", "Change", "Explanation", "Nearby", "PlaceStatus"),
         *("PutOption", "Relation", "Scene", "Sighting", "State"),
     ),
@@ -25,7 +25,7 @@ _PUBLIC = {
     "geometry.box": ("Box",),
     "geometry.pose": ("Pose",),
     "geometry.pinhole": ("Intrinsics",),
-    "errors": ("EmemError", "InputError", "StoreError", "ModelError"),
+    "common.errors": ("EmemError", "InputError", "StoreError", "ModelError"),
 }
 _MODULE_OF = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_MODULE_OF)

@@ -9,8 +9,8 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from emem_ros.nodes.graph import Options, describe, launch_arguments
-from emem_ros.nodes.processes import NodeSpec
+from emem_ros.nodes.launching.graph import Options, describe, launch_arguments
+from emem_ros.nodes.launching.processes import NodeSpec
 from launch import Action, LaunchContext, LaunchDescription
 
 RESTART_AFTER_S = 2.0

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from emem_ros.nodes.processes import Processes, private_domain
+from emem_ros.nodes.launching.processes import Processes, private_domain
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -57,7 +57,7 @@ def processes(tmp_path):
 @pytest.fixture
 def ros_node(namespace):
     """A node in the test's namespace that spins on a thread."""
-    from emem_ros.nodes.background import background_node
+    from emem_ros.nodes.ros.background import background_node
 
     with background_node(namespace) as node:
         yield node

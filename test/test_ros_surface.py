@@ -2,9 +2,9 @@
 
 import re
 
-from emem_ros.nodes.graph import launch_arguments
-from emem_ros.nodes.memory_services import SERVICES
-from emem_ros.resources import resource
+from emem_ros.common.resources import resource
+from emem_ros.nodes.launching.graph import launch_arguments
+from emem_ros.nodes.memory.services import SERVICES
 from tools.parameter_list import listing
 
 RENEW = "./run exec python -m tools.parameter_list > config/parameters.yaml"

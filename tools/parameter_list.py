@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 
-from emem_ros.nodes.graph import NODE_NAMES
+from emem_ros.nodes.launching.graph import NODE_NAMES
 
 HEADER = """\
 # Every parameter of every node, with its default. Copy what you want to change into a file for `params_file:=`.

@@ -7,7 +7,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from emem_ros.memory.words.lexicon import KIND, Concept, lexicon, stems
+from emem_ros.language.lexicon import KIND, Concept, lexicon, stems
 
 # Each kind's roots, as `word` or `word.N` for its Nth sense among artifacts and foods. The nearest root decides.
 ROOTS = {

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from emem_ros.agent.calls import Call
-from emem_ros.memory.answers import Belief
-from emem_ros.memory.durations import spoken
-from emem_ros.memory.names import name_key
+from emem_ros.common.durations import spoken
+from emem_ros.common.names import name_key
+from emem_ros.language import replies
+from emem_ros.model.answers import Belief
 from emem_ros.model.failures import Failure
-from emem_ros.planning import replies
 from emem_ros.planning.dialogue import Dialogue
 from emem_ros.planning.errand import Result, Stop
-from emem_ros.planning.handling import pick_up, set_down
 from emem_ros.planning.human import Question
 from emem_ros.planning.job import Outcome
-from emem_ros.planning.request import Request, understand_request
-from emem_ros.planning.roadmap import Point
+from emem_ros.planning.navigation.roadmap import Point
+from emem_ros.planning.search.request import Request, understand_request
 from emem_ros.planning.settings import NEVER_ASK_S
 from emem_ros.planning.skills import Skills, exactly
 from emem_ros.planning.spots import Spot, at_place, has_state
+from emem_ros.planning.tasks.handling import pick_up, set_down
 
 _NO_WAY, _KEPT_OUT = "no way there", "I must keep out"
 # A server's other words do not reach the model.

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from emem_ros.errors import InputError, unknown
-from emem_ros.memory.checks import check_name
-from emem_ros.memory.names import name_key
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
+from emem_ros.model.checks import check_name
 
 _MOST_BRACES = 20  # tried as the start of the JSON, in a reply that has prose too
 

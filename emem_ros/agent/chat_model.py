@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from emem_ros.agent.model import Message, message
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
 from emem_ros.perception.models import check_tokenizer, choose_device, loading, pretrained
 
 _OPEN, _CLOSE = "\ue000", "\ue001"  # private characters, which mark the answers on their way through a chat template

@@ -12,7 +12,7 @@ from emem_ros.agent.calls import Call, Menu, read_call
 from emem_ros.agent.model import Message, Model, Reply, message
 from emem_ros.agent.prompts import plain
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.errors import EmemError, InputError
+from emem_ros.common.errors import EmemError, InputError
 
 T = TypeVar("T")
 _POLL_S = 0.05

@@ -13,7 +13,7 @@ from typing import Any
 
 from emem_ros.agent.calls import Menu, menu_schema
 from emem_ros.agent.model import Message, Reply
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
 
 _MOST_TOKENS = 96
 _MOST_BYTES = 1 << 20

@@ -10,7 +10,7 @@ from typing import Any
 from emem_ros.agent.calls import Menu
 from emem_ros.agent.chat_model import ChatModel, shared_length
 from emem_ros.agent.model import Message, Reply
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
 
 _CHUNK = 512  # tokens read between two looks at whether anyone still waits
 

@@ -12,11 +12,11 @@ from emem_ros.agent.model import Message, message
 from emem_ros.agent.orders import read_order, things_named
 from emem_ros.agent.prompts import INSTRUCTIONS, Form, heard, plain
 from emem_ros.agent.tools import MEMORY_TOOLS, Answer, use
-from emem_ros.errors import InputError
-from emem_ros.memory.answers import PlaceStatus
-from emem_ros.memory.client import MemoryClient
+from emem_ros.common.errors import InputError
+from emem_ros.language.replies import places_meant
+from emem_ros.model.answers import PlaceStatus
+from emem_ros.model.client import MemoryClient
 from emem_ros.planning.errand import Result
-from emem_ros.planning.replies import places_meant
 
 LONGEST_INSTRUCTION = 500
 

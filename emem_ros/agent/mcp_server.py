@@ -16,8 +16,8 @@ from mcp.server.stdio import stdio_server
 from emem_ros import __version__
 from emem_ros.agent.calls import Argument, Call, tool_named
 from emem_ros.agent.tools import MEMORY_TOOLS, Answer, MemoryTool, use
-from emem_ros.errors import EmemError
-from emem_ros.memory.client import MemoryClient
+from emem_ros.common.errors import EmemError
+from emem_ros.model.client import MemoryClient
 
 # Given whether it is to write, and the time as the caller wrote it: the memory, and that time or the present.
 Access = Callable[[bool, str | None], AbstractContextManager[tuple[MemoryClient, float]]]

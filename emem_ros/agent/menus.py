@@ -9,7 +9,7 @@ from emem_ros.agent.body import Situation
 from emem_ros.agent.calls import Call, Menu, Tool
 from emem_ros.agent.orders import Order
 from emem_ros.agent.prompts import TOOLS
-from emem_ros.memory.answers import PlaceStatus
+from emem_ros.model.answers import PlaceStatus
 
 
 @dataclass

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from emem_ros.errors import unknown
-from emem_ros.memory.answers import PlaceStatus
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Correction, Told
-from emem_ros.memory.words.lexicon import stems
-from emem_ros.memory.words.phrases import Phrase, read
+from emem_ros.common.errors import unknown
+from emem_ros.common.names import name_key
+from emem_ros.language.lexicon import stems
+from emem_ros.language.phrases import Phrase, read
+from emem_ros.language.replies import places_meant
+from emem_ros.model.answers import PlaceStatus
+from emem_ros.model.records import Correction, Told
 from emem_ros.planning.errand import Result
 from emem_ros.planning.planner import Planner
-from emem_ros.planning.replies import places_meant
 from emem_ros.planning.skills import Skills
 from emem_ros.planning.spots import at_place
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from emem_ros.agent.calls import Argument, Tool
 from emem_ros.agent.tools import LABEL, MEMORY_TOOLS, MOST_PLACES, PLACE, Answer
-from emem_ros.memory.answers import PlaceStatus
+from emem_ros.model.answers import PlaceStatus
 from emem_ros.planning.spots import has_state
 
 _MOST_ENTRIES = 4

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from emem_ros.errors import InputError
-from emem_ros.memory.checked import Checked, setting
+from emem_ros.common.errors import InputError
+from emem_ros.common.settings import Checked, setting
 
 
 @dataclass(frozen=True)

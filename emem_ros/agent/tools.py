@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from emem_ros.agent.calls import Argument, Call, Tool
+from emem_ros.common.durations import spoken
+from emem_ros.common.names import name_key
 from emem_ros.io.fields import parse_time
-from emem_ros.memory.answers import Belief, PlaceStatus
-from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.durations import spoken
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.answers import Belief, PlaceStatus
+from emem_ros.model.client import MemoryClient
+from emem_ros.model.records import Action, Correction, Event, Place, PlaceKind, Result, Told
 
 Answer = dict[str, Any]
 

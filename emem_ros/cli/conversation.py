@@ -8,10 +8,10 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 if TYPE_CHECKING:
-    from emem_ros.nodes.planner_client import PlannerClient
+    from emem_ros.nodes.planner.client import PlannerClient
 
 _MOMENT_S = 0.05
 

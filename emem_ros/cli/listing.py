@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from emem_ros.memory.answers import Belief
+    from emem_ros.model.answers import Belief
 
 MOST_CANDIDATES = 4
 LEAST_SHOWN = 0.01
@@ -35,7 +35,7 @@ def printable(text: str) -> str:
 
 
 def _lines(belief: Belief, t: float) -> list[str]:
-    from emem_ros.memory.durations import spoken
+    from emem_ros.common.durations import spoken
     from emem_ros.memory.explain import whereabouts
 
     what = " ".join(filter(None, (belief.color, belief.label)))

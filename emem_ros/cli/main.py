@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from emem_ros import __version__
 from emem_ros.cli import commands
-from emem_ros.errors import EmemError
+from emem_ros.common.errors import EmemError
 
 
 def build_parser() -> argparse.ArgumentParser:

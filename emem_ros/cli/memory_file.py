@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from emem_ros.errors import StoreError
+from emem_ros.common.errors import StoreError
 
 if TYPE_CHECKING:
-    from emem_ros.memory.client import MemoryClient
     from emem_ros.memory.memory import Memory
+    from emem_ros.model.client import MemoryClient
 
 
 def default_store() -> Path:
@@ -54,15 +54,15 @@ def open_to_read(args: argparse.Namespace) -> Memory:
 @contextmanager
 def open_to_write(args: argparse.Namespace) -> Iterator[tuple[MemoryClient, float]]:
     """The memory, and the time on its clock."""
-    from emem_ros.memory.lock import StoreBusyError
     from emem_ros.memory.memory import Memory
+    from emem_ros.memory.storage.lock import StoreBusyError
 
     try:
         memory = Memory.open(args.db)
     except StoreBusyError as busy:
         if busy.owner is None:
             raise
-        from emem_ros.nodes.memory_client import connect
+        from emem_ros.nodes.memory.client import connect
 
         with connect(busy.owner) as client:
             yield client, time_of(args, None) if getattr(args, "time", None) else client.now()

@@ -12,10 +12,10 @@ from emem_ros.agent.settings import AgentSettings
 from emem_ros.agent.training.recipe import Recipe
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from emem_ros.bench.stats import Estimate
+    from emem_ros.lab.stats import Estimate
 
 HELP = "language models: base against tuned, full history against memory, forms of memory, wordings"
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from emem_ros.agent.model import open_model
-    from emem_ros.bench.models import experiments as lab
+    from emem_ros.lab.models import experiments as lab
 
     known = ["decisions", *lab.VARIANTS]
     chosen = [name.strip() for name in args.only.split(",")] if args.only else known

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 _STORE = b"sqlite format 3\0"
 _KINDS = {"HTML": ((".html", ".htm"), b"<!doctype html"), "JSON": ((".json",), b"{\n")}  # suffixes, and how ours start

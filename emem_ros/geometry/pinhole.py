@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.pose import Floats
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 Vec3 = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]

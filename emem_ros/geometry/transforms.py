@@ -7,7 +7,7 @@ import math
 import threading
 from dataclasses import dataclass, field
 
-from emem_ros.errors import EmemError, InputError
+from emem_ros.common.errors import EmemError, InputError
 from emem_ros.geometry.pose import Pose, vec3
 
 _SAME_TIME_S = 1e-6  # float seconds since the epoch resolve a quarter of this

@@ -13,16 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.transforms import TransformBuffer
 from emem_ros.io.bag_topics import find_topics, transform_topics
 from emem_ros.memory.memory import Memory
-from emem_ros.perception.capture import Capture
-from emem_ros.perception.frame import Frame
+from emem_ros.perception.camera.capture import Capture
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.camera.stream import CameraStream, Drop, add_transforms
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings
-from emem_ros.perception.stream import CameraStream, Drop, add_transforms
 
 METADATA = "metadata.yaml"
 OTHER_FIXED_FRAMES = ("world", "odom")  # in a bag that was recorded with no map

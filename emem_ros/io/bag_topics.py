@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from emem_ros.errors import InputError, unknown
-from emem_ros.perception.decoding import DEPTH_ENCODINGS
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.perception.camera.decoding import DEPTH_ENCODINGS
 from emem_ros.perception.settings import CameraSettings, info_topic_beside
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

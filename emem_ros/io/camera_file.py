@@ -8,11 +8,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.resources import resource
+from emem_ros.common.settings import coerced
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.memory.checked import coerced
 from emem_ros.perception.settings import CameraSettings, PerceptionSettings
-from emem_ros.resources import resource
 
 
 def read_camera(

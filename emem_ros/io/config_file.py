@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.memory.names import name_key
-from emem_ros.memory.settings import Settings
-from emem_ros.memory.validity import KEYS, Validity
+from emem_ros.model.settings import Settings
+from emem_ros.model.validity import KEYS, Validity
 from emem_ros.perception.settings import PerceptionSettings
 
 

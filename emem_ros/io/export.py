@@ -14,9 +14,9 @@ from typing import Any, TextIO
 from emem_ros.io.fingerprint import fingerprint
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.snapshot import snapshot_lines
-from emem_ros.memory.answers import Belief, Sighting
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Place
+from emem_ros.model.answers import Belief, Sighting
+from emem_ros.model.records import Place
 
 Json = dict[str, Any]
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Vec3, vec3
-from emem_ros.memory.checks import check_time
-from emem_ros.memory.names import name_key
+from emem_ros.model.checks import check_time
 
 _ISO = re.compile(
     r"(\d{4})[-/]?(\d\d)[-/]?(\d\d)(?:[T ]+(\d\d?):?(\d\d)(?::?(\d\d(?:[.,]\d+)?))?)?"

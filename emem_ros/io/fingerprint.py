@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 from typing import Any
 
-from emem_ros.memory.names import name_key
-from emem_ros.memory.played import TIMELESS
-from emem_ros.memory.records import Correction, Place
+from emem_ros.common.names import name_key
+from emem_ros.memory.storage.played import TIMELESS
+from emem_ros.model.records import Correction, Place
 
 _NAMES = {"label", "place", "name", "room", "target", "belongs_in", "inspected"}
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.pose import Floats
-from emem_ros.perception.decoding import check_size, decode_color, decode_depth_png
-from emem_ros.perception.depth import to_metres
-from emem_ros.perception.frame import Rgb
+from emem_ros.perception.camera.decoding import check_size, decode_color, decode_depth_png
+from emem_ros.perception.camera.depth import to_metres
+from emem_ros.perception.camera.frame import Rgb
 
 
 def read_depth(path: str | os.PathLike[str], scale: float = 0.001) -> Floats:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.io.log_lines import Record, parse_line
 
 LONGEST_LINE = 16 * 2**20

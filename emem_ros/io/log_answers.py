@@ -7,8 +7,8 @@ from typing import Any
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.io.log_lines import Query
-from emem_ros.memory.answers import Belief
-from emem_ros.memory.client import MemoryClient
+from emem_ros.model.answers import Belief
+from emem_ros.model.client import MemoryClient
 
 
 def answer(memory: MemoryClient, query: Query) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """From a log's `frame` line to a view, through the same perception that a live camera gets."""
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.io.images import read_color, read_depth
 from emem_ros.io.log_lines import FrameLine
-from emem_ros.memory.view import View
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.frame import Frame
+from emem_ros.model.view import View
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import Perception
 
 

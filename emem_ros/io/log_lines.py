@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.io.fields import Fields
 from emem_ros.io.snapshot import SnapshotPart, parse_snapshot
-from emem_ros.memory import checks
-from emem_ros.memory.records import Action, Correction, Event, Place, PlaceKind, Result, Told
-from emem_ros.memory.view import Detection, View
+from emem_ros.model import checks
+from emem_ros.model.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.view import Detection, View
 
 QUESTIONS = ("where", "where_was", "what_is_at", "search", "where_to_put", "what_is_stale")
 MOST_BOXES = 1000

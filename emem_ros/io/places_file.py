@@ -7,12 +7,12 @@ from pathlib import Path
 
 import yaml
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.io.export import place_line
 from emem_ros.io.fields import Fields
 from emem_ros.io.log_lines import parse_place
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.memory.records import Place
+from emem_ros.model.records import Place
 
 _KEYS = ("name", "kind", "center", "size", "yaw", "room")
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
 from emem_ros.io.fingerprint import fingerprint
 from emem_ros.io.log import Line
 from emem_ros.io.log_answers import answer
 from emem_ros.io.log_lines import FrameLine, Query, Record
 from emem_ros.io.snapshot import Restorer, SnapshotPart
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Correction, Event, Place, Told
-from emem_ros.memory.view import View
+from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.view import View
 
 if TYPE_CHECKING:
     from emem_ros.perception.pipeline import Perception

@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from emem_ros.errors import InputError, StoreError
+from emem_ros.common.errors import InputError, StoreError
 from emem_ros.io.fields import Fields
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.played import TIMELESS
+from emem_ros.memory.storage.played import TIMELESS
 
 PART_BYTES = 2**19  # before compression
 

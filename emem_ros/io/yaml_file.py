@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 LARGEST_FILE = 4 * 2**20
 DEEPEST = 32

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3, wrap_angle
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.sight import extent_of
-from emem_ros.memory.thing import Thing
+from emem_ros.memory.tracking.sight import extent_of
+from emem_ros.memory.tracking.thing import Thing
 
 LEAST_BASE_M = 0.5  # landmarks that are closer together do not show a turn
 

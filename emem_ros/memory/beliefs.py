@@ -7,15 +7,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.answers import Belief, Candidate, Relation, Status
-from emem_ros.memory.habits.learner import Learner
-from emem_ros.memory.history import LOCATING
-from emem_ros.memory.look import Forecast, Look, Missed, Seen
+from emem_ros.memory.dynamics.learner import Learner
+from emem_ros.memory.dynamics.look import Forecast, Look, Missed, Seen
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places import place_of
-from emem_ros.memory.records import is_gripper
-from emem_ros.memory.sight import gap_m
-from emem_ros.memory.thing import Thing
+from emem_ros.memory.places.registry import place_of
+from emem_ros.memory.storage.history import LOCATING
+from emem_ros.memory.tracking.sight import gap_m
+from emem_ros.memory.tracking.thing import Thing
+from emem_ros.model.answers import Belief, Candidate, Relation, Status
+from emem_ros.model.records import is_gripper
 
 OLD_SPOT_SHARE = 0.005  # a move may be a mistake, so the spot that was left is never ruled out
 GLIMPSE_TRUST = 0.6

@@ -5,13 +5,13 @@ from __future__ import annotations
 from datetime import datetime, timezone
 from zoneinfo import ZoneInfo
 
+from emem_ros.common.durations import spoken
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.answers import Belief
-from emem_ros.memory.durations import spoken
-from emem_ros.memory.history import Row
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places import place_of
-from emem_ros.memory.thing import Thing
+from emem_ros.memory.places.registry import place_of
+from emem_ros.memory.storage.history import Row
+from emem_ros.memory.tracking.thing import Thing
+from emem_ros.model.answers import Belief
 
 _ROWS = 6
 _STATUS = {

@@ -9,22 +9,27 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, vec3
-from emem_ros.memory import anchoring, checks, copies, furniture, news, scenes, upkeep
-from emem_ros.memory.answers import Change
-from emem_ros.memory.frames.frame import Frame
-from emem_ros.memory.names import name_key
-from emem_ros.memory.open_store import OpenStore
+from emem_ros.memory import anchoring, upkeep
+from emem_ros.memory.episodic import scenes
+from emem_ros.memory.places import furniture
 from emem_ros.memory.questions import Questions, named
-from emem_ros.memory.records import Correction, Event, Place, Told
-from emem_ros.memory.schema import LEARNED, LEARNED_KEYS
-from emem_ros.memory.settings import Settings
-from emem_ros.memory.store import FAULTS, Store
-from emem_ros.memory.update import Update
-from emem_ros.memory.validity import Validity
-from emem_ros.memory.view import Embedder, View
-from emem_ros.memory.whole_look import observe_whole_look
+from emem_ros.memory.storage import copies
+from emem_ros.memory.storage.open_store import OpenStore
+from emem_ros.memory.storage.schema import LEARNED, LEARNED_KEYS
+from emem_ros.memory.storage.store import FAULTS, Store
+from emem_ros.memory.tracking import news
+from emem_ros.memory.tracking.frame import Frame
+from emem_ros.memory.tracking.update import Update
+from emem_ros.memory.tracking.whole_look import observe_whole_look
+from emem_ros.model import checks
+from emem_ros.model.answers import Change
+from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.settings import Settings
+from emem_ros.model.validity import Validity
+from emem_ros.model.view import Embedder, View
 
 
 class Memory(Questions):

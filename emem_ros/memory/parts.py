@@ -1,16 +1,16 @@
 """The tables of one memory, with their caches, gathered so that they are saved and dropped together."""
 
-from emem_ros.memory.events import Events
-from emem_ros.memory.habits.learner import Learner
-from emem_ros.memory.history import History
-from emem_ros.memory.places import Places
-from emem_ros.memory.played import Played
-from emem_ros.memory.recent_frames import RecentFrames
-from emem_ros.memory.settings import Settings
-from emem_ros.memory.sources import Sources
-from emem_ros.memory.store import HabitShelf, Store
-from emem_ros.memory.things import Things
-from emem_ros.memory.validity import Validity
+from emem_ros.memory.dynamics.learner import Learner
+from emem_ros.memory.episodic.events import Events
+from emem_ros.memory.places.registry import Places
+from emem_ros.memory.storage.history import History
+from emem_ros.memory.storage.played import Played
+from emem_ros.memory.storage.sources import Sources
+from emem_ros.memory.storage.store import HabitShelf, Store
+from emem_ros.memory.storage.things import Things
+from emem_ros.memory.tracking.recent_frames import RecentFrames
+from emem_ros.model.settings import Settings
+from emem_ros.model.validity import Validity
 
 
 class Parts:

@@ -7,10 +7,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from emem_ros.errors import InputError, unknown
-from emem_ros.geometry.pose import Vec3
-from emem_ros.memory import explain, scenes
-from emem_ros.memory.answers import (
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
+from emem_ros.geometry.pose import Pose, Vec3
+from emem_ros.memory import explain
+from emem_ros.memory.beliefs import believe, by_likelihood
+from emem_ros.memory.dynamics.forecaster import ValidityRow
+from emem_ros.memory.episodic import scenes
+from emem_ros.memory.parts import Parts
+from emem_ros.memory.recall import Recall
+from emem_ros.memory.storage.open_store import OpenStore
+from emem_ros.memory.tracking.thing import Thing
+from emem_ros.model.answers import (
     Belief,
     CaptionJob,
     Explanation,
@@ -21,16 +29,9 @@ from emem_ros.memory.answers import (
     Sighting,
     SourceStatus,
 )
-from emem_ros.memory.beliefs import believe, by_likelihood
-from emem_ros.memory.checks import FURTHEST_M, check_name, check_time
-from emem_ros.memory.habits.forecaster import ValidityRow
-from emem_ros.memory.names import name_key
-from emem_ros.memory.open_store import OpenStore
-from emem_ros.memory.parts import Parts
-from emem_ros.memory.recall import Recall
-from emem_ros.memory.records import Correction, Event
-from emem_ros.memory.thing import Thing
-from emem_ros.memory.view import Embedder
+from emem_ros.model.checks import FURTHEST_M, check_name, check_time
+from emem_ros.model.records import Correction, Event
+from emem_ros.model.view import Embedder
 
 
 class Questions:
@@ -115,13 +116,13 @@ class Questions:
             return Recall(parts).history(name)
 
     def search(self, text: str, t: float | None = None) -> list[Belief]:
-        from emem_ros.memory.words.search import search  # its tables are slow to build
+        from emem_ros.memory.search.search import search  # its tables are slow to build
 
         with self._opened.reading() as parts:
             return search(text, _when(parts, t), Recall(parts), self.embedder, parts.settings.time_zone)
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
-        from emem_ros.memory.rules import where_to_put
+        from emem_ros.memory.episodic.rules import where_to_put
 
         check_name(label, "label")
         with self._opened.reading() as parts:
@@ -154,6 +155,11 @@ class Questions:
     def sources(self) -> list[SourceStatus]:
         with self._opened.reading() as parts:
             return parts.sources.statuses()
+
+    def pose_correction(self, source: str | None = None, t: float | None = None) -> Pose:
+        """What takes a point from the localiser's map frame to the memory's, for a source or the one heard last."""
+        with self._opened.reading() as parts:
+            return parts.sources.correction(source)
 
     def scenes(self, ids: Sequence[int] | None = None, t: float | None = None) -> list[Scene]:
         with self._opened.reading() as parts:

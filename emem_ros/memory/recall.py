@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from emem_ros.memory import scenes
-from emem_ros.memory.answers import Belief, PlaceStatus, Sighting
+from emem_ros.common.names import name_key
 from emem_ros.memory.beliefs import believe, by_likelihood
-from emem_ros.memory.names import name_key
+from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places import KnownPlace
-from emem_ros.memory.records import Correction, Event, is_gripper
+from emem_ros.memory.places.registry import KnownPlace
+from emem_ros.model.answers import Belief, PlaceStatus, Sighting
+from emem_ros.model.records import Correction, Event, is_gripper
 
 
 class Recall:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from emem_ros.memory.answers import Change
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.update import Update
+from emem_ros.memory.tracking.update import Update
+from emem_ros.model.answers import Change
 
 PRUNE_EVERY_S = 86400.0
 LONGEST_STEP_S = 7 * 86400.0  # so that one stamp from the far future does not wipe the history

@@ -11,11 +11,11 @@ from typing import Any
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from emem_ros.errors import EmemError
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.parameters import declare, parameter
-from emem_ros.nodes.running import run_node
+from emem_ros.common.errors import EmemError
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.running import run_node
 from emem_ros.perception.captioner import Describer, caption_batch, load_captioner
 from emem_ros.perception.models import share_the_cpu
 

@@ -8,13 +8,13 @@ import time
 from std_msgs.msg import Float64
 from tf2_msgs.msg import TFMessage
 
-from emem_ros.errors import EmemError, InputError
-from emem_ros.nodes import gazebo_topics as topics
-from emem_ros.nodes.conversions import from_transform, seconds
-from emem_ros.nodes.gazebo_camera import GazeboCamera
-from emem_ros.nodes.gazebo_server import GazeboServer
-from emem_ros.nodes.running import run_node
+from emem_ros.common.errors import EmemError, InputError
+from emem_ros.nodes.ros.conversions import from_transform, seconds
+from emem_ros.nodes.ros.running import run_node
 from emem_ros.nodes.sim_node import SimNode
+from emem_ros.nodes.simulators import gazebo_topics as topics
+from emem_ros.nodes.simulators.gazebo_camera import GazeboCamera
+from emem_ros.nodes.simulators.gazebo_server import GazeboServer
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.wheeled import Measurement, WheeledManipulator
 from emem_ros.sim.world import World

@@ -14,25 +14,26 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from emem_ros import msg
-from emem_ros.errors import EmemError, StoreError
+from emem_ros.common.errors import EmemError, StoreError
 from emem_ros.io.places_file import read_places
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.memory.answers import Change
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Place
-from emem_ros.memory.settings import Settings
-from emem_ros.memory.validity import Validity
-from emem_ros.memory.view import View
-from emem_ros.nodes import markers, messages
-from emem_ros.nodes.calendar import Calendar
-from emem_ros.nodes.captioner_watch import CaptionerWatch
-from emem_ros.nodes.conversions import now_s, seconds, to_stamp
-from emem_ros.nodes.deliveries import Deliveries
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.memory_services import SERVICES, STORE_FAULT, invoke
-from emem_ros.nodes.parameters import declare, parameter
-from emem_ros.nodes.running import run_node
-from emem_ros.nodes.view_input import InputSettings, ViewInput
+from emem_ros.model.answers import Change
+from emem_ros.model.records import Place
+from emem_ros.model.settings import Settings
+from emem_ros.model.validity import Validity
+from emem_ros.model.view import View
+from emem_ros.nodes.memory import markers
+from emem_ros.nodes.memory.captioner_watch import CaptionerWatch
+from emem_ros.nodes.memory.deliveries import Deliveries
+from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT, invoke
+from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
+from emem_ros.nodes.ros import messages
+from emem_ros.nodes.ros.calendar import Calendar
+from emem_ros.nodes.ros.conversions import now_s, seconds, to_stamp
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.running import run_node
 from emem_ros.perception.text import DEFAULT_MODEL, TextEmbedder
 from emem_ros.srv import GetCalendar
 

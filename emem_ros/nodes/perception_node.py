@@ -10,17 +10,17 @@ from typing import Any
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from emem_ros.errors import EmemError
+from emem_ros.common.errors import EmemError
 from emem_ros.msg import View
-from emem_ros.nodes.camera_input import NEEDED, SILENT_AFTER_S, CameraInput
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.messages import view_to_message
-from emem_ros.nodes.parameters import declare
-from emem_ros.nodes.running import run_node
-from emem_ros.perception.capture import Capture
-from emem_ros.perception.detector import Detector
+from emem_ros.nodes.camera.input import NEEDED, SILENT_AFTER_S, CameraInput
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.messages import view_to_message
+from emem_ros.nodes.ros.parameters import declare
+from emem_ros.nodes.ros.running import run_node
+from emem_ros.perception.camera.capture import Capture
+from emem_ros.perception.camera.newest import Newest
+from emem_ros.perception.detectors.detector import Detector
 from emem_ros.perception.models import share_the_cpu
-from emem_ros.perception.newest import Newest
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings, PerceptionSettings
 

@@ -20,15 +20,15 @@ from std_srvs.srv import SetBool
 from emem_ros.action import FetchObject, FindObject, Instruct, LookAround, PutAway, Survey
 from emem_ros.agent.instruct import Instructor
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.errors import EmemError
-from emem_ros.nodes.conversions import now_s, to_header, to_point
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.goals import on_executor
-from emem_ros.nodes.parameters import declare, parameter
-from emem_ros.nodes.planner_supervisor import InsistentMemory, NodeSupervisor, Task
-from emem_ros.nodes.question_desk import QuestionDesk
-from emem_ros.nodes.ros_robot import RobotSettings, RosRobot
-from emem_ros.nodes.running import run_node
+from emem_ros.common.errors import EmemError
+from emem_ros.nodes.planner.goals import on_executor
+from emem_ros.nodes.planner.question_desk import QuestionDesk
+from emem_ros.nodes.planner.ros_robot import RobotSettings, RosRobot
+from emem_ros.nodes.planner.supervisor import InsistentMemory, NodeSupervisor, Task
+from emem_ros.nodes.ros.conversions import now_s, to_header, to_point
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.running import run_node
 from emem_ros.planning.errand import Decision, Result
 from emem_ros.planning.eyes import own_sources
 from emem_ros.planning.planner import Planner

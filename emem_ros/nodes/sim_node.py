@@ -16,17 +16,17 @@ from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 
 from emem_ros.action import Manipulate
-from emem_ros.errors import unknown
+from emem_ros.common.durations import HOUR
+from emem_ros.common.errors import unknown
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.durations import HOUR
-from emem_ros.nodes.conversions import from_point, to_header, to_pose, to_stamp, to_transform
-from emem_ros.nodes.parameters import declare, parameter
-from emem_ros.nodes.robot_servers import HEAD_JOINTS, MAP_FRAME, RobotServers
-from emem_ros.nodes.running import LATCHED, run_node
-from emem_ros.nodes.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera, SimCamera
-from emem_ros.nodes.sim_script import ScriptServer
-from emem_ros.planning.grid import Grid
+from emem_ros.nodes.ros.conversions import from_point, to_header, to_pose, to_stamp, to_transform
+from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.running import LATCHED, run_node
+from emem_ros.nodes.simulators.robot_servers import HEAD_JOINTS, MAP_FRAME, RobotServers
+from emem_ros.nodes.simulators.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera, SimCamera
+from emem_ros.nodes.simulators.sim_script import ScriptServer
 from emem_ros.planning.job import Job, Outcome
+from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import Manipulation
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.manipulator import Manipulator, camera_in_base

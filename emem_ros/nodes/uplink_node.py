@@ -11,16 +11,16 @@ from typing import Any
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from emem_ros.errors import InputError
-from emem_ros.memory.durations import spoken
-from emem_ros.memory.view import View
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.memory_clock import MemoryClock, memory_is_elsewhere, steady_s
-from emem_ros.nodes.messages import view_to_message
-from emem_ros.nodes.outbox import Outbox
-from emem_ros.nodes.parameters import declare, parameter
-from emem_ros.nodes.running import run_node
-from emem_ros.nodes.view_input import InputSettings, ViewInput
+from emem_ros.common.durations import spoken
+from emem_ros.common.errors import InputError
+from emem_ros.model.view import View
+from emem_ros.nodes.memory.clock import MemoryClock, memory_is_elsewhere, steady_s
+from emem_ros.nodes.memory.outbox import Outbox
+from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.messages import view_to_message
+from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.running import run_node
 from emem_ros.srv import Deliver
 
 TICK_S = 0.25  # this and the next two are on the wall's clock

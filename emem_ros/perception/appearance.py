@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.view import Embedding
-from emem_ros.perception.frame import Rgb
-from emem_ros.perception.lifting import Lifted
-from emem_ros.perception.samples import GRID, RING
+from emem_ros.model.view import Embedding
+from emem_ros.perception.camera.frame import Rgb
+from emem_ros.perception.lifting.boxes import Lifted
+from emem_ros.perception.lifting.samples import GRID, RING
 
 MODEL = "colour-texture-1"
 HUES, GREYS = 12, 3

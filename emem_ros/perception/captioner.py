@@ -10,10 +10,10 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from emem_ros.errors import InputError, ModelError
-from emem_ros.memory.answers import CaptionJob
-from emem_ros.memory.client import MemoryClient
-from emem_ros.perception.decoding import decode_color
+from emem_ros.common.errors import InputError, ModelError
+from emem_ros.model.answers import CaptionJob
+from emem_ros.model.client import MemoryClient
+from emem_ros.perception.camera.decoding import decode_color
 from emem_ros.perception.models import (
     Notify,
     check_tokenizer,

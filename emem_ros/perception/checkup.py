@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from emem_ros.errors import InputError, ModelError
-from emem_ros.perception.capture import Capture
+from emem_ros.common.errors import InputError, ModelError
+from emem_ros.perception.camera.capture import Capture
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
 

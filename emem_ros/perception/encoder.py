@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from emem_ros.memory.view import Embedding, PixelBox
-from emem_ros.perception.frame import Rgb
+from emem_ros.model.view import Embedding, PixelBox
+from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.models import choose_device, loading, precision_for, pretrained
 
 CROP_PX = 224

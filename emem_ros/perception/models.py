@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
 
 HUB_TIMEOUT_S = 5.0
 

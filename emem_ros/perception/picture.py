@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from emem_ros.memory.view import Embedding, Picture, PixelBox
-from emem_ros.perception.frame import Rgb
+from emem_ros.model.view import Embedding, Picture, PixelBox
+from emem_ros.perception.camera.frame import Rgb
 
 MODEL = "thumbnail-1"
 LONGEST_SIDE_PX = 640

@@ -7,24 +7,24 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.names import name_key
-from emem_ros.memory.view import Camera, Detection, Embedding, Picture, View
+from emem_ros.model.view import Camera, Detection, Embedding, Picture, View
 from emem_ros.perception.appearance import appearances
-from emem_ros.perception.depth import min_pool
-from emem_ros.perception.detector import Box2D, Detector, load_detector
+from emem_ros.perception.camera.depth import min_pool
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Box2D, Detector, load_detector
+from emem_ros.perception.detectors.upright import detect_upright, quarter_turns
 from emem_ros.perception.encoder import ImageEncoder
-from emem_ros.perception.frame import Frame
-from emem_ros.perception.lifting import Lifted, lift
-from emem_ros.perception.merging import group_rivals
+from emem_ros.perception.lifting.boxes import Lifted, lift
+from emem_ros.perception.lifting.merging import group_rivals
+from emem_ros.perception.lifting.shapes import FURNITURE, Shape, shape_of
+from emem_ros.perception.lifting.supports import supports_of
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.picture import make_picture
 from emem_ros.perception.settings import PerceptionSettings
-from emem_ros.perception.shapes import FURNITURE, Shape, shape_of
-from emem_ros.perception.supports import supports_of
-from emem_ros.perception.upright import detect_upright, quarter_turns
 
 MAX_DETECTIONS = 1000  # per frame
 EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it

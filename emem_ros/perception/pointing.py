@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
-from emem_ros.memory.records import Place, PlaceKind
-from emem_ros.memory.view import Camera
-from emem_ros.perception.frame import Frame
-from emem_ros.perception.supports import find_supports
+from emem_ros.model.records import Place, PlaceKind
+from emem_ros.model.view import Camera
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.lifting.supports import find_supports
 
 ON_TOP_M = 0.25  # the point may be on something that stands on the surface
 USUAL_SIZE: dict[PlaceKind, Vec3] = {"surface": (0.6, 0.6, 0.04), "container": (0.5, 0.5, 0.3), "room": (3.0, 3.0, 2.5)}

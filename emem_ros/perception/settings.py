@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from emem_ros.memory.checked import Checked, setting
+from emem_ros.common.settings import Checked, setting
 
 BACKENDS = ("torch", "openvino", "onnx")
 QOS = ("best_effort", "reliable")

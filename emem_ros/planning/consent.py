@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from emem_ros.memory.names import name_key
+from emem_ros.common.names import name_key
 
 ASKS = 3  # how often a request is put to someone who replies, but not with a yes
 ASKING_AGAIN = 'I did not hear a clear yes, so I am waiting. Say "yes" when you are ready.'

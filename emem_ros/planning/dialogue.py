@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from emem_ros.memory.answers import Belief, PlaceStatus
-from emem_ros.memory.durations import HOUR, spoken
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Correction, Told, is_gripper
-from emem_ros.planning import consent, replies
+from emem_ros.common.durations import HOUR, spoken
+from emem_ros.common.names import name_key
+from emem_ros.language import replies
+from emem_ros.model.answers import Belief, PlaceStatus
+from emem_ros.model.records import Correction, Told, is_gripper
+from emem_ros.planning import consent
 from emem_ros.planning.errand import Stop
 from emem_ros.planning.human import Question, QuestionKind
-from emem_ros.planning.request import Request
+from emem_ros.planning.search.request import Request
 from emem_ros.planning.settings import NEVER_ASK_S
 from emem_ros.planning.skills import Skills
 from emem_ros.planning.spots import Layout, Spot

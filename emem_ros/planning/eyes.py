@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 
 from emem_ros.geometry.pose import Vec3, wrap_angle
-from emem_ros.memory.answers import SourceStatus
-from emem_ros.memory.client import MemoryClient
+from emem_ros.model.answers import SourceStatus
+from emem_ros.model.client import MemoryClient
 from emem_ros.planning.errand import Blind, Errand, Stop
-from emem_ros.planning.floor import bearing
+from emem_ros.planning.navigation.floor import bearing
 from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.settings import Settings
 

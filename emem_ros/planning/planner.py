@@ -6,20 +6,20 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from emem_ros.errors import EmemError, StoreError
-from emem_ros.memory.client import MemoryClient
-from emem_ros.planning.carrying import Carrying
-from emem_ros.planning.costs import SearchOrder, cheapest_order
+from emem_ros.common.errors import EmemError, StoreError
+from emem_ros.model.client import MemoryClient
 from emem_ros.planning.dialogue import Asked, Dialogue
 from emem_ros.planning.errand import Blind, Errand, Result, Stop, Supervisor
 from emem_ros.planning.human import Human
-from emem_ros.planning.request import understand_request
-from emem_ros.planning.rescan import Attempts, Rescan, must_stand_still, must_stay_home
 from emem_ros.planning.robot import Robot
-from emem_ros.planning.search import Search
+from emem_ros.planning.search.costs import SearchOrder, cheapest_order
+from emem_ros.planning.search.finding import Search
+from emem_ros.planning.search.request import understand_request
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills import Skills
-from emem_ros.planning.survey import survey
+from emem_ros.planning.tasks.carrying import Carrying
+from emem_ros.planning.tasks.rescan import Attempts, Rescan, must_stand_still, must_stay_home
+from emem_ros.planning.tasks.survey import survey
 
 
 class Planner:

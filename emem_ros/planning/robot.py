@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 from emem_ros.geometry.pose import Vec3
-from emem_ros.planning.grid import Grid
 from emem_ros.planning.job import Job
+from emem_ros.planning.navigation.grid import Grid
 
 
 class BasePose(NamedTuple):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from emem_ros.errors import InputError
-from emem_ros.memory.checked import Checked, setting
+from emem_ros.common.errors import InputError
+from emem_ros.common.settings import Checked, setting
 
 NEVER_ASK_S = 1e6
 

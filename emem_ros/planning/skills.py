@@ -7,18 +7,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from emem_ros.errors import unknown
+from emem_ros.common.errors import unknown
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.answers import Belief
-from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.records import Action, Event, gripper_of
+from emem_ros.model.answers import Belief
+from emem_ros.model.client import MemoryClient
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
+from emem_ros.model.records import Action, Event, gripper_of
 from emem_ros.planning.errand import Errand, Replan, Stop
 from emem_ros.planning.eyes import Eyes
-from emem_ros.planning.floor import Floor, floor_of
 from emem_ros.planning.human import Human, Question
 from emem_ros.planning.job import Outcome
-from emem_ros.planning.roadmap import Point
+from emem_ros.planning.navigation.floor import Floor, floor_of
+from emem_ros.planning.navigation.roadmap import Point
 from emem_ros.planning.robot import BasePose, Manipulation, Robot
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
-from emem_ros.memory.answers import Belief, PlaceStatus
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import Place
+from emem_ros.model.answers import Belief, PlaceStatus
+from emem_ros.model.records import Place
 
 SPOT_WIDTH_M = 1.2
 AT_A_KNOWN_PLACE = 0.7  # the share of `elsewhere` that lies on or in places that the memory knows

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import GRIPPER
+from emem_ros.model.records import GRIPPER
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.world import World

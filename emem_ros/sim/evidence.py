@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.view import View
+from emem_ros.model.view import View
 
 _NEAR_M = 2.5
 _JUST_IN_FRONT_M = (0.12, 0.6)

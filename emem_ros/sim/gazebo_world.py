@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from emem_ros.common.resources import resource
 from emem_ros.geometry.pose import Floats, Pose
-from emem_ros.resources import resource
 from emem_ros.sim.home import WALL_HEIGHT_M, Body
 from emem_ros.sim.mesh import Mesh, bounds
 from emem_ros.sim.world import World

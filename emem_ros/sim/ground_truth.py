@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emem_ros.memory.view import PixelBox
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.frame import Rgb
+from emem_ros.model.view import PixelBox
+from emem_ros.perception.camera.frame import Rgb
+from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.sim.home import Home
 from emem_ros.sim.renderer import Outline, Shot
 

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3
-from emem_ros.memory.records import Place, PlaceKind
-from emem_ros.planning.grid import Grid
+from emem_ros.model.records import Place, PlaceKind
+from emem_ros.planning.navigation.grid import Grid
 from emem_ros.sim import furniture, wares
 from emem_ros.sim.furniture import DRAWER_SIZE, OAK, PAINT, WALNUT
 from emem_ros.sim.mesh import Material, Model, block, bounds

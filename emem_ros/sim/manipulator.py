@@ -6,7 +6,7 @@ import math
 from collections.abc import Generator
 
 from emem_ros.geometry.pose import Floats, Pose, wrap_angle
-from emem_ros.memory.records import GRIPPER
+from emem_ros.model.records import GRIPPER
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim import arm

@@ -7,11 +7,11 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.durations import DAY, HOUR
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.durations import DAY, HOUR
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import GRIPPER
+from emem_ros.model.records import GRIPPER
 from emem_ros.planning.human import Question
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.sim.world import World

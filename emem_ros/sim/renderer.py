@@ -14,7 +14,7 @@ from PIL import Image, ImageFilter
 
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats, Pose
-from emem_ros.memory.view import PixelBox
+from emem_ros.model.view import PixelBox
 from emem_ros.sim.home import WALL_HEIGHT_M, Body
 from emem_ros.sim.world import World
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from emem_ros.geometry.pinhole import Intrinsics
-from emem_ros.memory.view import View
-from emem_ros.perception.detector import Detector
-from emem_ros.perception.frame import Frame
+from emem_ros.model.view import View
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Detector
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
-from emem_ros.planning.grid import Grid
 from emem_ros.planning.job import Job, Outcome
+from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose, RobotStatus
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.manipulator import Manipulator

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.answers import Change
-from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.view import View
+from emem_ros.model.answers import Change
+from emem_ros.model.client import MemoryClient
+from emem_ros.model.view import View
 from emem_ros.planning.errand import Result
 from emem_ros.sim.telling import Telling
 

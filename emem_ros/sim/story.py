@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from emem_ros.common.durations import DAY, HOUR
 from emem_ros.geometry.pose import Vec3
-from emem_ros.memory.answers import Belief, Change
-from emem_ros.memory.durations import DAY, HOUR
-from emem_ros.memory.records import Correction
-from emem_ros.memory.view import View
+from emem_ros.model.answers import Belief, Change
+from emem_ros.model.records import Correction
+from emem_ros.model.view import View
 from emem_ros.planning.errand import Result
 from emem_ros.sim.evidence import best_view_of, is_blocked
 from emem_ros.sim.stage import NO_IDEA, Stage, StoryError, Task

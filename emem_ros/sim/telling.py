@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from emem_ros.memory.answers import Change
-from emem_ros.memory.view import View
+from emem_ros.model.answers import Change
+from emem_ros.model.view import View
 
 Speaker = Literal["story", "goal", "planner", "memory", "robot", "person", "ok"]
 _UNTOLD = ("Asking", "Glancing")  # the question itself is told, and a glance follows every step

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from emem_ros.errors import InputError, unknown
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, Vec3, vec3
-from emem_ros.memory.names import name_key
-from emem_ros.memory.records import GRIPPER
+from emem_ros.model.records import GRIPPER
 from emem_ros.sim import furniture
 from emem_ros.sim.home import DRAWER_TRAVEL_M, Body, Home, Item, Support, built_in_home
 from emem_ros.sim.mesh import bounds

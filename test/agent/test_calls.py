@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from emem_ros.agent.calls import Call, menu_schema, read_call
 from emem_ros.agent.prompts import TOOLS
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 MENU = [TOOLS["pick"].offered(label=["cup"], place=["Left Drawer", '桌"子']), TOOLS["done"]]
 PICK = Call("pick", {"label": "cup", "place": "Left Drawer"})

@@ -13,7 +13,7 @@ from emem_ros.agent.instruct import Instructor
 from emem_ros.agent.model import message
 from emem_ros.agent.prompts import TOOLS
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
 from support.flat import Flat
 from support.scripted_model import SMOL_LM, completion, http_server
 from support.waiting import wait_until

@@ -6,9 +6,9 @@ import pytest
 
 from emem_ros.agent.instruct import Instructor
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.errors import InputError
-from emem_ros.memory.records import Correction
-from emem_ros.memory.view import Detection, View
+from emem_ros.common.errors import InputError
+from emem_ros.model.records import Correction
+from emem_ros.model.view import Detection, View
 from support.flat import LABELS, Flat
 from support.scripted_model import Scripted, call
 

@@ -11,9 +11,9 @@ from emem_ros.agent.local_model import LocalModel
 from emem_ros.agent.model import message
 from emem_ros.agent.prompts import TOOLS
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.bench.episode import Trial
-from emem_ros.bench.models.lessons import episode_in
-from emem_ros.errors import ModelError
+from emem_ros.common.errors import ModelError
+from emem_ros.lab.episode import Trial
+from emem_ros.lab.models.lessons import episode_in
 from support.scripted_model import SMOL_LM
 
 

@@ -2,7 +2,7 @@ import jsonschema
 
 from emem_ros.cli.main import main
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Told
+from emem_ros.model.records import Told
 from support.mcp_client import talk
 
 QUESTIONS = {"where", "where_was", "what_is_at", "what_is_stale", "search", "where_to_put", "explain", "places"}

@@ -1,8 +1,8 @@
 import pytest
 
 from emem_ros.agent.orders import Order, read_order, things_named
-from emem_ros.memory.answers import PlaceStatus
-from emem_ros.memory.records import Place
+from emem_ros.model.answers import PlaceStatus
+from emem_ros.model.records import Place
 
 
 @pytest.mark.parametrize(

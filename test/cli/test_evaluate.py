@@ -3,10 +3,10 @@ from html.parser import HTMLParser
 
 import pytest
 
-from emem_ros.bench.forecast.evaluation import evaluate
 from emem_ros.cli.main import main
 from emem_ros.io.config_file import Config
 from emem_ros.io.log import read_log
+from emem_ros.lab.forecast.evaluation import evaluate
 
 
 def view(hour, label="cup", **fields):

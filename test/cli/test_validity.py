@@ -1,11 +1,11 @@
 import pytest
 
 from emem_ros.cli.main import main
+from emem_ros.common.durations import DAY, HOUR
 from emem_ros.io.config_file import read_config
-from emem_ros.memory.durations import DAY, HOUR
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.validity import Validity
-from emem_ros.memory.view import Detection, View
+from emem_ros.model.validity import Validity
+from emem_ros.model.view import Detection, View
 
 
 @pytest.fixture

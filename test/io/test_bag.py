@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.pose import Pose
 from emem_ros.io.bag import bag_frames
 from emem_ros.io.camera_file import read_camera

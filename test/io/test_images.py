@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.io.images import read_color, read_depth
 
 

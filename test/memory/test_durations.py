@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emem_ros.errors import InputError
-from emem_ros.memory.durations import parse_duration, spoken, written
+from emem_ros.common.durations import parse_duration, spoken, written
+from emem_ros.common.errors import InputError
 
 
 @pytest.mark.parametrize(

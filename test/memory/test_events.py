@@ -3,7 +3,7 @@ import json
 import pytest
 
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Event
+from emem_ros.model.records import Event
 from support.home_log import HOUR, HomeLog, best, names, seen
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from emem_ros import Detection, Memory, View
-from emem_ros.memory.schema import FORMAT
+from emem_ros.memory.storage.schema import FORMAT
 from support.released_store import FOLDER, facts
 
 

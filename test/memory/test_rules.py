@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emem_ros.memory.records import Correction, Event
-from emem_ros.memory.rules import where_to_put
+from emem_ros.memory.episodic.rules import where_to_put
+from emem_ros.model.records import Correction, Event
 
 
 def told(*pairs):

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from emem_ros import Detection, Memory, Settings, StoreError, View
-from emem_ros.errors import EmemError
+from emem_ros.common.errors import EmemError
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.replay import Player
-from emem_ros.memory import played
+from emem_ros.memory.storage import played
 from support import household
 from support.tabletop import Tabletop, standing
 

@@ -1,8 +1,8 @@
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.memory.durations import DAY, HOUR, MONTH
-from emem_ros.memory.validity import Period, Validity
+from emem_ros.common.durations import DAY, HOUR, MONTH
+from emem_ros.common.errors import InputError
+from emem_ros.model.validity import Period, Validity
 
 MINE = {
     "default": "1 day",

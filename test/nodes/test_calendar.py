@@ -1,9 +1,9 @@
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.memory.durations import DAY, HOUR
-from emem_ros.nodes.calendar import FIRST_SIMULATED_DAY as MONDAY
-from emem_ros.nodes.calendar import Calendar
+from emem_ros.common.durations import DAY, HOUR
+from emem_ros.common.errors import InputError
+from emem_ros.nodes.ros.calendar import FIRST_SIMULATED_DAY as MONDAY
+from emem_ros.nodes.ros.calendar import Calendar
 
 TODAY = 1_800_000_000.0
 

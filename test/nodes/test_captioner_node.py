@@ -11,9 +11,9 @@ from rclpy.parameter import Parameter
 
 from emem_ros import msg
 from emem_ros.nodes.captioner_node import CaptionerNode
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.messages import view_to_message
-from emem_ros.nodes.processes import NodeSpec
+from emem_ros.nodes.launching.processes import NodeSpec
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.ros.messages import view_to_message
 from emem_ros.perception.pipeline import Perception
 from support.camera_cases import RedFinder, scene
 from support.waiting import listen, wait_until

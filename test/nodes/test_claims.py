@@ -6,7 +6,7 @@ from nav2_msgs.action import NavigateToPose
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
-from emem_ros.nodes.goals import Goals
+from emem_ros.nodes.planner.goals import Goals
 from support.planner_graph import Graph, memory_spec
 from support.waiting import listen
 

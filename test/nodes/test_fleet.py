@@ -12,9 +12,9 @@ from itertools import pairwise
 import pytest
 
 from emem_ros import Memory
-from emem_ros.memory.durations import DAY
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.processes import NodeSpec
+from emem_ros.common.durations import DAY
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.launching.processes import NodeSpec
 from emem_ros.sim.world import World
 from support.flat import view_of_everything
 from support.fleet_network import BASE, Computer, network, replace_text, why_no_network

@@ -14,11 +14,11 @@ from sensor_msgs.msg import Image
 
 from emem_ros.geometry.pose import Pose
 from emem_ros.memory.memory import Memory
-from emem_ros.nodes.conversions import seconds, to_pose_stamped
-from emem_ros.nodes.goals import Goals
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.tf_listener import TfListener
-from emem_ros.perception.decoding import color_of
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.planner.goals import Goals
+from emem_ros.nodes.ros.conversions import seconds, to_pose_stamped
+from emem_ros.nodes.ros.tf_listener import TfListener
+from emem_ros.perception.camera.decoding import color_of
 from support.waiting import listen, wait_until
 
 pytestmark = pytest.mark.gazebo

@@ -1,10 +1,10 @@
-from emem_ros.nodes.gazebo_server import bridge_command
+from emem_ros.nodes.simulators.gazebo_server import bridge_command
 
 
 def test_ros_gz_is_used_where_it_is_installed(tmp_path, monkeypatch):
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert bridge_command()[-1] == "emem_ros.nodes.gazebo_bridge"
+    assert bridge_command()[-1] == "emem_ros.nodes.simulators.gazebo_bridge"
 
     index = tmp_path / "share/ament_index/resource_index/packages"
     index.mkdir(parents=True)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.nodes.graph import Options, describe, launch_arguments
+from emem_ros.common.errors import InputError
+from emem_ros.nodes.launching.graph import Options, describe, launch_arguments
 
 
 def specs(**words):

@@ -8,14 +8,14 @@ import pytest
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 
+from emem_ros.common.durations import DAY
+from emem_ros.common.resources import resource
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.durations import DAY
-from emem_ros.nodes.calendar import FIRST_SIMULATED_DAY
-from emem_ros.nodes.conversions import to_stamp
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.memory_client import RemoteMemory
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.memory.client import RemoteMemory
 from emem_ros.nodes.perception_node import PerceptionNode
-from emem_ros.resources import resource
+from emem_ros.nodes.ros.calendar import FIRST_SIMULATED_DAY
+from emem_ros.nodes.ros.conversions import to_stamp
 from support.bags import camera_info, image, transform
 from support.camera_cases import RedFinder, scene
 from support.live_camera import LiveCamera

@@ -17,10 +17,10 @@ import pytest
 from emem_ros.srv import Deliver
 
 from emem_ros import Memory, msg
-from emem_ros.memory.records import Correction, Event, Place, Told
-from emem_ros.memory.view import Detection, View
-from emem_ros.nodes import messages
-from emem_ros.nodes.memory_services import SERVICES
+from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.view import Detection, View
+from emem_ros.nodes.memory.services import SERVICES
+from emem_ros.nodes.ros import messages
 from support.fickle_robot import on_its_thread
 from support.waiting import wait_until
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 from visualization_msgs.msg import Marker, MarkerArray
 
 from emem_ros.geometry.box import Box
-from emem_ros.memory.answers import Belief, Candidate, Change
-from emem_ros.memory.records import Place
-from emem_ros.nodes.markers import MarkerPublisher, draw
+from emem_ros.model.answers import Belief, Candidate, Change
+from emem_ros.model.records import Place
+from emem_ros.nodes.memory.markers import MarkerPublisher, draw
 from support.waiting import listen, wait_until
 
 HERE = (1.0, 2.0, 0.8)

@@ -1,5 +1,5 @@
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.processes import NodeSpec
+from emem_ros.nodes.launching.processes import NodeSpec
+from emem_ros.nodes.memory.client import RemoteMemory
 from support.mcp_client import talk
 from support.waiting import wait_until
 

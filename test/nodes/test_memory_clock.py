@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from emem_ros.nodes.memory_clock import Offset
+from emem_ros.nodes.memory.clock import Offset
 
 
 def exchange(offset, at, true_s, there_s=0.002, back_s=0.002):

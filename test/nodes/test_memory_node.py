@@ -13,19 +13,19 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 from visualization_msgs.msg import Marker, MarkerArray
 
 from emem_ros import msg
-from emem_ros.errors import InputError
+from emem_ros.common.durations import DAY, HOUR
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.durations import DAY, HOUR
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Correction, Event, Place, Told
-from emem_ros.memory.view import Detection, View
-from emem_ros.nodes.calendar import FIRST_SIMULATED_DAY
-from emem_ros.nodes.conversions import seconds, to_header, to_point, to_stamp, to_transform, to_vector
-from emem_ros.nodes.memory_client import MemoryUnavailableError, RemoteMemory, connect
-from emem_ros.nodes.messages import view_to_message
-from emem_ros.nodes.processes import NodeSpec
-from emem_ros.nodes.running import LATCHED
+from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.view import Detection, View
+from emem_ros.nodes.launching.processes import NodeSpec
+from emem_ros.nodes.memory.client import MemoryUnavailableError, RemoteMemory, connect
+from emem_ros.nodes.ros.calendar import FIRST_SIMULATED_DAY
+from emem_ros.nodes.ros.conversions import seconds, to_header, to_point, to_stamp, to_transform, to_vector
+from emem_ros.nodes.ros.messages import view_to_message
+from emem_ros.nodes.ros.running import LATCHED
 from support.waiting import listen, wait_until
 
 ON_THE_DESK = (2.0, 0.1, 0.8)

@@ -6,17 +6,17 @@ import pytest
 from rclpy.serialization import deserialize_message, serialize_message
 
 from emem_ros import msg
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.answers import Belief, Candidate, Relation, State
-from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.view import Camera, Detection, Embedding, Picture, View
-from emem_ros.nodes import messages
-from emem_ros.nodes.conversions import seconds, to_stamp
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.memory_services import SERVICES
+from emem_ros.model.answers import Belief, Candidate, Relation, State
+from emem_ros.model.client import MemoryClient
+from emem_ros.model.view import Camera, Detection, Embedding, Picture, View
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.memory.services import SERVICES
+from emem_ros.nodes.ros import messages
+from emem_ros.nodes.ros.conversions import seconds, to_stamp
 
 DEPTH_M = np.array([[1.0, np.nan, 2.5], [0.5, 0.75, 4.0]], np.float32)
 CUP = Detection(

@@ -1,7 +1,7 @@
 import itertools
 
-from emem_ros.memory.view import Picture, View
-from emem_ros.nodes.outbox import Outbox
+from emem_ros.model.view import Picture, View
+from emem_ros.nodes.memory.outbox import Outbox
 
 
 def frame(t, source="head", votes=True):

@@ -1,7 +1,7 @@
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.nodes.parameter_files import read_parameters
+from emem_ros.common.errors import InputError
+from emem_ros.nodes.ros.parameter_files import read_parameters
 
 NODES = ["emem_memory", "emem_planner"]
 

@@ -4,8 +4,8 @@ from typing import Literal
 import pytest
 from rclpy.node import Node
 
-from emem_ros.errors import InputError
-from emem_ros.nodes.parameters import declare, misspelt, parameter
+from emem_ros.common.errors import InputError
+from emem_ros.nodes.ros.parameters import declare, misspelt, parameter
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from emem_ros.msg import View
 from rclpy.parameter import Parameter
 
 from emem_ros.io.camera_file import read_camera
-from emem_ros.nodes.messages import view_from_message
+from emem_ros.nodes.launching.processes import NodeSpec
 from emem_ros.nodes.perception_node import PerceptionNode
-from emem_ros.nodes.processes import NodeSpec
+from emem_ros.nodes.ros.messages import view_from_message
 from emem_ros.sim.world import World
 from support.camera_cases import CASES, RedFinder, localization, realsense, scene, shows_the_cup, usual, with_depth
 from support.live_camera import LiveCamera

@@ -13,12 +13,12 @@ from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
 from std_msgs.msg import String
 
-from emem_ros.errors import InputError
-from emem_ros.memory.records import Told
-from emem_ros.nodes.conversions import seconds
-from emem_ros.nodes.goals import Goals
-from emem_ros.nodes.memory_client import connect
-from emem_ros.nodes.processes import NodeSpec, Processes
+from emem_ros.common.errors import InputError
+from emem_ros.model.records import Told
+from emem_ros.nodes.launching.processes import NodeSpec, Processes
+from emem_ros.nodes.memory.client import connect
+from emem_ros.nodes.planner.goals import Goals
+from emem_ros.nodes.ros.conversions import seconds
 from emem_ros.planning.robot import BasePose
 from support.planner_graph import Graph, memory_spec
 from support.waiting import listen

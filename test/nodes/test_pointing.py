@@ -5,8 +5,8 @@ from geometry_msgs.msg import PointStamped
 
 from emem_ros import Memory
 from emem_ros.cli.main import main
-from emem_ros.nodes.conversions import to_header, to_point
-from emem_ros.nodes.messages import view_to_message
+from emem_ros.nodes.ros.conversions import to_header, to_point
+from emem_ros.nodes.ros.messages import view_to_message
 from support.solids import TABLE, camera
 from support.tabletop import Tabletop
 

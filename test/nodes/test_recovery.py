@@ -5,10 +5,10 @@ import signal
 from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.action import FindObject
 
-from emem_ros.memory.records import Told
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.planner_client import PlannerClient
+from emem_ros.model.records import Told
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.planner.client import PlannerClient
 from support.waiting import listen, wait_until
 
 PATIENCE_S = 120.0

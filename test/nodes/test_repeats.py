@@ -1,4 +1,4 @@
-from emem_ros.nodes.repeats import Repeats
+from emem_ros.nodes.memory.repeats import Repeats
 
 
 def play(repeats, stamps, source="camera"):

@@ -10,15 +10,15 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Bool, Float32, String
 
-from emem_ros.errors import InputError
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.parameters import declare
-from emem_ros.nodes.ros_robot import RobotSettings, RosRobot
-from emem_ros.nodes.running import LATCHED
+from emem_ros.common.errors import InputError
+from emem_ros.common.resources import resource
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.planner.ros_robot import RobotSettings, RosRobot
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.parameters import declare
+from emem_ros.nodes.ros.running import LATCHED
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.settings import Settings
-from emem_ros.resources import resource
 from support.fickle_robot import FickleServer, on_its_thread
 from support.waiting import wait_until
 

@@ -4,9 +4,9 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from emem_ros.errors import EmemError, InputError
-from emem_ros.nodes.diagnostics import Diagnostics
-from emem_ros.nodes.running import spin_once
+from emem_ros.common.errors import EmemError, InputError
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.running import spin_once
 from support.waiting import listen, wait_until
 
 FAULTS = {"nonsense": InputError("not a point"), "bug": KeyError("x"), "fatal": EmemError("Gazebo ended")}

@@ -16,10 +16,10 @@ from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from emem_ros.geometry.pose import Pose
-from emem_ros.nodes.background import background_node
-from emem_ros.nodes.conversions import from_transform, seconds, to_pose_stamped
-from emem_ros.nodes.processes import NodeSpec, Processes
-from emem_ros.nodes.running import LATCHED
+from emem_ros.nodes.launching.processes import NodeSpec, Processes
+from emem_ros.nodes.ros.background import background_node
+from emem_ros.nodes.ros.conversions import from_transform, seconds, to_pose_stamped
+from emem_ros.nodes.ros.running import LATCHED
 from support.waiting import listen, wait_until
 
 

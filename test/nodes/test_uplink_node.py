@@ -7,12 +7,12 @@ from emem_ros.srv import Deliver
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from emem_ros import Memory, msg
-from emem_ros.memory.view import Detection, View
-from emem_ros.nodes.conversions import to_header, to_point
-from emem_ros.nodes.deliveries import Deliveries
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.messages import view_from_message, view_to_message
+from emem_ros.model.view import Detection, View
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.memory.deliveries import Deliveries
+from emem_ros.nodes.ros.conversions import to_header, to_point
+from emem_ros.nodes.ros.messages import view_from_message, view_to_message
 from support.waiting import wait_until
 
 

@@ -3,11 +3,11 @@ import string
 import numpy as np
 import pytest
 
-from emem_ros.errors import InputError, ModelError
-from emem_ros.perception import detector
-from emem_ros.perception.detector import FALLBACK_MODEL, load_detector
+from emem_ros.common.errors import InputError, ModelError
+from emem_ros.perception.detectors import detector
+from emem_ros.perception.detectors.detector import FALLBACK_MODEL, load_detector
+from emem_ros.perception.detectors.teaching import load_teacher
 from emem_ros.perception.models import precision_for
-from emem_ros.perception.teaching import load_teacher
 from support.recordings import real_frames
 
 

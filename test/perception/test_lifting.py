@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.frame import Frame
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import Perception
 from support.solids import CUP, LENS, ROOM, TABLE, Solid, box_of, camera, pixels_of, render
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.memory.episodic.scenes import LOOKS_CHANGED
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.scenes import LOOKS_CHANGED
-from emem_ros.memory.sight import LOOKS_DIFFERENT, LOOKS_SAME
-from emem_ros.perception.depth import min_pool
-from emem_ros.perception.detector import Box2D
+from emem_ros.memory.tracking.sight import LOOKS_DIFFERENT, LOOKS_SAME
+from emem_ros.perception.camera.depth import min_pool
+from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import MAX_DETECTIONS, Perception
 from emem_ros.perception.settings import PerceptionSettings
 from support.camera_cases import RedFinder, scene

@@ -8,13 +8,13 @@ import shutil
 import numpy as np
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.perception import yolo_fusing
-from emem_ros.perception.decoding import decode_color
-from emem_ros.perception.detector import load_detector
+from emem_ros.common.errors import InputError
+from emem_ros.perception.camera.decoding import decode_color
+from emem_ros.perception.detectors import yolo_fusing
+from emem_ros.perception.detectors.detector import load_detector
+from emem_ros.perception.detectors.yolo import import_ultralytics, precision_options
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
-from emem_ros.perception.yolo import import_ultralytics, precision_options
 from emem_ros.sim.world import World
 from support.tiny_yolo import LABELS, table_frames, table_shots, tiny_yolo
 

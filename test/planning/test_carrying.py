@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from emem_ros.memory.records import Correction, Event
+from emem_ros.model.records import Correction, Event
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.settings import NEVER_ASK_S
 from support.flat import Flat

@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 
-from emem_ros.planning.costs import Odds, ask_or_look_s, cheapest_order
+from emem_ros.planning.search.costs import Odds, ask_or_look_s, cheapest_order
 
 
 def corridor(chances, positions_s):

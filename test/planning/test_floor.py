@@ -1,12 +1,12 @@
 import numpy as np
 
 from emem_ros.geometry.box import Box
-from emem_ros.planning.floor import Floor
-from emem_ros.planning.grid import Grid
+from emem_ros.planning.navigation.floor import Floor
+from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.spots import Spot
-from emem_ros.planning.survey import plan_tour
+from emem_ros.planning.tasks.survey import plan_tour
 
 OUTER = [(4, 0, 8, 0.1), (4, 6, 8, 0.1), (0, 3, 0.1, 6), (8, 3, 0.1, 6)]
 

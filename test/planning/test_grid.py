@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
-from emem_ros.planning.grid import UNKNOWN, Grid
+from emem_ros.planning.navigation.grid import UNKNOWN, Grid
 
 WALLS = [(5, 0, 10, 0.1), (5, 8, 10, 0.1), (0, 4, 0.1, 8), (10, 4, 0.1, 8), (5, 3, 0.1, 6)]
 COUNTER = (4.65, 2, 0.6, 2.5)  # against the inner wall

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from emem_ros.memory.answers import Belief, Candidate
-from emem_ros.planning.leads import Leads
+from emem_ros.model.answers import Belief, Candidate
 from emem_ros.planning.robot import BasePose
+from emem_ros.planning.search.leads import Leads
 from emem_ros.planning.spots import Layout
 from support.flat import HOUR, Flat
 

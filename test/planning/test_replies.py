@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emem_ros.memory.answers import Belief, PlaceStatus
-from emem_ros.memory.records import Place
-from emem_ros.planning.replies import calls_off, objects_meant, places_meant, things_named
+from emem_ros.language.replies import calls_off, objects_meant, places_meant, things_named
+from emem_ros.model.answers import Belief, PlaceStatus
+from emem_ros.model.records import Place
 
 PLACES = [
     PlaceStatus(Place(*fields))

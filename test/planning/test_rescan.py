@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from emem_ros.errors import InputError
-from emem_ros.memory.view import Detection, View
+from emem_ros.common.errors import InputError
+from emem_ros.model.view import Detection, View
 from emem_ros.planning.settings import Settings
 from support.flat import HOUR, Flat
 

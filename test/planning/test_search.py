@@ -3,7 +3,7 @@ import math
 import pytest
 
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.records import Told
+from emem_ros.model.records import Told
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import NEVER_ASK_S

@@ -1,6 +1,6 @@
 import numpy as np
 
-from emem_ros.planning.tour import best_tour
+from emem_ros.planning.navigation.tour import best_tour
 
 
 def corridor_s(*positions_s):

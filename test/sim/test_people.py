@@ -1,5 +1,5 @@
+from emem_ros.common.durations import DAY, HOUR
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.durations import DAY, HOUR
 from emem_ros.planning.human import Question
 from emem_ros.sim.people import Chore, Habit, People, Resident
 from emem_ros.sim.world import World

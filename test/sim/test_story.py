@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from emem_ros.memory.answers import Change
+from emem_ros.model.answers import Change
 from emem_ros.sim.stage import StoryError
 from emem_ros.sim.story import Story
 from support.local_stage import LocalStage

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.sim.home import DRAWER_TRAVEL_M
 from emem_ros.sim.world import World
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Pose
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.stream import OPTICAL_IN_BODY
+from emem_ros.perception.camera.stream import OPTICAL_IN_BODY
+from emem_ros.perception.detectors.detector import Box2D
 from support.bags import Sent, camera_info, compressed, header, image, transform
 from support.solids import CUP, LENS, ROOM, TABLE, camera, render
 

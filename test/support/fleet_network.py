@@ -6,7 +6,7 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-from emem_ros.nodes.processes import Processes
+from emem_ros.nodes.launching.processes import Processes
 
 BASE = "base"  # the memory's computer, which holds the switch
 FAKETIME = next(

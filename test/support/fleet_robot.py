@@ -16,8 +16,8 @@ from std_msgs.msg import String
 
 from emem_ros import Pose, msg
 from emem_ros.nodes.perception_node import PerceptionNode
-from emem_ros.nodes.running import run_node
-from emem_ros.perception.detector import Box2D
+from emem_ros.nodes.ros.running import run_node
+from emem_ros.perception.detectors.detector import Box2D
 from support.bags import camera_info, image, transform
 from support.camera_cases import COLOR, DEPTH, INFO, OPTICAL, millimetres
 from support.fleet_network import replace_text

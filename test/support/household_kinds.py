@@ -8,9 +8,9 @@ PYTHONPATH=test python -m support.household_kinds
 import random
 from collections import Counter
 
-from emem_ros.memory.records import Correction
-from emem_ros.memory.rules import where_to_put
-from emem_ros.memory.words.kinship import listed_as
+from emem_ros.language.kinship import listed_as
+from emem_ros.memory.episodic.rules import where_to_put
+from emem_ros.model.records import Correction
 
 GROUPS = {
     "cutlery": "fork, spoon, spork, steak knife, skewer, potato masher, zester, garlic press, 汤匙, 筷子, 漏勺, 刨丝刀, 夹子, cake server",

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from rclpy.qos import qos_profile_sensor_data
 
-from emem_ros.nodes.running import LATCHED
+from emem_ros.nodes.ros.running import LATCHED
 from support.bags import serialized
 from support.waiting import wait_until
 

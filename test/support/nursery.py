@@ -5,9 +5,9 @@ import os
 import signal
 import sys
 
+from emem_ros.nodes.launching.processes import PARENT_VARIABLE
 from emem_ros.nodes.memory_node import MemoryNode
-from emem_ros.nodes.processes import PARENT_VARIABLE
-from emem_ros.nodes.running import run_node
+from emem_ros.nodes.ros.running import run_node
 
 if __name__ == "__main__":
     os.environ[PARENT_VARIABLE] = str(os.getpid())

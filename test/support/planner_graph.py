@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.action import FindObject
 
-from emem_ros.nodes.background import background_node
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.planner_client import PlannerClient
-from emem_ros.nodes.processes import NodeSpec
-from emem_ros.resources import resource
+from emem_ros.common.resources import resource
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.launching.processes import NodeSpec
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.planner.client import PlannerClient
+from emem_ros.nodes.ros.background import background_node
 from support.fickle_robot import FickleRobot
 from support.waiting import listen, wait_until
 

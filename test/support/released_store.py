@@ -12,7 +12,7 @@ from pathlib import Path
 from emem_ros import Memory, Settings, Validity
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.replay import Player
-from emem_ros.memory.schema import FORMAT
+from emem_ros.memory.storage.schema import FORMAT
 from support import household
 from support.tabletop import Tabletop, standing
 

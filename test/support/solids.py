@@ -7,8 +7,8 @@ import numpy as np
 
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Pose
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.frame import Frame
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Box2D
 
 LENS = Intrinsics(525.0, 525.0, 319.5, 239.5, 640, 480).resized(400, 300)
 

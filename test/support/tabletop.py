@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from emem_ros import Memory, Pose
-from emem_ros.perception.detector import Box2D
-from emem_ros.perception.frame import Frame
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
 from support.solids import LENS, ROOM, TABLE, Solid, camera, depths

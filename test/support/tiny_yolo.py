@@ -10,9 +10,9 @@ import yaml
 from PIL import Image
 
 from emem_ros.geometry.pose import Pose
-from emem_ros.perception.frame import Frame
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.detectors.teaching import starting_model, train
 from emem_ros.perception.models import cache_folder
-from emem_ros.perception.teaching import starting_model, train
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
 from emem_ros.sim.world import World
 

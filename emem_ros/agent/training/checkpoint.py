@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from peft import get_peft_model_state_dict, set_peft_model_state_dict
 
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 from emem_ros.perception.models import loading
 
 FILE = "checkpoint.pt"

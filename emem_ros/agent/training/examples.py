@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from emem_ros.agent.model import Message
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 _ROLES = ("system", "user", "assistant")
 

@@ -20,7 +20,7 @@ from emem_ros.agent.training.checkpoint import FILE, Checkpoint
 from emem_ros.agent.training.examples import Example
 from emem_ros.agent.training.loss import Encoded, encode, summed_loss
 from emem_ros.agent.training.recipe import Recipe
-from emem_ros.errors import InputError, ModelError
+from emem_ros.common.errors import InputError, ModelError
 from emem_ros.perception.models import Notify
 
 _SAVE_EVERY_S = 60.0

@@ -11,7 +11,7 @@ from emem_ros.cli import model_bench
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 PARTS = ("families", "routines", "probes")
 
@@ -34,10 +34,10 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.bench.plots import save_plots
-    from emem_ros.bench.suite import run_suite
-    from emem_ros.bench.summary import summarize
-    from emem_ros.bench.tables import tables
+    from emem_ros.lab.plots import save_plots
+    from emem_ros.lab.suite import run_suite
+    from emem_ros.lab.summary import summarize
+    from emem_ros.lab.tables import tables
 
     _check(args)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _check(args: argparse.Namespace) -> None:
     """What would fail at the end fails now."""
-    from emem_ros.bench.suite import EPISODES_PER_SEED
+    from emem_ros.lab.suite import EPISODES_PER_SEED
 
     if not 1 <= args.episodes <= EPISODES_PER_SEED:
         raise InputError(f"--episodes must be from 1 to {EPISODES_PER_SEED}, not {args.episodes}")

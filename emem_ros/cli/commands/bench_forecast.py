@@ -7,7 +7,7 @@ from pathlib import Path
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import printable
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 PARTS = ("year", "baselines", "recovery", "camera")
 _GENERATED_DAYS = 56
@@ -27,13 +27,13 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.bench.forecast import tables
-    from emem_ros.bench.forecast.camera import live, score_camera
-    from emem_ros.bench.forecast.comparison import compare, recover
-    from emem_ros.bench.forecast.households import household
-    from emem_ros.bench.forecast.placements import read_placements
-    from emem_ros.bench.forecast.plots import save_plots
-    from emem_ros.bench.forecast.year import live_a_year
+    from emem_ros.lab.forecast import tables
+    from emem_ros.lab.forecast.camera import live, score_camera
+    from emem_ros.lab.forecast.comparison import compare, recover
+    from emem_ros.lab.forecast.households import household
+    from emem_ros.lab.forecast.placements import read_placements
+    from emem_ros.lab.forecast.plots import save_plots
+    from emem_ros.lab.forecast.year import live_a_year
 
     _check(args)
     homes = [read_placements(path) for path in args.placements] or [household("generated", _GENERATED_DAYS, 0)]

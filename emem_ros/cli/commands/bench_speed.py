@@ -8,7 +8,7 @@ import os
 import platform
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.errors import unknown
+from emem_ros.common.errors import unknown
 
 SECTIONS = ("detector", "memory_scale", "memory_rival", "memory_ram", "memory_start")  # modules of bench/speed
 
@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from emem_ros.bench.speed.timing import Options
+    from emem_ros.lab.speed.timing import Options
 
     for section in args.sections:
         if section not in SECTIONS:
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"{platform.machine()}, cores: {cores}, {'CPU time' if args.cpu_time else 'wall clock'}", flush=True)
     missed = False
     for section in args.sections or SECTIONS:
-        for figure in importlib.import_module(f"emem_ros.bench.speed.{section}").figures(options):
+        for figure in importlib.import_module(f"emem_ros.lab.speed.{section}").figures(options):
             print(figure, flush=True)
             missed |= figure.missed
     return int(missed and not args.quick)

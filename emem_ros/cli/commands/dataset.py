@@ -9,7 +9,7 @@ from pathlib import Path
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import must_exist
 from emem_ros.cli.progress import Progress
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 _HOMES = 200
 _HOMES_PER_TEST_HOME = 10
@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.bench.models.dataset import Split, write_split
+    from emem_ros.lab.models.dataset import Split, write_split
 
     homes = args.homes if args.homes is not None else 0 if args.db else _HOMES
     stores = [path.expanduser() for path in (*args.db, *args.test_db)]

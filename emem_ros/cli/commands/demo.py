@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.errors import EmemError, InputError
+from emem_ros.common.errors import EmemError, InputError
 
 
 def register(commands: Commands) -> None:

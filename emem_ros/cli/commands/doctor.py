@@ -6,7 +6,7 @@ import argparse
 from dataclasses import replace
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.errors import EmemError, InputError
+from emem_ros.common.errors import EmemError, InputError
 
 
 def register(commands: Commands) -> None:
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--listen takes more than 0 and up to 3600 seconds, not {args.listen}")
     camera, models = read_camera(args.camera)
     try:
-        from emem_ros.nodes.doctor import examine
+        from emem_ros.nodes.camera.doctor import examine
     except ImportError as error:
         raise EmemError(f"the doctor needs ROS 2: source its setup.bash ({error})") from error
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 
 def register(commands: Commands) -> None:
@@ -21,11 +21,11 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.bench.forecast.evaluation import evaluate
-    from emem_ros.bench.forecast.evaluation_page import evaluation_html, summary
     from emem_ros.io.config_file import read_config
     from emem_ros.io.log import read_log
     from emem_ros.io.places_file import read_places
+    from emem_ros.lab.forecast.evaluation import evaluate
+    from emem_ros.lab.forecast.evaluation_page import evaluation_html, summary
 
     config, places = read_config(args.config), read_places(args.places) if args.places else []
     lines, progress = read_log(args.log), Progress("lines played")

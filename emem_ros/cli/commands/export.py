@@ -11,7 +11,7 @@ from typing import TextIO
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 
 def register(commands: Commands) -> None:
@@ -55,7 +55,7 @@ def backup(args: argparse.Namespace) -> None:
 
 @contextmanager
 def _output(args: argparse.Namespace) -> Iterator[TextIO]:
-    from emem_ros.memory.copies import replacing
+    from emem_ros.memory.storage.copies import replacing
 
     if args.output is None or str(args.output) == "-":
         yield sys.stdout

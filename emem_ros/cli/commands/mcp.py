@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, open_to_write, time_of
-from emem_ros.errors import EmemError
+from emem_ros.common.errors import EmemError
 
 if TYPE_CHECKING:
-    from emem_ros.memory.client import MemoryClient
+    from emem_ros.model.client import MemoryClient
 
 
 def register(commands: Commands) -> None:

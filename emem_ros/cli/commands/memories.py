@@ -13,8 +13,8 @@ from emem_ros.cli.listing import printable
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 
 if TYPE_CHECKING:
-    from emem_ros.memory.answers import Scene
-    from emem_ros.memory.records import Correction, Event
+    from emem_ros.model.answers import Scene
+    from emem_ros.model.records import Correction, Event
 
 
 def register(commands: Commands) -> None:
@@ -32,7 +32,7 @@ def register(commands: Commands) -> None:
 
 
 def list_scenes(args: argparse.Namespace) -> None:
-    from emem_ros.memory.words.search import tells_of
+    from emem_ros.memory.search.search import tells_of
 
     with open_to_read(args) as memory:
         t = time_of(args, memory)
@@ -69,7 +69,7 @@ def _scene_json(scene: Scene, picture: str | None) -> dict[str, Any]:
 
 
 def _scene_lines(scene: Scene, picture: str | None, t: float) -> list[str]:
-    from emem_ros.memory.durations import spoken
+    from emem_ros.common.durations import spoken
 
     lines = [", ".join(filter(None, (f"scene {scene.id}", f"{spoken(t - scene.t)} ago", scene.room, picture)))]
     lines += [f'"{scene.caption}"'] if scene.caption else []
@@ -80,9 +80,9 @@ def _scene_lines(scene: Scene, picture: str | None, t: float) -> list[str]:
 
 
 def list_events(args: argparse.Namespace) -> None:
-    from emem_ros.memory.names import name_key
-    from emem_ros.memory.words.times import zone
-    from emem_ros.memory.words.whereabouts import clock_time
+    from emem_ros.common.names import name_key
+    from emem_ros.language.times import zone
+    from emem_ros.memory.search.whereabouts import clock_time
 
     name = " ".join(args.words)
     with open_to_read(args) as memory:

@@ -13,8 +13,8 @@ from emem_ros.cli.memory_file import add_db, open_to_read, open_to_write, time_o
 
 if TYPE_CHECKING:
     from emem_ros.geometry.pose import Vec3
-    from emem_ros.memory.answers import PlaceStatus
-    from emem_ros.memory.view import Camera
+    from emem_ros.model.answers import PlaceStatus
+    from emem_ros.model.view import Camera
 
 
 def register(commands: Commands) -> None:
@@ -45,7 +45,7 @@ def register(commands: Commands) -> None:
 def add(args: argparse.Namespace) -> None:
     from emem_ros.geometry.box import Box
     from emem_ros.geometry.pose import vec3
-    from emem_ros.memory.answers import PlaceStatus
+    from emem_ros.model.answers import PlaceStatus
     from emem_ros.perception.pointing import place_at
 
     point, camera = (vec3(args.center), None) if args.center else _pointed_at(args)
@@ -60,7 +60,7 @@ def add(args: argparse.Namespace) -> None:
 
 
 def _pointed_at(args: argparse.Namespace) -> tuple[Vec3, Camera | None]:
-    from emem_ros.nodes.pointing import wait_for_camera, wait_for_click
+    from emem_ros.nodes.camera.pointing import wait_for_camera, wait_for_click
     from emem_ros.perception.pointing import middle_of_view
 
     if args.click:

@@ -7,7 +7,7 @@ import math
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, must_exist
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 WORST_MISFIT_M = 0.5
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import printable
 from emem_ros.cli.progress import Progress
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 if TYPE_CHECKING:
     from emem_ros.memory.memory import Memory

@@ -8,7 +8,7 @@ from pathlib import Path
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 from emem_ros.cli.output_file import check_output
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 
 def register(commands: Commands) -> None:
@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.io.report import report_html
+    from emem_ros.web.report import report_html
 
     with open_to_read(args) as memory:
         if args.output.exists() and args.output.samefile(Path(args.db).expanduser()):

@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from emem_ros.cli.conversation import Conversation
-    from emem_ros.nodes.planner_client import ACTIONS, connect
+    from emem_ros.nodes.planner.client import ACTIONS, connect
 
     with connect(args.namespace) as planner:
         if args.task in ("pause", "resume"):

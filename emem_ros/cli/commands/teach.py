@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 if TYPE_CHECKING:
-    from emem_ros.perception.frame import Rgb
+    from emem_ros.perception.camera.frame import Rgb
 
 
 def register(commands: Commands) -> None:
@@ -34,7 +34,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.perception.teaching import for_boxes, label_pictures, load_teacher, starting_model, train
+    from emem_ros.perception.detectors.teaching import for_boxes, label_pictures, load_teacher, starting_model, train
 
     names = {old.strip(): new.strip() or old.strip() for old, _, new in (text.partition("=") for text in args.objects)}
     if args.epochs < 1 or args.size < 64 or args.size % 32:
@@ -66,7 +66,7 @@ def _pictures(args: argparse.Namespace) -> Iterator[Rgb]:
     from emem_ros.io.log import read_log
     from emem_ros.io.log_frames import frame_of
     from emem_ros.io.log_lines import FrameLine
-    from emem_ros.perception.upright import quarter_turns, turn_image
+    from emem_ros.perception.detectors.upright import quarter_turns, turn_image
 
     if is_bag(args.recording):
         frames = bag_frames(args.recording, read_camera(args.camera)[0], every_s=args.every, notify=_say)

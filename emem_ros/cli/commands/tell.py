@@ -8,7 +8,7 @@ import sys
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import print_beliefs, printable
 from emem_ros.cli.memory_file import add_db, add_time, must_exist, open_to_write
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
 
 
 def register(commands: Commands) -> None:
@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
 
 
 def tell(args: argparse.Namespace) -> None:
-    from emem_ros.memory.records import Told
+    from emem_ros.model.records import Told
 
     with open_to_write(args) as (memory, t):
         named = memory.where(t=t, instance=args.object)
@@ -41,7 +41,7 @@ def tell(args: argparse.Namespace) -> None:
 
 
 def correct(args: argparse.Namespace) -> None:
-    from emem_ros.memory.records import Correction
+    from emem_ros.model.records import Correction
 
     with open_to_write(args) as (memory, t):
         memory.correct(Correction(t, args.label, args.place))

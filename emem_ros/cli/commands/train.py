@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from emem_ros.agent.training.recipe import Recipe
 from emem_ros.cli.arguments import Commands
-from emem_ros.errors import InputError, unknown
-from emem_ros.resources import resource
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.resources import resource
 
 if TYPE_CHECKING:
     from emem_ros.agent.training.lora import Training

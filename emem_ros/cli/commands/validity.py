@@ -11,8 +11,8 @@ from emem_ros.cli.listing import printable
 from emem_ros.cli.memory_file import add_db, open_to_read
 
 if TYPE_CHECKING:
-    from emem_ros.memory.habits.forecaster import ValidityRow
-    from emem_ros.memory.validity import Validity
+    from emem_ros.memory.dynamics.forecaster import ValidityRow
+    from emem_ros.model.validity import Validity
 
 
 def register(commands: Commands) -> None:
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _table(rows: Sequence[ValidityRow]) -> str:
-    from emem_ros.memory.durations import spoken
+    from emem_ros.common.durations import spoken
 
     lines = [("class", "configured", "learned", "evidence", "")]
     for row in rows:
@@ -42,7 +42,7 @@ def _table(rows: Sequence[ValidityRow]) -> str:
 def _yaml(configured: Validity, rows: Sequence[ValidityRow]) -> str:
     import yaml
 
-    from emem_ros.memory.durations import spoken
+    from emem_ros.common.durations import spoken
 
     periods = configured.to_mapping()
     changed = (row for row in rows if not row.pinned and row.learned_s != row.configured_s)

@@ -44,8 +44,8 @@ def where(args: argparse.Namespace) -> None:
 
 
 def where_was(args: argparse.Namespace) -> None:
+    from emem_ros.common.durations import parse_duration
     from emem_ros.io.fields import parse_time
-    from emem_ros.memory.durations import parse_duration
 
     name, when = " ".join(args.words), args.at.strip().lower()
     with open_to_read(args) as memory:
@@ -56,8 +56,8 @@ def where_was(args: argparse.Namespace) -> None:
 
 
 def what_is_at(args: argparse.Namespace) -> None:
-    from emem_ros.errors import unknown
-    from emem_ros.memory.names import name_key
+    from emem_ros.common.errors import unknown
+    from emem_ros.common.names import name_key
 
     name = " ".join(args.words)
     with open_to_read(args) as memory:

@@ -11,13 +11,13 @@ from typing import Any
 
 from rclpy.node import Node
 
-from emem_ros.errors import EmemError
-from emem_ros.nodes.background import background_node
+from emem_ros.common.errors import EmemError
 from emem_ros.nodes.demo.recorder import Recorder
 from emem_ros.nodes.demo.stage import RosStage
-from emem_ros.nodes.graph import Options, describe
-from emem_ros.nodes.processes import NodeSpec, Processes, private_domain
-from emem_ros.perception.detector import FALLBACK_MODEL
+from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.nodes.launching.processes import NodeSpec, Processes, private_domain
+from emem_ros.nodes.ros.background import background_node
+from emem_ros.perception.detectors.detector import FALLBACK_MODEL
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pages import write_film
 from emem_ros.sim.stage import StoryError

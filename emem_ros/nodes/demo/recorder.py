@@ -10,11 +10,11 @@ import PIL.Image
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from emem_ros.memory.records import GRIPPER
-from emem_ros.memory.view import View
-from emem_ros.nodes.conversions import seconds
+from emem_ros.model.records import GRIPPER
+from emem_ros.model.view import View
 from emem_ros.nodes.demo.stage import RosStage
-from emem_ros.perception.decoding import color_of
+from emem_ros.nodes.ros.conversions import seconds
+from emem_ros.perception.camera.decoding import color_of
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.film.moment import Knowledge, Moment, Photo
 

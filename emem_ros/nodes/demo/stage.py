@@ -16,16 +16,16 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from emem_ros import msg
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.answers import Change
-from emem_ros.memory.client import MemoryClient
-from emem_ros.memory.view import View
-from emem_ros.nodes import messages
-from emem_ros.nodes.conversions import from_point, to_duration, to_pose_stamped
-from emem_ros.nodes.goals import Goals
-from emem_ros.nodes.memory_client import RemoteMemory
-from emem_ros.nodes.planner_client import ACTIONS, PlannerClient
-from emem_ros.nodes.robot_servers import HEAD_JOINTS, MAP_FRAME
-from emem_ros.nodes.tf_listener import TfListener
+from emem_ros.model.answers import Change
+from emem_ros.model.client import MemoryClient
+from emem_ros.model.view import View
+from emem_ros.nodes.memory.client import RemoteMemory
+from emem_ros.nodes.planner.client import ACTIONS, PlannerClient
+from emem_ros.nodes.planner.goals import Goals
+from emem_ros.nodes.ros import messages
+from emem_ros.nodes.ros.conversions import from_point, to_duration, to_pose_stamped
+from emem_ros.nodes.ros.tf_listener import TfListener
+from emem_ros.nodes.simulators.robot_servers import HEAD_JOINTS, MAP_FRAME
 from emem_ros.planning.errand import Result
 from emem_ros.sim.home import built_in_home
 from emem_ros.sim.stage import NO_IDEA, StoryError, Task, Truth

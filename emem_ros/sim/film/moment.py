@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from emem_ros.memory.answers import Belief, Change
-from emem_ros.memory.view import View
+from emem_ros.model.answers import Belief, Change
+from emem_ros.model.view import View
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.telling import Line
 

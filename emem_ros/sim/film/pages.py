@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from emem_ros.memory.durations import DAY
+from emem_ros.common.durations import DAY
 from emem_ros.sim.film.editing import edit
 from emem_ros.sim.film.moment import Moment, Photo
 from emem_ros.sim.film.palette import palette_for

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from PIL import Image
 
 from emem_ros.geometry.box import Box
-from emem_ros.memory.answers import Belief
-from emem_ros.memory.records import GRIPPER
+from emem_ros.model.answers import Belief
+from emem_ros.model.records import GRIPPER
 from emem_ros.sim.film.editing import is_at_its_photo
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pen import PAPER, Pen, Point, Rectangle, tag_box, text_width

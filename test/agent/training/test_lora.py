@@ -17,13 +17,13 @@ from emem_ros.agent.training.examples import Example, read_examples
 from emem_ros.agent.training.lora import Training
 from emem_ros.agent.training.loss import encode, summed_loss
 from emem_ros.agent.training.recipe import Recipe
-from emem_ros.bench.home import generate_home
-from emem_ros.bench.models.dataset import pair_example
-from emem_ros.bench.models.pictures import pictured_pair
 from emem_ros.cli.main import main
-from emem_ros.errors import InputError
+from emem_ros.common.errors import InputError
+from emem_ros.common.resources import resource
 from emem_ros.io.yaml_file import read_yaml
-from emem_ros.resources import resource
+from emem_ros.lab.home import generate_home
+from emem_ros.lab.models.dataset import pair_example
+from emem_ros.lab.models.pictures import pictured_pair
 from support.scripted_model import SMOL_LM
 
 SMOL_VLM = "HuggingFaceTB/SmolVLM-256M-Instruct"

@@ -4,7 +4,7 @@ import math
 import numpy as np
 
 from emem_ros.geometry.pose import Pose
-from emem_ros.memory.view import Camera, Detection, View
+from emem_ros.model.view import Camera, Detection, View
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.film.editing import STEP_M, edit
 from emem_ros.sim.film.moment import Knowledge, Moment, Photo

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, durations, the spelling of names, and settings."""

@@ -1,0 +1,164 @@
+"""A camera and detector that err, and cost little: no image is rendered, and the depth is painted from boxes."""
+
+from __future__ import annotations
+
+import math
+import random
+from typing import NamedTuple
+
+import numpy as np
+
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pinhole import Intrinsics
+from emem_ros.geometry.pose import Floats, Pose, Vec3
+from emem_ros.lab.things import APPEARANCE_SIZE, COLORS, LABELS, SIZES, Thing, make_thing
+from emem_ros.lab.world import World
+from emem_ros.model.view import Camera, Detection, Embedding, View
+from emem_ros.planning.robot import BasePose
+
+HEIGHT_M = 1.2
+WRONG_LABEL, WRONG_COLOR, FALSE_ALARMS_PER_FRAME = 0.04, 0.04, 0.1
+POSE_SIGMA_M, POSE_SIGMA_RAD, POSITION_SIGMA_M = 0.015, 0.008, 0.01
+CLEAR_RANGE_M, MAX_RANGE_M = 2.0, 3.0  # between them, recall falls to nothing
+
+_LENS = Intrinsics(554.0, 554.0, 319.5, 239.5, 640, 480)
+_ROWS, _COLUMNS = 48, 64
+_FOCAL_CELLS = _LENS.fx * _COLUMNS / _LENS.width
+_RIGHT = ((np.arange(_COLUMNS) + 0.5 - _COLUMNS / 2) / _FOCAL_CELLS)[None, :]
+_DOWN = ((np.arange(_ROWS) + 0.5 - _ROWS / 2) / _FOCAL_CELLS)[:, None]
+_APPEARANCE_SIGMA = 0.35 / math.sqrt(APPEARANCE_SIZE)  # two sights of one thing are about 0.89 alike
+_MISTAKEN_FOR = {
+    label: [other for other in SIZES if other != label and SIZES[other] == SIZES[label]] for label in SIZES
+}
+
+
+class Outline(NamedTuple):
+    """A box in the depth image, in cells."""
+
+    depth_m: float
+    u: float
+    v: float
+    half_u: float
+    half_v: float
+
+    def hides(self, other: Outline) -> bool:
+        nearer = self.depth_m < other.depth_m
+        return nearer and abs(self.u - other.u) < self.half_u and abs(self.v - other.v) < self.half_v
+
+
+class Gaze:
+    """What is truly in front of the camera. It sees into one room at a time."""
+
+    def __init__(self, world: World, x: float, y: float, yaw: float, tilt: float) -> None:
+        self.eye, self.yaw, self.tilt = (x, y, HEIGHT_M), yaw, tilt
+        self._turn = math.cos(yaw), math.sin(yaw), math.cos(tilt), math.sin(tilt)
+        room = world.home.room_at(x + 0.5 * math.cos(yaw), y + 0.5 * math.sin(yaw))
+        self._room = world.home.rooms[room]
+        here = [piece for piece in world.furniture.values() if piece.room == room]
+        self.uncovered = [piece for piece in here if not world.is_shut(piece.name)]
+        names = {piece.name for piece in self.uncovered}
+        things = {
+            thing: outline
+            for thing, lying in world.lying.items()
+            if lying.place in names and (outline := self.outline(Box(lying.position, thing.size, lying.yaw)))
+        }
+        shut = (self.outline(piece.box) for piece in here if piece.name not in names)
+        self._outlines = [*things.values(), *filter(None, shut)]
+        self.things = [thing for thing, outline in things.items() if self.shows(outline)]
+
+    def outline(self, box: Box) -> Outline | None:
+        cos, sin, cos_tilt, sin_tilt = self._turn
+        dx, dy, dz = box.center[0] - self.eye[0], box.center[1] - self.eye[1], box.center[2] - HEIGHT_M
+        ahead_m = cos * dx + sin * dy
+        depth_m = cos_tilt * ahead_m + sin_tilt * dz
+        if depth_m < 0.25:
+            return None
+        along, across = abs(math.cos(box.yaw - self.yaw)), abs(math.sin(box.yaw - self.yaw))
+        wide_m, deep_m = across * box.size[0] + along * box.size[1], along * box.size[0] + across * box.size[1]
+        scale = _FOCAL_CELLS / depth_m
+        u, v = _COLUMNS / 2 + scale * (sin * dx - cos * dy), _ROWS / 2 + scale * (sin_tilt * ahead_m - cos_tilt * dz)
+        return Outline(depth_m, u, v, scale * wide_m / 2, scale * (abs(sin_tilt) * deep_m + cos_tilt * box.size[2]) / 2)
+
+    def shows(self, outline: Outline) -> bool:
+        framed = 0 < outline.u < _COLUMNS and 0 < outline.v < _ROWS
+        return framed and not any(other.hides(outline) for other in self._outlines)
+
+    def depth_m(self) -> Floats:
+        """The room's walls, what things stand on, and each box as a flat patch at its centre's depth."""
+        cos, sin, cos_tilt, sin_tilt = self._turn
+        ahead, fall = cos_tilt + sin_tilt * _DOWN, np.maximum(cos_tilt * _DOWN - sin_tilt, 1e-6)
+        rays, walls = (cos * ahead + sin * _RIGHT, sin * ahead - cos * _RIGHT), []
+        for axis, ray in enumerate(rays):
+            to_middle_m = self._room.center[axis] - self.eye[axis]
+            walls.append((self._room.size[axis] / 2 + to_middle_m * np.sign(ray)) / (np.abs(ray) + 1e-9))
+        depth: Floats = np.maximum(np.minimum(*walls), 0.1)
+        for piece in self.uncovered:
+            if (outline := self.outline(piece.box)) and abs(outline.u - _COLUMNS / 2) < _COLUMNS / 2 + outline.half_u:
+                level_m = (HEIGHT_M - piece.floor_z) / fall
+                sides_m = piece.box.size[:2] if abs(math.cos(piece.box.yaw)) > 0.5 else piece.box.size[1::-1]
+                x, y = (np.abs(self.eye[k] - piece.box.center[k] + level_m * rays[k]) < sides_m[k] / 2 for k in (0, 1))
+                np.minimum(depth, level_m, out=depth, where=x & y)
+        for near_m, u, v, half_u, half_v in self._outlines:
+            if u + half_u > 0 and v + half_v > 0:
+                rows = slice(max(0, int(v - half_v)), int(v + half_v) + 1)
+                patch = depth[rows, max(0, int(u - half_u)) : int(u + half_u) + 1]
+                np.minimum(patch, near_m, out=patch)
+        return depth
+
+
+class NoisyCamera:
+    def __init__(self, world: World, seed: str) -> None:
+        self._world, self._rng = world, random.Random(seed)
+        self._vectors = np.random.default_rng(self._rng.getrandbits(64))
+        self.relocalize()
+
+    def relocalize(self) -> None:
+        """Draws the pose error, which lasts until the next drive."""
+        self._error = BasePose(*(self._rng.gauss(0, sigma) for sigma in (POSE_SIGMA_M, POSE_SIGMA_M, POSE_SIGMA_RAD)))
+
+    def view(self, t: float, gaze: Gaze) -> View:
+        rng, detections = self._rng, []
+        for thing in gaze.things:
+            lying = self._world.lying[thing]
+            nearness = (MAX_RANGE_M - math.dist(gaze.eye, lying.position)) / (MAX_RANGE_M - CLEAR_RANGE_M)
+            if rng.random() < thing.recall * min(1.0, nearness):
+                detections.append(self._detection(thing, lying.position, lying.yaw, gaze))
+        if rng.random() < FALSE_ALARMS_PER_FRAME:
+            detections += self._false_alarm(gaze)
+        pose = _optical_pose(
+            gaze.eye[0] + self._error.x, gaze.eye[1] + self._error.y, gaze.yaw + self._error.yaw, gaze.tilt
+        )
+        camera = Camera(pose, _LENS, gaze.depth_m(), POSE_SIGMA_M, POSE_SIGMA_RAD)
+        return View(t, detections, "camera", camera=camera, labels=LABELS)
+
+    def _false_alarm(self, gaze: Gaze) -> list[Detection]:
+        rng = self._rng
+        ghost = make_thing(rng, rng.choice(list(SIZES)))
+        for piece in rng.sample(gaze.uncovered, len(gaze.uncovered)):
+            along_m, out_m = (rng.uniform(-0.4, 0.4) * side for side in piece.box.size[:2])
+            point = piece.point(along_m, out_m, piece.floor_z + ghost.size[2] / 2)
+            if (outline := gaze.outline(Box(point, ghost.size))) and gaze.shows(outline):
+                return [self._detection(ghost, point, piece.box.yaw, gaze)]
+        return []
+
+    def _detection(self, thing: Thing, point: Vec3, yaw: float, gaze: Gaze) -> Detection:
+        rng, error = self._rng, self._error
+        x = point[0] + error.x - error.yaw * (point[1] - gaze.eye[1]) + rng.gauss(0, POSITION_SIGMA_M)
+        y = point[1] + error.y + error.yaw * (point[0] - gaze.eye[0]) + rng.gauss(0, POSITION_SIGMA_M)
+        scale, vector = rng.uniform(0.9, 1.1), self._vectors.normal(thing.appearance, _APPEARANCE_SIGMA)
+        return Detection(
+            rng.choice(_MISTAKEN_FOR[thing.label]) if rng.random() < WRONG_LABEL else thing.label,
+            (x, y, point[2] + rng.gauss(0, POSITION_SIGMA_M / 2)),
+            (scale * thing.size[0], scale * thing.size[1], scale * thing.size[2]),
+            yaw + rng.gauss(0, 0.08) if thing.size[0] > thing.size[1] else None,
+            rng.uniform(0.5, 0.95),
+            color=rng.choice(COLORS) if rng.random() < WRONG_COLOR else thing.color,
+            embedding=Embedding("bench", vector / math.sqrt(vector @ vector)),
+        )
+
+
+def _optical_pose(x: float, y: float, yaw: float, tilt: float) -> Pose:
+    """A turn about the map's z, after one about x that takes the optical z from straight up to the tilt."""
+    turn, lean = (yaw - math.pi / 2) / 2, (tilt - math.pi / 2) / 2
+    cos, sin, cos_lean, sin_lean = math.cos(turn), math.sin(turn), math.cos(lean), math.sin(lean)
+    return Pose((x, y, HEIGHT_M), (cos * sin_lean, sin * sin_lean, sin * cos_lean, cos * cos_lean))

@@ -1,0 +1,97 @@
+"""An object's fitted routine, and the experts that forecast from it.
+
+An expert is either a table with a half-life, at which a belief fades into that table, or a Markov chain.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from emem_ros.common.durations import HOUR
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics import chain
+from emem_ros.memory.dynamics.change import changed_at
+from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS
+from emem_ros.memory.dynamics.companions import Hints, fit_hints
+from emem_ros.memory.dynamics.diary import Diary
+from emem_ros.memory.dynamics.tables import DAILY, WEEKLY, fit_tables
+
+TABLES = (*DAILY, *WEEKLY)
+HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
+FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
+EXPERTS = FADING + len(chain.CHAINS)
+_HOURLY = DAILY.index("hour")
+_FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a diary that a daily routine is fitted to
+_GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
+
+
+def _empty() -> Floats:
+    return np.zeros(0)
+
+
+@dataclass
+class Routine:
+    """Its states are its diary's: elsewhere, and then `sites`."""
+
+    sites: list[str] = field(default_factory=list)
+    rows: int = 0
+    daily: Floats = field(default_factory=_empty)
+    weekly: Floats = field(default_factory=_empty)
+    chains: Floats = field(default_factory=_empty)
+    hints: Hints = field(default_factory=dict)
+    novelty: float = 0.0
+    changed_at: float | None = None  # local time
+
+    def tables_at(self, local_s: float) -> Floats:
+        """(table, state)"""
+        later, slot = math.modf(local_s / SLOT_S % (7 * SLOTS))
+        before, after = (
+            np.concatenate([self.daily[:, at % SLOTS], self.weekly[:, at % (7 * SLOTS)]]).astype(float)
+            for at in (int(slot), int(slot) + 1)
+        )
+        return before + later * (after - before)
+
+    def advance(self, beliefs: Floats, from_local_s: float, to_local_s: float, elapsed_s: float) -> Floats:
+        """Each expert's belief (expert, state) some time later."""
+        then, now = self.tables_at(from_local_s)[:, None], self.tables_at(to_local_s)[:, None]
+        fading = beliefs[:FADING].reshape(len(TABLES), len(HALF_LIVES_S), -1)
+        # As a table changes through the day it takes the belief along, by the fewest moves that do so.
+        kept, rise = fading * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
+        carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
+        faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
+        chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
+        later = np.concatenate([faded.reshape(FADING, -1), chained])
+        if self.novelty:
+            strays = self.novelty * np.maximum(later - beliefs, 0)
+            later -= strays
+            later[:, 0] += strays.sum(axis=1)
+        return later
+
+
+def is_due(diary: Diary, routine: Routine | None) -> bool:
+    """Whether to fit. A thing that is always found at one site needs no routine."""
+    if routine is not None:
+        grown = diary.unfitted >= max(2, _GROWTH * routine.rows)
+        return grown or diary.surprise >= _SURPRISE or diary.sites != routine.sites
+    if len(diary.local_s) < _FEWEST_ROWS or diary.local_s[-1] - diary.local_s[0] < _SHORTEST_SPAN_S:
+        return False
+    return len(diary.sites) > 1 or int(np.count_nonzero(diary.likelihood[:, 1] < 0.5)) >= 2 + 0.12 * len(diary.local_s)
+
+
+def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, Diary]) -> Routine:
+    daily, weekly = fit_tables(diary)
+    start = earlier.chains[0].astype(float) if earlier and earlier.sites == diary.sites else None
+    chains, expected = chain.fit_chains(diary, daily[_HOURLY], start)
+    change = changed_at(diary)
+    if change is not None:  # the experts that go by what happened lately forget all that came before
+        recent = diary.since(change)
+        hourly = fit_tables(recent)[0][_HOURLY]
+        daily[DAILY.index("hour, lately")] = hourly
+        chains[chain.CHAINS.index("lately")] = chain.fit_chains(recent, hourly, None)[0][chain.CHAINS.index("lately")]
+    hints = fit_hints(diary, expected, companions) if companions else {}
+    daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
+    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints, diary.novelty(), change)

@@ -1,0 +1,1 @@
+"""Scenes, events, and the placement rules that corrections teach."""

@@ -1,0 +1,1 @@
+"""The SQLite file that is the memory. All SQL is here."""

@@ -1,0 +1,1 @@
+"""Turns measurements into tracks: registration, data association, and existence."""

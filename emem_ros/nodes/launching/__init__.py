@@ -1,0 +1,1 @@
+"""The graph of nodes, and starting it without `ros2 launch`."""

@@ -1,0 +1,188 @@
+"""The one description of the graph, which `bringup.launch.py`, the demo and the tests all start. No ROS is imported."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.resources import resource
+from emem_ros.model.client import MemoryClient
+from emem_ros.nodes.launching.processes import NodeSpec
+from emem_ros.nodes.ros.parameter_files import read_parameters
+
+SIMULATORS = ("home", "gazebo", "isaac")
+NODE_NAMES = {  # by executable
+    **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
+    "uplink_node": "emem_uplink",
+    "gazebo_node": "emem_sim",
+}
+_TF_TOPICS = ("tf", "tf_static")
+_SHARED_BY_A_FLEET = (
+    *(name for name in vars(MemoryClient) if name[0] != "_"),
+    "record_robot_event",
+    "calendar",
+    "deliver",
+    "changes",
+    "claims",
+)
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def _option(default: Any, help: str) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True)
+class Options:
+    """The launch arguments. None stands for `auto`: true in a simulator, false on a robot."""
+
+    sim: str = _option("", "home (or true) for the built-in home, gazebo, or isaac; empty on a robot")
+    rviz: bool = _option(False, "Start RViz")
+    perception: bool = _option(True, "Start the perception node; false if you publish your own detections")
+    memory: bool = _option(True, "Start the memory node; false on a robot that shares another machine's")
+    planner: bool = _option(True, "Start the planner")
+    captioner: bool = _option(False, "Start the captioner")
+    rescan: bool | None = _option(None, "Let the idle robot drive off to look again; auto: only in a simulator")
+    camera: str = _option("", "A name in config/cameras, or a parameter file")
+    robot: str = _option("", "A name in config/robots, or a parameter file")
+    model: str = _option("", "A language model for emem/instruct, by name or folder; empty for none")
+    endpoint: str = _option("", "An OpenAI-compatible server that runs that model; empty to run it in the planner")
+    db: str = _option("", "The memory's file; empty for one under $ROS_HOME/emem")
+    params_file: str = _option("", "Your own parameter file, which overrides the profiles")
+    namespace: str = _option("", "Of all nodes, topics and services")
+    memory_namespace: str = _option("", "Of a memory that several robots share, such as /; empty for `namespace`")
+    global_tf: bool = _option(False, "In a namespace, listen to /tf and not to <namespace>/tf")
+    use_sim_time: bool | None = _option(None, "Follow /clock; auto: only in a simulator")
+
+    @staticmethod
+    def from_words(given: Mapping[str, str]) -> Options:
+        """From launch arguments, which are all text."""
+        defaults = {option.name: option.default for option in fields(Options)}
+        values: dict[str, Any] = {}
+        for name, text in given.items():
+            if name not in defaults:
+                raise unknown("launch argument", name, defaults)
+            values[name] = text if isinstance(defaults[name], str) else _truth(name, text, defaults[name] is None)
+        return Options(**values)
+
+
+def launch_arguments() -> list[tuple[str, str, str]]:
+    """The name, default and description of each."""
+    words = {None: "auto", True: "true", False: "false"}
+    return [(o.name, words.get(o.default, str(o.default)), o.metadata["help"]) for o in fields(Options)]  # type: ignore[arg-type]
+
+
+def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | None = None) -> list[NodeSpec]:
+    """The nodes to start. `parameters`, by executable, override all others."""
+    sim = _simulator(options.sim)
+    use_sim_time = bool(sim) if options.use_sim_time is None else options.use_sim_time
+    files = _profiles(options, sim) + ([_existing(options.params_file, "params_file")] if options.params_file else [])
+    for namespace in (options.namespace, options.memory_namespace):
+        if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", namespace, re.ASCII):
+            raise InputError(f"{namespace!r} is not a ROS namespace: use letters, digits, _ and /")
+
+    def node(executable: str, defaults: Mapping[str, Any] | None = None, **arguments: Any) -> NodeSpec:
+        namespace = (executable == "memory_node" and options.memory_namespace) or options.namespace
+        values = {"use_sim_time": use_sim_time, **(defaults or {})}
+        for file in files:
+            values |= read_parameters(file, namespace, NODE_NAMES[executable], sorted(set(NODE_NAMES.values())))
+        if options.use_sim_time is not None:
+            values["use_sim_time"] = options.use_sim_time
+        values |= {**arguments, **(parameters or {}).get(executable, {})}
+        return NodeSpec(executable, [values], namespace, _remappings(options))
+
+    nodes = []
+    if sim == "home":
+        nodes.append(node("sim_node", use_sim_time=False))  # it makes the clock
+    if sim == "gazebo":
+        nodes.append(node("gazebo_node", use_sim_time=False))
+    if options.perception:
+        nodes.append(node("perception_node"))
+    if options.memory_namespace and options.memory_namespace.strip("/") != options.namespace.strip("/"):
+        nodes.append(node("uplink_node"))
+    if options.memory:
+        defaults = {"map_name": f"sim_{sim}"} if sim else {}
+        if sim in ("home", "gazebo"):
+            defaults["places_file"] = str(resource("config/home_places.yaml"))
+        nodes.append(node("memory_node", defaults, **({"db": _absolute(options.db)} if options.db else {})))
+    if options.planner:
+        said = {name: getattr(options, name) for name in ("rescan", "model", "endpoint")}
+        said = {name: value for name, value in said.items() if value not in (None, "")}
+        nodes.append(node("planner_node", {"rescan": bool(sim)}, **said))
+    if options.captioner:
+        nodes.append(node("captioner_node"))
+    if options.rviz:
+        nodes.append(_rviz(options, use_sim_time))
+    return nodes
+
+
+def _remappings(options: Options) -> dict[str, str]:
+    remappings = {topic: f"/{topic}" for topic in _TF_TOPICS if options.global_tf}
+    return remappings | _to_the_memory(options, _SHARED_BY_A_FLEET)
+
+
+def _to_the_memory(options: Options, names: Iterable[str]) -> dict[str, str]:
+    prefix = f"/{options.memory_namespace.strip('/')}".rstrip("/")
+    return {f"emem/{name}": f"{prefix}/emem/{name}" for name in names if options.memory_namespace}
+
+
+def _rviz(options: Options, use_sim_time: bool) -> NodeSpec:
+    remappings = {f"/{topic}": topic for topic in _TF_TOPICS if not options.global_tf}  # tf2_ros names them absolutely
+    remappings |= _to_the_memory(options, ["markers"])
+    arguments = ["-d", str(resource("rviz/emem.rviz"))]
+    return NodeSpec("rviz2", [{"use_sim_time": use_sim_time}], options.namespace, remappings, "rviz2", arguments)
+
+
+def _profiles(options: Options, sim: str) -> list[Path]:
+    """The shipped parameter files, the most general first."""
+    profiles = [resource(f"config/{sim}.yaml")] if sim in ("home", "gazebo") else []
+    for kind, name in (("robots", options.robot), ("cameras", options.camera)):
+        folder = resource("config/validity.yaml").parent / kind
+        shipped = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+        if name.endswith((".yaml", ".yml")):
+            profiles.append(_existing(name, kind[:-1]))
+        elif name.strip().lower() in shipped:
+            profiles.append(shipped[name.strip().lower()])
+        elif name:
+            raise unknown(kind[:-1], name, shipped)
+        elif (implied := _implied(kind, options, sim)) in shipped:
+            profiles.append(shipped[implied])
+    return profiles
+
+
+def _implied(kind: str, options: Options, sim: str) -> str:
+    """A simulator brings its robot, and a robot its camera. Our Gazebo robot has the default camera topics."""
+    if kind == "robots":
+        return sim
+    return "" if sim == "gazebo" else options.robot.strip().lower() or sim
+
+
+def _simulator(text: str) -> str:
+    word = text.strip().lower()
+    if word in ("", "none") or word in _TRUTH:
+        return "home" if _TRUTH.get(word) else ""
+    if word not in SIMULATORS:
+        raise unknown("sim", text, SIMULATORS)
+    return word
+
+
+def _truth(name: str, text: str, may_be_auto: bool) -> bool | None:
+    valid: dict[str, bool | None] = {**_TRUTH, "auto": None} if may_be_auto else {**_TRUTH}
+    if text.strip().lower() not in valid:
+        raise InputError(f"{name} must be true or false, not {text!r}")
+    return valid[text.strip().lower()]
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
+
+
+def _existing(path: str, argument: str) -> Path:
+    file = Path(_absolute(path))
+    if not file.is_file():
+        raise InputError(f"{argument}: there is no file {file}")
+    return file

@@ -1,0 +1,1 @@
+"""The parts of the memory node, its uplink and its clients."""

@@ -1,0 +1,155 @@
+"""A `MemoryClient` over a memory node's services."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.client import Client
+from rclpy.node import Node
+
+from emem_ros.common.errors import InputError, StoreError
+from emem_ros.model.answers import Belief, CaptionJob, Change, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
+from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT
+from emem_ros.nodes.ros import messages
+from emem_ros.nodes.ros.background import background_node
+from emem_ros.nodes.ros.conversions import seconds
+from emem_ros.srv import GetCalendar
+
+ASK_AGAIN_S = 4.0  # DDS can lose the reply to a client that it has only just discovered
+
+
+class MemoryUnavailableError(StoreError):
+    """No memory node answers."""
+
+
+@contextmanager
+def connect(namespace: str = "", timeout_s: float = 20.0) -> Iterator[RemoteMemory]:
+    """A client for a program that is no node. Its times are seconds since the Unix epoch, as in the store's file."""
+    with background_node(namespace) as node:
+        memory = RemoteMemory(node, timeout_s)
+        memory.offset_s = memory.calendar_offset_s()
+        yield memory
+
+
+class RemoteMemory:
+    """Each call blocks, so make it from any thread but the one that spins `node`. Times are on the ROS clock."""
+
+    def __init__(self, node: Node, timeout_s: float = 30.0) -> None:
+        self.offset_s = 0.0  # what is added to every stamp that comes back
+        self._timeout_s = timeout_s
+        self._node = node
+        self._clients = {name: node.create_client(service.type, f"emem/{name}") for name, service in SERVICES.items()}
+        self._calendar = node.create_client(GetCalendar, "emem/calendar")
+
+    def is_ready(self) -> bool:
+        """Whether a memory node is there. Never blocks."""
+        return all(client.service_is_ready() for client in (*self._clients.values(), self._calendar))
+
+    def now(self) -> float:
+        """The memory's present."""
+        return seconds(self._exchange(self._calendar, GetCalendar.Request(), repeatable=True).now) + self.offset_s
+
+    def calendar_offset_s(self) -> float:
+        """What the memory adds to the ROS clock to get seconds since the Unix epoch: 0 but in a simulator."""
+        return self._exchange(self._calendar, GetCalendar.Request(), repeatable=True).offset_s
+
+    def where(self, label: str | None = None, t: float | None = None, *, instance: str | None = None) -> list[Belief]:
+        return self._call("where", label=label, t=t, instance=instance)
+
+    def where_was(self, label: str | None = None, *, at: float, instance: str | None = None) -> list[Belief]:
+        return self._call("where_was", label=label, at=at, instance=instance)
+
+    def what_is_at(self, place: str, t: float | None = None) -> list[Belief]:
+        return self._call("what_is_at", place=place, t=t)
+
+    def what_is_stale(self, t: float | None = None) -> list[Belief]:
+        return self._call("what_is_stale", t=t)
+
+    def objects(self, t: float | None = None) -> list[Belief]:
+        return self._call("objects", t=t)
+
+    def explain(self, name: str, t: float | None = None) -> Explanation:
+        return Explanation(**self._call("explain", name=name, t=t))
+
+    def search(self, text: str, t: float | None = None) -> list[Belief]:
+        return self._call("search", text=text, t=t)
+
+    def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
+        return self._call("where_to_put", label=label, t=t)
+
+    def events(self, about: str | None = None, t: float | None = None) -> list[Event]:
+        return self._call("events", about=about, t=t)
+
+    def corrections(self, t: float | None = None) -> list[Correction]:
+        return self._call("corrections", t=t)
+
+    def places(self, t: float | None = None) -> list[PlaceStatus]:
+        return self._call("places", t=t)
+
+    def sources(self) -> list[SourceStatus]:
+        return self._call("sources")
+
+    def scenes(self, ids: Sequence[int] | None = None, t: float | None = None) -> list[Scene]:
+        return self._call("scenes", ids=ids, t=t)
+
+    def caption_jobs(self, limit: int) -> list[CaptionJob]:
+        return self._call("caption_jobs", limit=max(limit, 0))
+
+    def describe(self, job: int, caption: str, model: str) -> None:
+        self._call("describe", job=job, caption=caption, model=model)
+
+    def add_place(self, place: Place) -> None:
+        self._call("add_place", place=place)
+
+    def tell(self, told: Told) -> list[Change]:
+        return self._call("tell", **vars(told))
+
+    def record(self, event: Event) -> list[Change]:
+        return self._call("record_robot_event" if event.robot else "record", **vars(event))
+
+    def correct(self, correction: Correction) -> None:
+        self._call("correct", **vars(correction))
+
+    def forget(self, name: str, t: float | None = None) -> list[Change]:
+        return self._call("forget", name=name, t=t)
+
+    def reset(self) -> None:
+        self._call("reset")
+
+    def _call(self, method: str, **arguments: Any) -> Any:
+        service = SERVICES[method]
+        request = messages.fill(service.type.Request(), arguments, self.offset_s)
+        response = self._exchange(self._clients[method], request, repeatable=not service.writes)
+        if not response.success:
+            error = StoreError if response.message.startswith(STORE_FAULT) else InputError
+            raise error(response.message.removeprefix(STORE_FAULT))
+        reply = messages.read(response, self.offset_s)
+        del reply["success"], reply["message"]
+        return list(reply[service.reply]) if service.reply else reply
+
+    def _exchange(self, client: Client, request: Any, repeatable: bool) -> Any:
+        deadline = time.monotonic() + self._timeout_s
+        answered = threading.Event()
+        futures: list[Any] = []
+        try:
+            while (left_s := deadline - time.monotonic()) > 0 and self._node.context.ok():
+                if not client.service_is_ready():
+                    time.sleep(0.02)
+                    continue
+                if repeatable or not futures:
+                    futures.append(client.call_async(request))
+                    futures[-1].add_done_callback(lambda _: answered.set())
+                if answered.wait(min(left_s, ASK_AGAIN_S * len(futures))):
+                    return next(future.result() for future in futures if future.done())
+        finally:
+            for future in futures:
+                client.remove_pending_request(future)
+        name = self._node.resolve_service_name(client.srv_name)
+        if futures:
+            raise MemoryUnavailableError(f"the memory node did not answer {name} within {self._timeout_s:g} s")
+        raise MemoryUnavailableError(f"no memory node serves {name}: is one running, with this ROS_DOMAIN_ID?")

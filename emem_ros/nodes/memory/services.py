@@ -1,0 +1,66 @@
+"""The memory's services: one for each method of `MemoryClient`, under its name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from std_srvs.srv import Trigger
+
+from emem_ros import srv
+from emem_ros.model.client import MemoryClient
+from emem_ros.model.records import Correction, Event, Told
+from emem_ros.nodes.ros import messages
+
+STORE_FAULT = "store: "  # starts the message of a request that was sound, but that the store could not serve
+
+
+@dataclass(frozen=True)
+class Service:
+    type: Any
+    reply: str | None = None  # the response's field for what the method returns; None if that is a whole dataclass
+    writes: bool = False
+    record: type | None = None  # the method takes the request as this dataclass, not as keywords
+    method: str | None = None  # where it is not the service's name
+
+
+SERVICES = {
+    "where": Service(srv.Where, "objects"),
+    "where_was": Service(srv.WhereWas, "objects"),
+    "what_is_at": Service(srv.WhatIsAt, "objects"),
+    "what_is_stale": Service(srv.ListObjects, "objects"),
+    "objects": Service(srv.ListObjects, "objects"),
+    "explain": Service(srv.Explain),
+    "search": Service(srv.Search, "objects"),
+    "where_to_put": Service(srv.WhereToPut, "options"),
+    "events": Service(srv.ListEvents, "events"),
+    "corrections": Service(srv.ListCorrections, "corrections"),
+    "places": Service(srv.ListPlaces, "places"),
+    "sources": Service(srv.ListSources, "sources"),
+    "scenes": Service(srv.ListScenes, "scenes"),
+    "caption_jobs": Service(srv.ListCaptionJobs, "jobs"),
+    "describe": Service(srv.Describe, writes=True),
+    "add_place": Service(srv.AddPlace, writes=True),
+    "tell": Service(srv.Tell, "changes", writes=True, record=Told),
+    "record": Service(srv.Record, "changes", writes=True, record=Event),
+    "record_robot_event": Service(srv.RecordRobotEvent, "changes", writes=True, record=Event, method="record"),
+    "correct": Service(srv.Correct, writes=True, record=Correction),
+    "forget": Service(srv.Forget, "changes", writes=True),
+    "reset": Service(Trigger, writes=True),
+}
+
+
+def invoke(memory: MemoryClient, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Calls a method with a request's fields, and returns the response's."""
+    service = SERVICES[method]
+    function: Callable[..., Any] = getattr(memory, service.method or method)
+    if service.record:
+        result = function(messages.build(service.record, arguments))
+    elif "instance" in arguments:  # asked by label or by instance
+        result = function(**arguments | {name: arguments[name] or None for name in ("label", "instance")})
+    else:
+        result = function(**arguments)
+    if service.reply:
+        return {service.reply: result}
+    return {} if result is None else vars(result)

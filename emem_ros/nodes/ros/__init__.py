@@ -1,0 +1,1 @@
+"""What every node needs of rclpy: parameters, messages, TF, diagnostics and a main."""

@@ -1,0 +1,1 @@
+"""What puts a simulator on the graph."""

@@ -1,0 +1,1 @@
+"""From boxes in the image to boxes in the map."""

@@ -1,0 +1,1 @@
+"""Where the base can drive, and how far it is."""

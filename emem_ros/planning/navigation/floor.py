@@ -1,0 +1,148 @@
+"""The floor as this robot may use it: the map less what it must keep out of, and where to stand to see or reach."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Floats
+from emem_ros.planning.navigation.grid import OCCUPIED, Grid
+from emem_ros.planning.navigation.roadmap import Point
+from emem_ros.planning.robot import BasePose
+from emem_ros.planning.settings import Settings
+from emem_ros.planning.spots import Spot
+
+_OTHER_SIDE_RAD = math.radians(35)
+_AT_THE_WALL_M = 0.06  # a thing on a wall, or measured a little into it, is still in sight
+_COMFORT_M = 0.15  # room to turn in, and for the navigation's goal tolerance
+
+
+@dataclass(frozen=True)
+class Stances:
+    """Points of the roadmap that serve a spot, each with the detour that a perfect one would be worth."""
+
+    nodes: NDArray[np.intp]
+    penalty_m: Floats
+
+
+class Floor:
+    def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = ()):
+        self.grid, self._settings, self.keep_out = grid, settings, keep_out
+        self.roadmap = (_fenced(grid, keep_out) if keep_out else grid).roadmap(settings.base_radius_m)
+        self._coarse = self.every(0.2)
+        self._stances = lru_cache(maxsize=2048)(self._find_stances)
+
+    def every(self, spacing_m: float) -> NDArray[np.intp]:
+        """Points of the roadmap about this far apart."""
+        step = max(1, round(spacing_m / self.roadmap.spacing_m))
+        return np.flatnonzero(~(self.roadmap.lattice % step).any(axis=1))
+
+    def is_kept_out(self, point: Point) -> bool:
+        return any(_inside(box, np.array(point[:2])) for box in self.keep_out)
+
+    def trespasses(self, path: Sequence[Point] | Floats) -> bool:
+        """Whether a path enters a room that is kept out. Leaving one is allowed."""
+        points = np.array([point[:2] for point in path])
+        return any(np.any(np.diff(_inside(box, points).astype(int)) > 0) for box in self.keep_out)
+
+    def stances(self, spot: Spot, to_reach: bool = False) -> Stances:
+        x, y, _ = spot.point
+        return self._stances(round(x * 20) / 20, round(y * 20) / 20, round(spot.width_m, 1), to_reach)
+
+    def stand_off(
+        self, spot: Spot, start: Point, to_reach: bool = False, tried: Sequence[Point] = ()
+    ) -> tuple[BasePose, float] | None:
+        """The best pose that faces a spot, and the drive to it; if possible, on another side than those `tried`."""
+        stances = self.stances(spot, to_reach)
+        drive_m, points = self.roadmap.distances_m(start)[stances.nodes], self.roadmap.points[stances.nodes]
+        cost_m = drive_m + stances.penalty_m + self.same_side_m(spot, stances, tried)
+        if not np.isfinite(cost_m).any():
+            return None
+        best = int(np.argmin(cost_m))
+        x, y = points[best].tolist()
+        return BasePose(x, y, bearing((x, y), spot.point)), float(drive_m[best])
+
+    def same_side_m(self, spot: Spot, stances: Stances, tried: Sequence[Point]) -> Floats:
+        """For each stance, the detour that it is worth not to repeat the direction of an earlier try."""
+        penalty_m = np.zeros(len(stances.nodes))
+        for earlier in tried:
+            offsets = (spot.point[:2] - self.roadmap.points[stances.nodes]) @ (1, 1j)
+            apart_rad = np.abs(np.angle(offsets * np.exp(-1j * bearing(earlier, spot.point))))
+            penalty_m += np.interp(apart_rad, (0.0, _OTHER_SIDE_RAD, 2 * _OTHER_SIDE_RAD), (25.0, 3.0, 0.0))
+        return penalty_m
+
+    def anchor(self, spot: Spot, start: Point) -> int:
+        """The best stance of a reachable spot. It is the same from anywhere, so its distances stay cached."""
+        stances = self.stances(spot)
+        cost_m = np.where(np.isfinite(self.roadmap.distances_m(start)[stances.nodes]), stances.penalty_m, np.inf)
+        return int(stances.nodes[np.argmin(cost_m)])
+
+    def sees(self, eyes: Floats, targets: Floats) -> NDArray[np.bool_]:
+        """Whether no wall stands between. Shapes (..., 2) broadcast."""
+        back = (eyes - targets) / np.maximum(np.linalg.norm(eyes - targets, axis=-1, keepdims=True), 1e-6)
+        return self.grid.line_of_sight(eyes, targets + _AT_THE_WALL_M * back, over_furniture=True)
+
+    def direct_path(self, start: Point, goal: Point) -> Sequence[Point] | Floats:
+        """The way that a navigation would take, which knows of no keep-out rooms."""
+        path = self.grid.roadmap(self._settings.base_radius_m).path(start, goal, straightened=False)
+        return [start, goal] if path is None else path
+
+    def way_round(self, start: BasePose, goal: BasePose) -> list[BasePose]:
+        """Goals that lead the navigation round the keep-out rooms; none if there is no such way."""
+        if self.is_kept_out(goal) or (corners := self.roadmap.path(start, goal)) is None:
+            return []
+        legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
+        return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
+
+    def _find_stances(self, x: float, y: float, width_m: float, to_reach: bool) -> Stances:
+        settings, target = self._settings, np.array([x, y])
+        if self.is_kept_out((x, y)):
+            return Stances(np.empty(0, np.intp), np.empty(0))
+        if to_reach:
+            nodes, best_m, far_m = np.arange(len(self.roadmap.points)), 0.8 * settings.reach_m, settings.reach_m + 0.5
+        else:
+            fits_m = 0.6 * width_m / math.tan(min(settings.field_of_view_rad, 2.0) / 2)
+            nodes, best_m = self._coarse, max(settings.stand_off_m, min(fits_m, 3.0))
+            far_m = best_m + settings.view_range_m - settings.stand_off_m + 0.1
+        range_m = np.linalg.norm(self.roadmap.points[nodes] - target, axis=1)
+        near = (range_m <= far_m) & (range_m > settings.base_radius_m)
+        nodes, range_m = nodes[near], range_m[near]
+        in_sight = self.sees(self.roadmap.points[nodes], target)
+        if in_sight.any():  # otherwise what looks like a wall is a thin shelf, or the thing itself
+            nodes, range_m = nodes[in_sight], range_m[in_sight]
+        over_m = self.grid.crossed_m(self.grid.solid, self.roadmap.points[nodes], target)
+        cramped_m = np.maximum(0.0, settings.base_radius_m + _COMFORT_M - self.roadmap.clearance_m[nodes])
+        off_m = np.abs(range_m - best_m)
+        penalty_m = 0.5 * off_m + 3 * off_m**2 + 2 * (over_m - over_m.min(initial=np.inf)) + 10 * cramped_m
+        if to_reach:
+            penalty_m += np.where(range_m > 0.95 * settings.reach_m, 20 * range_m / settings.reach_m, 0.0)
+        return Stances(nodes, penalty_m)
+
+
+def bearing(start: Point, end: Point) -> float:
+    return math.atan2(end[1] - start[1], end[0] - start[0])
+
+
+@lru_cache(maxsize=4)
+def floor_of(grid: Grid, settings: Settings, keep_out: tuple[Box, ...]) -> Floor:
+    """Tasks on the same map share what was worked out about it."""
+    return Floor(grid, settings, keep_out)
+
+
+def _fenced(grid: Grid, boxes: Sequence[Box]) -> Grid:
+    cells, centers = grid.cells.copy(), grid.center_of(*np.indices(grid.cells.shape))
+    for box in boxes:
+        cells[_inside(box, centers)] = OCCUPIED
+    return Grid(cells, grid.resolution_m, grid.origin)
+
+
+def _inside(box: Box, points: Floats) -> NDArray[np.bool_]:
+    """Whether points of shape (..., 2) lie on a box's footprint."""
+    local = (points - box.center[:2]) @ box.pose.rotation[:2, :2]
+    return np.asarray((np.abs(local) <= np.divide(box.size[:2], 2)).all(axis=-1))

@@ -1,0 +1,1 @@
+"""Finding one object at the least expected cost."""

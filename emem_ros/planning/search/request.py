@@ -1,0 +1,106 @@
+"""What was asked for: a label, an object's name or a description, and the objects that would do."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timezone
+
+from emem_ros.common.durations import spoken
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
+from emem_ros.language.phrases import read_name, word_fit
+from emem_ros.language.question import understand
+from emem_ros.model.answers import Belief
+from emem_ros.model.client import MemoryClient
+from emem_ros.planning.errand import Stop
+from emem_ros.planning.skills import Skills
+
+_LONGEST_REQUEST = 500
+_LEAST_MATCH = 0.25
+_AS_GOOD = 0.9  # a match this near to the best one fits too
+
+
+@dataclass(frozen=True)
+class Request:
+    labels: tuple[str, ...]
+    chosen: frozenset[str] = frozenset()  # the objects that are meant; none for any of the labels
+    others: frozenset[str] = frozenset()  # objects of these labels that are not meant
+    color: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.labels[0]
+
+    @property
+    def spoken(self) -> str:
+        """`blue cup`, where another cup will not do."""
+        return f"{self.color} {self.label}" if self.color and self.others else self.label
+
+    def known(self, memory: MemoryClient, t: float) -> list[Belief]:
+        """The objects that would do. A newcomer does for a chosen one that is not where it was: it may be that one."""
+        found = [belief for label in self.labels for belief in memory.where(label, t)]
+        meant = [belief for belief in found if belief.object in self.chosen]
+        for name in sorted(self.chosen - {belief.object for belief in meant}):  # its label may have changed
+            meant += memory.where(t=t, instance=name)
+        if any(belief.status != "missing" for belief in meant):
+            return meant
+        return meant + [belief for belief in found if belief.object not in self.chosen and self._may_be(belief)]
+
+    def beliefs(self, memory: MemoryClient, t: float) -> list[Belief]:
+        """As `known`; and where none of those is left to go to, what was only glimpsed."""
+        known = self.known(memory, t)
+        if any(belief.status != "missing" for belief in known):
+            return known
+        names = {belief.object for belief in known}
+        seen = (
+            belief for label in self.labels for belief in memory.search(label, t) if name_key(belief.label) == label
+        )
+        return known + [belief for belief in seen if belief.object not in names and self._may_be(belief)]
+
+    def narrowed(self, meant: Sequence[Belief], among: Sequence[Belief]) -> Request:
+        chosen, colors = frozenset(belief.object for belief in meant), {belief.color for belief in meant}
+        labels = tuple(dict.fromkeys(name_key(belief.label) for belief in meant))
+        others = (self.others | {belief.object for belief in among}) - chosen
+        return Request(labels, chosen, others, colors.pop() if len(colors) == 1 else None)
+
+    def _may_be(self, belief: Belief) -> bool:
+        return belief.object not in self.others and (None in (self.color, belief.color) or self.color == belief.color)
+
+
+def understand_request(words: str, skills: Skills) -> Request:
+    """Raises `Stop` for a thing that the detector cannot see, since no search would find it."""
+    if not name_key(words) or len(words) > _LONGEST_REQUEST:
+        raise InputError(f"say what to look for: a label, a name or a description of up to {_LONGEST_REQUEST} letters")
+    memory, visible = skills.memory, frozenset(map(name_key, skills.eyes.labels()))
+    request = _read(words, memory, visible, skills.robot.now())
+    labels = tuple(label for label in request.labels if label in visible or not visible)
+    if labels:
+        return replace(request, labels=labels)
+    message = f"My detector cannot see {words.strip()!r}, so I will not search."
+    for belief in request.known(memory, skills.robot.now())[:1]:
+        age = spoken(skills.robot.now() - belief.last_seen)
+        message += f" The last that I knew, {age} ago, it was {skills.layout().whereabouts(belief)}."
+    raise Stop(message)
+
+
+def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -> Request:
+    key = name_key(words)
+    if key in visible or memory.where(words, t):
+        return Request((key,))
+    fits = memory.where(t=t, instance=words.strip())
+    if not fits:
+        matches = memory.search(words, t)
+        least = max([_LEAST_MATCH, *(_AS_GOOD * (belief.match or 0.0) for belief in matches)])
+        fits = [belief for belief in matches if belief.match is None or belief.match >= least]
+    if fits:
+        kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
+        present = {belief.object for belief in kin if belief.status != "missing"}
+        if any(belief.object in present for belief in fits):  # a stray glimpse is no rival to an object that fits
+            fits = [belief for belief in fits if any(belief.object == known.object for known in kin)]
+        return Request(()).narrowed(fits, kin)
+    question = understand(words, t, visible, timezone.utc)[0]
+    head = question.subject.head if question.subject else None
+    scores = {label: word_fit(head, read_name(label)[0].head) for label in sorted(visible)}
+    labels = tuple(label for label, score in scores.items() if score and score == max(scores.values()))
+    return Request(labels or (key,), color=dict(question.attributes).get("colour"))

@@ -1,0 +1,1 @@
+"""Fetching, tidying, rescans and surveys."""
