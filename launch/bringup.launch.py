@@ -25,7 +25,7 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def nodes(context: LaunchContext) -> list[Node]:
-    options = Options.from_words({name: context.launch_configurations[name] for name, _, _ in launch_arguments()})
+    options = Options.from_mapping({name: context.launch_configurations[name] for name, _, _ in launch_arguments()})
     return [node(spec) for spec in describe(options)]
 
 

@@ -14,7 +14,8 @@ from typing import Any
 
 import yaml
 
-from emem_ros.nodes.launching.graph import NODE_NAMES
+from emem_ros.common.settings import bounds
+from emem_ros.io.parameter_file import NODE_NAMES
 
 HEADER = """\
 # Every parameter of every node, with its default. Copy what you want to change into a file for `params_file:=`.
@@ -44,13 +45,9 @@ def _lines(settings_type: Any, indent: str) -> Iterator[str]:
             yield f"{indent}{field.name}:"
             yield from _lines(field.default, indent + "  ")
         else:
-            yield f"{indent}# {field.metadata['help']}{_bounds(field.metadata.get('min'), field.metadata.get('max'))}"
+            limits = bounds(field.metadata)
+            yield f"{indent}# {field.metadata['help']}" + (f" ({limits})" if limits else "")
             yield f"{indent}{field.name}: {_as_yaml(field.default)}"
-
-
-def _bounds(low: float | None, high: float | None) -> str:
-    ends = [f"{word} {end:.12g}" for word, end in (("from", low), ("to", high)) if end is not None]
-    return f" ({' '.join(ends)})" if ends else ""
 
 
 def _as_yaml(value: Any) -> str:

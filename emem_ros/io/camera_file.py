@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.resources import resource
 from emem_ros.common.settings import coerced
-from emem_ros.io.yaml_file import read_yaml
+from emem_ros.io.parameter_file import NODE_NAMES, read_parameters
 from emem_ros.perception.settings import CameraSettings, PerceptionSettings
 
 
@@ -23,9 +21,8 @@ def read_camera(
     if not name:
         return CameraSettings(), models
     path = _file_of(name)
-    tree = read_yaml(path)
+    given = {key.lower(): value for key, value in read_parameters(path, None, NODE_NAMES["perception_node"]).items()}
     try:
-        given = dict(_parameters(tree))
         names = [[field.name for field in fields(kind)] for kind in (CameraSettings, PerceptionSettings)]
         known = names[0] + names[1]
         for key in given.keys() - known:  # others may be meant for another node
@@ -45,13 +42,3 @@ def _file_of(name: str) -> Path:
     if name.strip().lower() not in presets:
         raise unknown("camera, and no such file:", name, presets)
     return presets[name.strip().lower()]
-
-
-def _parameters(tree: Any, node: str = "*") -> Iterator[tuple[str, Any]]:
-    if not isinstance(tree, dict):
-        raise InputError("expected a ROS parameter file: a node's name, `ros__parameters`, then names and values")
-    for key, value in tree.items():
-        if key != "ros__parameters":
-            yield from _parameters(value, str(key))
-        elif node.endswith(("*", "emem_perception")) and isinstance(value, dict):
-            yield from ((str(name).lower(), each) for name, each in value.items())

@@ -12,9 +12,10 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from emem_ros.common.errors import EmemError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.nodes.memory.client import RemoteMemory
 from emem_ros.nodes.ros.diagnostics import Diagnostics
-from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
 from emem_ros.perception.captioner import Describer, caption_batch, load_captioner
 from emem_ros.perception.models import share_the_cpu
@@ -23,11 +24,11 @@ NICENESS = 5  # where they share a CPU, the detector goes first
 
 
 @dataclass(frozen=True)
-class CaptionerSettings:
-    model: str = parameter("", "A vision-language model, by hub name or folder; empty for the default")
-    device: str = parameter("auto", "auto (CUDA where present), cpu, cuda or cuda:N")
-    poll_period_s: float = parameter(2.0, "How often an idle captioner asks the memory for work", 0.05, 3600.0)
-    slow_after_s: float = parameter(30.0, "A batch that takes longer is reported in the diagnostics", 0.01, 86400.0)
+class CaptionerSettings(Checked):
+    model: str = setting("", "A vision-language model, by hub name or folder; empty for the default")
+    device: str = setting("auto", "auto (CUDA where present), cpu, cuda or cuda:N")
+    poll_period_s: float = setting(2.0, "How often an idle captioner asks the memory for work", 0.05, 3600.0)
+    slow_after_s: float = setting(30.0, "A batch that takes longer is reported in the diagnostics", 0.01, 86400.0)
 
 
 class CaptionerNode(Node):

@@ -15,6 +15,7 @@ from rclpy.node import Node
 
 from emem_ros import msg
 from emem_ros.common.errors import EmemError, StoreError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.io.places_file import read_places
 from emem_ros.io.yaml_file import read_yaml
 from emem_ros.memory.memory import Memory
@@ -32,7 +33,7 @@ from emem_ros.nodes.ros import messages
 from emem_ros.nodes.ros.calendar import Calendar
 from emem_ros.nodes.ros.conversions import now_s, seconds, to_stamp
 from emem_ros.nodes.ros.diagnostics import Diagnostics
-from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
 from emem_ros.perception.text import DEFAULT_MODEL, TextEmbedder
 from emem_ros.srv import GetCalendar
@@ -44,12 +45,12 @@ OFFSET_KEY, PLACES_KEY = "calendar_offset_s", "places_file"
 
 
 @dataclass(frozen=True)
-class NodeSettings:
-    db: str = parameter("", "The memory's file; empty for $ROS_HOME/emem/<map_name>.db")
-    map_name: str = parameter("", "The map that positions refer to; a store refuses any other")
-    places_file: str = parameter("", "A YAML file of named places")
-    validity_file: str = parameter("", "A YAML file of validity periods, over the shipped ones")
-    text_model: str = parameter("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
+class NodeSettings(Checked):
+    db: str = setting("", "The memory's file; empty for $ROS_HOME/emem/<map_name>.db")
+    map_name: str = setting("", "The map that positions refer to; a store refuses any other")
+    places_file: str = setting("", "A YAML file of named places")
+    validity_file: str = setting("", "A YAML file of validity periods, over the shipped ones")
+    text_model: str = setting("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
 
 
 class MemoryNode(Node):

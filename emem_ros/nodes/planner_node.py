@@ -21,13 +21,14 @@ from emem_ros.action import FetchObject, FindObject, Instruct, LookAround, PutAw
 from emem_ros.agent.instruct import Instructor
 from emem_ros.agent.settings import AgentSettings
 from emem_ros.common.errors import EmemError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.nodes.planner.goals import on_executor
 from emem_ros.nodes.planner.question_desk import QuestionDesk
 from emem_ros.nodes.planner.ros_robot import RobotSettings, RosRobot
 from emem_ros.nodes.planner.supervisor import InsistentMemory, NodeSupervisor, Task
 from emem_ros.nodes.ros.conversions import now_s, to_header, to_point
 from emem_ros.nodes.ros.diagnostics import Diagnostics
-from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
 from emem_ros.planning.errand import Decision, Result
 from emem_ros.planning.eyes import own_sources
@@ -38,9 +39,9 @@ _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives disco
 
 
 @dataclass(frozen=True)
-class NodeSettings:
-    rescan: bool = parameter(False, "When idle, drive off unasked to look again at what is no longer fresh")
-    memory_timeout_s: float = parameter(30.0, "How long a task waits for a memory node that is away", 0.1, 3600.0)
+class NodeSettings(Checked):
+    rescan: bool = setting(False, "When idle, drive off unasked to look again at what is no longer fresh")
+    memory_timeout_s: float = setting(30.0, "How long a task waits for a memory node that is away", 0.1, 3600.0)
 
 
 class PlannerNode(Node):

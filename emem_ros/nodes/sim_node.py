@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from rclpy.clock import Clock, ClockType
@@ -18,9 +17,10 @@ from tf2_msgs.msg import TFMessage
 from emem_ros.action import Manipulate
 from emem_ros.common.durations import HOUR
 from emem_ros.common.errors import unknown
+from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.ros.conversions import from_point, to_header, to_pose, to_stamp, to_transform
-from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import LATCHED, run_node
 from emem_ros.nodes.simulators.robot_servers import HEAD_JOINTS, MAP_FRAME, RobotServers
 from emem_ros.nodes.simulators.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera, SimCamera
@@ -40,17 +40,17 @@ LONGEST_TICK_S = 0.15  # a stalled machine does not make the robot leap
 
 
 @dataclass(frozen=True)
-class SimSettings:
-    clock_rate: float = parameter(1.0, "Simulated seconds in one of the wall's, at rest", 0.1, 1000.0)
-    moving_clock_rate: float = parameter(1.0, "The same while the base or head moves, if that is faster", 0.1, 100.0)
-    start_hour: float = parameter(
-        9.0, "The time of day at the start; /clock counts from that day's midnight", 0.0, 24.0
+class SimSettings(Checked):
+    clock_rate: float = setting(1.0, "Simulated seconds in one of the wall's, at rest", 0.1, 1000.0)
+    moving_clock_rate: float = setting(1.0, "The same while the base or head moves, if that is faster", 0.1, 100.0)
+    start_hour: float = setting(9.0, "The time of day at the start; /clock counts from that day's midnight", 0.0, 24.0)
+    routine: bool = setting(True, "People follow their daily routine; false leaves them to sim/script")
+    detector: str = setting(
+        "none",
+        "ground_truth runs the perception node in this process, on true boxes with noise instead of a model",
+        choices=("none", "ground_truth"),
     )
-    routine: bool = parameter(True, "People follow their daily routine; false leaves them to sim/script")
-    detector: Literal["none", "ground_truth"] = parameter(
-        "none", "ground_truth runs the perception node in this process, on true boxes with noise instead of a model"
-    )
-    seed: int = parameter(0, "Of the routine, and of the noise in depth and in the ground-truth detector", 0)
+    seed: int = setting(0, "Of the routine, and of the noise in depth and in the ground-truth detector", 0)
     camera: CameraSettings = CameraSettings()  # noqa: RUF009
 
 

@@ -13,13 +13,14 @@ from rclpy.node import Node
 
 from emem_ros.common.durations import spoken
 from emem_ros.common.errors import InputError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.model.view import View
 from emem_ros.nodes.memory.clock import MemoryClock, memory_is_elsewhere, steady_s
 from emem_ros.nodes.memory.outbox import Outbox
 from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
 from emem_ros.nodes.ros.diagnostics import Diagnostics
 from emem_ros.nodes.ros.messages import view_to_message
-from emem_ros.nodes.ros.parameters import declare, parameter
+from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
 from emem_ros.srv import Deliver
 
@@ -31,8 +32,8 @@ MOST_VIEWS, MOST_BYTES = 20, 300_000  # in a request: the memory answers nobody 
 
 
 @dataclass(frozen=True)
-class UplinkSettings:
-    outbox_mb: float = parameter(200.0, "RAM for views that the memory does not have yet", 1.0, 100_000.0)
+class UplinkSettings(Checked):
+    outbox_mb: float = setting(200.0, "RAM for views that the memory does not have yet", 1.0, 100_000.0)
 
 
 class UplinkNode(Node):

@@ -8,7 +8,7 @@ from emem_ros.nodes.launching.graph import Options, describe, launch_arguments
 
 def specs(**words):
     defaults = {name: default for name, default, _ in launch_arguments()}
-    return {spec.executable: spec for spec in describe(Options.from_words(defaults | words))}
+    return {spec.executable: spec for spec in describe(Options.from_mapping(defaults | words))}
 
 
 def graph(**words):

@@ -226,7 +226,7 @@ def test_a_simulators_days_go_on_after_a_restart(rig):
 
 @pytest.mark.parametrize(
     ("parameters", "complaint"),
-    [({}, "one writer"), ({"votes": 0}, "votes must be between"), ({"places_file": "absent.yaml"}, "absent.yaml")],
+    [({}, "one writer"), ({"votes": 0}, "votes must be from"), ({"places_file": "absent.yaml"}, "absent.yaml")],
 )
 def test_a_fault_at_start_up_is_one_line(rig, parameters, complaint):
     with Memory.open(rig.db):

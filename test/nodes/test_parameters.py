@@ -1,26 +1,26 @@
 from dataclasses import dataclass
-from typing import Literal
 
 import pytest
 from rclpy.node import Node
 
 from emem_ros.common.errors import InputError
-from emem_ros.nodes.ros.parameters import declare, misspelt, parameter
+from emem_ros.common.settings import Checked, setting
+from emem_ros.nodes.ros.parameters import declare, misspelt
 
 
 @dataclass(frozen=True)
-class Head:
-    tilt_rad: float = parameter(0.5, "How far it looks up", -1.0, 1.0)
+class Head(Checked):
+    tilt_rad: float = setting(0.5, "How far it looks up", -1.0, 1.0)
 
 
 @dataclass(frozen=True)
-class Example:
-    period_s: float = parameter(2.0, "Between looks", 0.0)
-    votes: int = parameter(3, "Agreeing frames", 1, 10)
-    labels: tuple[str, ...] = parameter(("person",), "Left out")
-    mode: Literal["fast", "exact"] = parameter("fast", "How")
-    model: str | None = parameter(None, "Which")
-    eager: bool = parameter(False, "Whether")
+class Example(Checked):
+    period_s: float = setting(2.0, "Between looks", 0.0)
+    votes: int = setting(3, "Agreeing frames", 1, 10)
+    labels: tuple[str, ...] = setting(("person",), "Left out")
+    mode: str = setting("fast", "How", choices=("fast", "exact"))
+    model: str | None = setting(None, "Which")
+    eager: bool = setting(False, "Whether")
     head: Head = Head()
 
 
@@ -61,11 +61,12 @@ def test_values_are_taken_as_people_write_them(node_with, line, expected):
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
-        ("votes: 11", "votes must be between 1 and 10"),
-        ("votes: 2.5", "votes takes a whole number"),
-        ("period_s: soon", "parameter period_s"),
+        ("votes: 11", "votes must be from 1 to 10"),
+        ("votes: 2.5", "votes must be a whole number"),
+        ("period_s: soon", "period_s: .* not a duration"),
         ("period_s: .nan", "period_s"),
-        ("eager: 3", "eager takes true or false"),
+        ("head: {tilt_rad: 2}", "of head: tilt_rad must be from -1 to 1"),
+        ("eager: 3", "eager must be true or false"),
         ("mode: exakt", "Did you mean 'exact'"),
     ],
 )

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.resources import resource
+from emem_ros.common.settings import TRUTH, Checked, setting
+from emem_ros.io.parameter_file import NODE_NAMES, read_parameters
 from emem_ros.model.client import MemoryClient
 from emem_ros.nodes.launching.processes import NodeSpec
-from emem_ros.nodes.ros.parameter_files import read_parameters
 
 SIMULATORS = ("home", "gazebo", "isaac")
-NODE_NAMES = {  # by executable
-    **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
-    "uplink_node": "emem_uplink",
-    "gazebo_node": "emem_sim",
-}
 _TF_TOPICS = ("tf", "tf_static")
 _SHARED_BY_A_FLEET = (
     *(name for name in vars(MemoryClient) if name[0] != "_"),
@@ -29,45 +25,29 @@ _SHARED_BY_A_FLEET = (
     "changes",
     "claims",
 )
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-
-
-def _option(default: Any, help: str) -> Any:
-    return field(default=default, metadata={"help": help})
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Checked):
     """The launch arguments. None stands for `auto`: true in a simulator, false on a robot."""
 
-    sim: str = _option("", "home (or true) for the built-in home, gazebo, or isaac; empty on a robot")
-    rviz: bool = _option(False, "Start RViz")
-    perception: bool = _option(True, "Start the perception node; false if you publish your own detections")
-    memory: bool = _option(True, "Start the memory node; false on a robot that shares another machine's")
-    planner: bool = _option(True, "Start the planner")
-    captioner: bool = _option(False, "Start the captioner")
-    rescan: bool | None = _option(None, "Let the idle robot drive off to look again; auto: only in a simulator")
-    camera: str = _option("", "A name in config/cameras, or a parameter file")
-    robot: str = _option("", "A name in config/robots, or a parameter file")
-    model: str = _option("", "A language model for emem/instruct, by name or folder; empty for none")
-    endpoint: str = _option("", "An OpenAI-compatible server that runs that model; empty to run it in the planner")
-    db: str = _option("", "The memory's file; empty for one under $ROS_HOME/emem")
-    params_file: str = _option("", "Your own parameter file, which overrides the profiles")
-    namespace: str = _option("", "Of all nodes, topics and services")
-    memory_namespace: str = _option("", "Of a memory that several robots share, such as /; empty for `namespace`")
-    global_tf: bool = _option(False, "In a namespace, listen to /tf and not to <namespace>/tf")
-    use_sim_time: bool | None = _option(None, "Follow /clock; auto: only in a simulator")
-
-    @staticmethod
-    def from_words(given: Mapping[str, str]) -> Options:
-        """From launch arguments, which are all text."""
-        defaults = {option.name: option.default for option in fields(Options)}
-        values: dict[str, Any] = {}
-        for name, text in given.items():
-            if name not in defaults:
-                raise unknown("launch argument", name, defaults)
-            values[name] = text if isinstance(defaults[name], str) else _truth(name, text, defaults[name] is None)
-        return Options(**values)
+    sim: str = setting("", "home (or true) for the built-in home, gazebo, or isaac; empty on a robot")
+    rviz: bool = setting(False, "Start RViz")
+    perception: bool = setting(True, "Start the perception node; false if you publish your own detections")
+    memory: bool = setting(True, "Start the memory node; false on a robot that shares another machine's")
+    planner: bool = setting(True, "Start the planner")
+    captioner: bool = setting(False, "Start the captioner")
+    rescan: bool | None = setting(None, "Let the idle robot drive off to look again; auto: only in a simulator")
+    camera: str = setting("", "A name in config/cameras, or a parameter file")
+    robot: str = setting("", "A name in config/robots, or a parameter file")
+    model: str = setting("", "A language model for emem/instruct, by name or folder; empty for none")
+    endpoint: str = setting("", "An OpenAI-compatible server that runs that model; empty to run it in the planner")
+    db: str = setting("", "The memory's file; empty for one under $ROS_HOME/emem")
+    params_file: str = setting("", "Your own parameter file, which overrides the profiles")
+    namespace: str = setting("", "Of all nodes, topics and services")
+    memory_namespace: str = setting("", "Of a memory that several robots share, such as /; empty for `namespace`")
+    global_tf: bool = setting(False, "In a namespace, listen to /tf and not to <namespace>/tf")
+    use_sim_time: bool | None = setting(None, "Follow /clock; auto: only in a simulator")
 
 
 def launch_arguments() -> list[tuple[str, str, str]]:
@@ -89,7 +69,7 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
         namespace = (executable == "memory_node" and options.memory_namespace) or options.namespace
         values = {"use_sim_time": use_sim_time, **(defaults or {})}
         for file in files:
-            values |= read_parameters(file, namespace, NODE_NAMES[executable], sorted(set(NODE_NAMES.values())))
+            values |= read_parameters(file, namespace, NODE_NAMES[executable])
         if options.use_sim_time is not None:
             values["use_sim_time"] = options.use_sim_time
         values |= {**arguments, **(parameters or {}).get(executable, {})}
@@ -163,18 +143,11 @@ def _implied(kind: str, options: Options, sim: str) -> str:
 
 def _simulator(text: str) -> str:
     word = text.strip().lower()
-    if word in ("", "none") or word in _TRUTH:
-        return "home" if _TRUTH.get(word) else ""
+    if word in ("", "none") or word in TRUTH:
+        return "home" if TRUTH.get(word) else ""
     if word not in SIMULATORS:
         raise unknown("sim", text, SIMULATORS)
     return word
-
-
-def _truth(name: str, text: str, may_be_auto: bool) -> bool | None:
-    valid: dict[str, bool | None] = {**_TRUTH, "auto": None} if may_be_auto else {**_TRUTH}
-    if text.strip().lower() not in valid:
-        raise InputError(f"{name} must be true or false, not {text!r}")
-    return valid[text.strip().lower()]
 
 
 def _absolute(path: str) -> str:

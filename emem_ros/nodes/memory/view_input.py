@@ -13,6 +13,7 @@ from vision_msgs.msg import Detection3DArray
 
 from emem_ros import msg
 from emem_ros.common.errors import InputError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pose import Pose
 from emem_ros.geometry.transforms import TransformError
 from emem_ros.model.view import View
@@ -20,7 +21,6 @@ from emem_ros.nodes.memory.own_detections import view_from_detections
 from emem_ros.nodes.memory.repeats import Repeats
 from emem_ros.nodes.ros.conversions import now_s, seconds
 from emem_ros.nodes.ros.messages import view_from_message
-from emem_ros.nodes.ros.parameters import parameter
 from emem_ros.nodes.ros.tf_listener import TfListener
 
 PATIENCE_S = 1.5  # on the wall's clock: how long a message waits for its transform, or for /clock to catch up
@@ -28,10 +28,10 @@ MOST_WAITING = 1000
 
 
 @dataclass(frozen=True)
-class InputSettings:
-    map_frame: str = parameter("map", "The frame that positions are remembered in")
-    max_clock_lead_s: float = parameter(60.0, "A stamp further ahead of this node's clock is refused", 0.0, 86400.0)
-    trust_detection_ids: bool = parameter(False, "Take a Detection3D's id as the object's lasting name, as of a tag")
+class InputSettings(Checked):
+    map_frame: str = setting("map", "The frame that positions are remembered in")
+    max_clock_lead_s: float = setting(60.0, "A stamp further ahead of this node's clock is refused", 0.0, 86400.0)
+    trust_detection_ids: bool = setting(False, "Take a Detection3D's id as the object's lasting name, as of a tag")
 
 
 class ViewInput:

@@ -15,11 +15,11 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState, JointState
 
 from emem_ros.common.errors import InputError
+from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.transforms import TransformError
 from emem_ros.nodes.planner.reading import Reading
 from emem_ros.nodes.ros.conversions import from_pose
 from emem_ros.nodes.ros.diagnostics import Diagnostics
-from emem_ros.nodes.ros.parameters import parameter
 from emem_ros.nodes.ros.running import LATCHED
 from emem_ros.nodes.ros.tf_listener import TfListener
 from emem_ros.planning.navigation.grid import Grid
@@ -30,14 +30,14 @@ _ON_THE_CHARGER = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER
 
 
 @dataclass(frozen=True)
-class StateSettings:
-    map_frame: str = parameter("map", "The frame of the map and of the memory")
-    base_frame: str = parameter("base_link", "The frame of the base, with x forward")
-    joint_states_topic: str = parameter("joint_states", "Where the head's joints are measured")
-    run_stop_topic: str = parameter("is_runstopped", "True while the run-stop is pressed: a topic or topic.field")
-    battery_topic: str = parameter("battery_state", "The charge: a sensor_msgs/BatteryState, a number or topic.field")
-    battery_range: tuple[float, float] = parameter((0.0, 1.0), "The readings of an empty and of a full battery")
-    charging_topic: str = parameter("", "True while on the charger; empty to go by the BatteryState alone")
+class StateSettings(Checked):
+    map_frame: str = setting("map", "The frame of the map and of the memory")
+    base_frame: str = setting("base_link", "The frame of the base, with x forward")
+    joint_states_topic: str = setting("joint_states", "Where the head's joints are measured")
+    run_stop_topic: str = setting("is_runstopped", "True while the run-stop is pressed: a topic or topic.field")
+    battery_topic: str = setting("battery_state", "The charge: a sensor_msgs/BatteryState, a number or topic.field")
+    battery_range: tuple[float, float] = setting((0.0, 1.0), "The readings of an empty and of a full battery")
+    charging_topic: str = setting("", "True while on the charger; empty to go by the BatteryState alone")
 
 
 class RobotState:

@@ -17,13 +17,13 @@ from rclpy.node import Node
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from emem_ros.action import Manipulate
+from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.memory.clock import MemoryClock, memory_is_elsewhere
 from emem_ros.nodes.planner.goals import ActiveGoals, Goals, by_status
 from emem_ros.nodes.planner.robot_state import RobotState, StateSettings
 from emem_ros.nodes.ros.conversions import now_s, to_duration, to_header, to_point, to_pose_stamped
 from emem_ros.nodes.ros.diagnostics import Diagnostics
-from emem_ros.nodes.ros.parameters import parameter
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose, Manipulation, RobotStatus
@@ -38,28 +38,24 @@ _UNWATCHED_S = 3.0  # the longest that the base drives on while the planner wait
 
 
 @dataclass(frozen=True)
-class GripperSettings:
-    gripper_action: str = parameter(
-        "gripper_controller/follow_joint_trajectory", "The gripper's action; empty for none"
-    )
-    gripper_joints: tuple[str, ...] = parameter(("gripper_finger",), "The gripper's joints, which move alike")
-    gripper_open: float = parameter(0.04, "The joints' position when the gripper is open")
-    gripper_closed: float = parameter(0.0, "The joints' position when the gripper is closed")
-    server_timeout_s: float = parameter(
-        10.0, "How long an action server has to appear, and to accept a goal", 0.1, 600.0
-    )
+class GripperSettings(Checked):
+    gripper_action: str = setting("gripper_controller/follow_joint_trajectory", "The gripper's action; empty for none")
+    gripper_joints: tuple[str, ...] = setting(("gripper_finger",), "The gripper's joints, which move alike")
+    gripper_open: float = setting(0.04, "The joints' position when the gripper is open")
+    gripper_closed: float = setting(0.0, "The joints' position when the gripper is closed")
+    server_timeout_s: float = setting(10.0, "How long an action server has to appear, and to accept a goal", 0.1, 600.0)
 
 
 @dataclass(frozen=True)
 class RobotSettings(StateSettings, GripperSettings):
-    head_action: str = parameter(
+    head_action: str = setting(
         "head_controller/follow_joint_trajectory", "The head's action; empty to turn the base instead"
     )
-    head_joints: tuple[str, str] = parameter(
+    head_joints: tuple[str, str] = setting(
         ("head_pan", "head_tilt"), "The pan and tilt joints; positive is left and up"
     )
-    drive_while_charging: bool = parameter(True, "Whether a task may drive off the charger; a rescan never does")
-    other_drive_actions: tuple[str, ...] = parameter(
+    drive_while_charging: bool = setting(True, "Whether a task may drive off the charger; a rescan never does")
+    other_drive_actions: tuple[str, ...] = setting(
         ("navigate_through_poses", "follow_waypoints", "dock_robot", "undock_robot"),
         "Actions, beside navigate_to_pose, with which other clients drive the robot",
     )

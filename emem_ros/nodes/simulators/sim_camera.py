@@ -13,10 +13,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
+from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.msg import View
 from emem_ros.nodes.ros.conversions import seconds, to_header
-from emem_ros.nodes.ros.parameters import parameter
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.manipulator import Manipulator
 from emem_ros.sim.pacing import Pacing
@@ -26,10 +26,10 @@ CAMERA_FRAME = "camera_optical_frame"
 
 
 @dataclass(frozen=True)
-class CameraSettings:
-    width: int = parameter(640, "Of the images, in pixels; the height is three quarters of it", 64, 1920)
-    rate_hz: float = parameter(3.0, "The most frames in a second of the wall's clock", 0.01, 25.0)
-    lockstep: bool = parameter(
+class CameraSettings(Checked):
+    width: int = setting(640, "Of the images, in pixels; the height is three quarters of it", 64, 1920)
+    rate_hz: float = setting(3.0, "The most frames in a second of the wall's clock", 0.01, 25.0)
+    lockstep: bool = setting(
         False, "Take a frame only at rest, once the last gave a view; the clock waits for a slow detector"
     )
 

@@ -1,16 +1,14 @@
 import pytest
 
 from emem_ros.common.errors import InputError
-from emem_ros.nodes.ros.parameter_files import read_parameters
-
-NODES = ["emem_memory", "emem_planner"]
+from emem_ros.io.parameter_file import read_parameters
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text, namespace="robot"):
         (tmp_path / "p.yaml").write_bytes(text.encode())
-        return read_parameters(tmp_path / "p.yaml", namespace, "emem_memory", NODES)
+        return read_parameters(tmp_path / "p.yaml", namespace, "emem_memory")
 
     return read
 
@@ -37,6 +35,11 @@ def test_a_block_applies_to_the_nodes_that_its_pattern_names(read, pattern, appl
 def test_a_namespace_may_be_a_key_and_a_named_block_beats_a_wildcard_in_any_order(read):
     text = "robot:\n  emem_memory:\n    ros__parameters: {a: 1}\n/**:\n  ros__parameters: {a: 2, b: {c: 3}}\n"
     assert read(text) == {"a": 1, "b.c": 3}
+
+
+def test_a_command_that_has_no_namespace_takes_the_node_s_blocks_of_any(read):
+    text = "/a/emem_memory:\n  ros__parameters: {a: 1}\n/a/emem_planner:\n  ros__parameters: {b: 2}\n"
+    assert read(text, None) == {"a": 1}
 
 
 def test_what_ros_itself_would_refuse_is_made_fit(read):

@@ -16,17 +16,24 @@ from emem_ros.common.errors import InputError, unknown
 from emem_ros.io.yaml_file import read_yaml
 
 SECTION = "ros__parameters"
+NODE_NAMES = {  # by executable
+    **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
+    "uplink_node": "emem_uplink",
+    "gazebo_node": "emem_sim",
+}
 
 
-def read_parameters(path: Path, namespace: str, node: str, all_nodes: Collection[str]) -> dict[str, Any]:
-    """What a file sets for one node, under dotted names. A block that names the node overrides one of wildcards."""
-    full_name = "/" + f"{namespace.strip('/')}/{node}".strip("/")
+def read_parameters(path: Path, namespace: str | None, node: str) -> dict[str, Any]:
+    """What a file sets for one node, under dotted names. A block that names the node overrides one of wildcards.
+
+    With no `namespace`, the node's blocks of every namespace count.
+    """
     values: dict[str, Any] = {}
     try:
         blocks = sorted(_blocks(read_yaml(path) or {}), key=lambda block: not block[0].endswith("*"))
         for pattern, block in blocks:
-            _refuse_a_near_miss(pattern.rpartition("/")[2], all_nodes)
-            if pattern == f"/{node}" or _matches(pattern, full_name):  # a bare name holds in any namespace
+            _refuse_a_near_miss(pattern.rpartition("/")[2], sorted(set(NODE_NAMES.values())))
+            if _applies(pattern, namespace, node):
                 values.update(_flattened(block))
     except InputError as error:
         raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
@@ -52,7 +59,10 @@ def _refuse_a_near_miss(name: str, all_nodes: Collection[str]) -> None:
         raise unknown("node", name, all_nodes)
 
 
-def _matches(pattern: str, full_name: str) -> bool:
+def _applies(pattern: str, namespace: str | None, node: str) -> bool:
+    if namespace is None or pattern == f"/{node}":  # a bare name holds in any namespace
+        return pattern.rpartition("/")[2] in (node, "*", "**")
+    full_name = "/" + f"{namespace.strip('/')}/{node}".strip("/")
     wildcards = {"**": r"(/\w+)*", "*": r"/\w+"}
     parts = (wildcards.get(part) or f"/{re.escape(part)}" for part in pattern.split("/")[1:])
     return re.fullmatch("".join(parts), full_name) is not None
