@@ -9,7 +9,7 @@ import numpy as np
 from emem_ros.common.durations import DAY, HOUR
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.clock import SLOTS, closeness
-from emem_ros.memory.dynamics.diary import Diary
+from emem_ros.memory.dynamics.observation_log import ObservationLog
 
 CHAINS = ("sharp", "smooth", "lately")
 STEPS = 2 * SLOTS  # a chain's steps in a day: a meal's moves follow each other within minutes
@@ -19,14 +19,14 @@ _OVERSHOOT = 0.9  # most moves are never seen, so plain EM creeps: each turn goe
 _LONG_MEMORY_DAYS, _SHORT_MEMORY_DAYS = 60.0, 7.0  # half-lives
 
 
-def fit_chains(diary: Diary, table: Floats, start: Floats | None) -> tuple[Floats, Floats]:
-    """The `CHAINS` (chain, step, from, to), and what the first expected just before each of the diary's looks.
+def fit_chains(log: ObservationLog, table: Floats, start: Floats | None) -> tuple[Floats, Floats]:
+    """The `CHAINS` (chain, step, from, to), and what the first expected just before each of the log's looks.
 
     `table` (slot, state) shapes the prior. `start` is an earlier fit to go on from.
     """
-    steps = np.rint(diary.local_s / STEP_S).astype(int)
+    steps = np.rint(log.local_s / STEP_S).astype(int)
     steps -= steps[0] // STEPS * STEPS
-    evidence = _on_grid(steps, diary.evidence())
+    evidence = _on_grid(steps, log.evidence())
     days = evidence.shape[1]
     age_days = np.arange(days)[::-1, None]
     table = table.repeat(STEPS // SLOTS, axis=0)

@@ -6,19 +6,19 @@ import numpy as np
 
 from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.dynamics.diary import Diary
+from emem_ros.memory.dynamics.observation_log import ObservationLog
 
 _PARTS = 8  # of a day
 _AGES_DAYS = np.array([2.5, 3.5, 5, 7, 10, 14, 20, 28])  # when a change is looked for; a weekend is too short
 _LEAST_NATS = 7.0
 
 
-def changed_at(diary: Diary) -> float | None:
+def changed_at(log: ObservationLog) -> float | None:
     """The local time since which the sightings are best explained apart from the earlier ones, if there is one."""
-    rows, states = diary.sightings()
+    rows, states = log.sightings()
     if not len(rows):
         return None
-    times, count = diary.local_s[rows], diary.likelihood.shape[1]
+    times, count = log.local_s[rows], log.likelihood.shape[1]
     cells = (times % DAY / DAY * _PARTS).astype(int) % _PARTS * count + states
     splits = times[-1] - _AGES_DAYS * DAY
     whole = np.bincount(cells, minlength=_PARTS * count).reshape(_PARTS, count)

@@ -9,8 +9,8 @@ import numpy as np
 
 from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.dynamics.diary import Diary
-from emem_ros.memory.dynamics.shelf import Library
+from emem_ros.memory.dynamics.observation_log import ObservationLog
+from emem_ros.memory.dynamics.records import RecordCache
 
 Hints = dict[str, dict[str, list[float]]]  # companion: its site: the factor on each of the object's states
 
@@ -36,9 +36,9 @@ class _RecentMoves:
 class Companions:
     """Keeps, for each object, a short list of those that may move with it."""
 
-    def __init__(self, library: Library) -> None:
-        self._partners = library.records("partners", _Partners, 1024)
-        self._recent = library.records("recent moves", _RecentMoves, 1)
+    def __init__(self, cache: RecordCache) -> None:
+        self._partners = cache.records("partners", _Partners, 1024)
+        self._recent = cache.records("recent moves", _RecentMoves, 1)
 
     def note_move(self, name: str, t: float) -> None:
         recent, own = self._recent.edit(""), self._partners.edit(name)
@@ -71,13 +71,13 @@ def _count(together: dict[str, float], name: str) -> None:
     together[name] = together.get(name, 0.0) + 1
 
 
-def fit_hints(diary: Diary, expected: Floats, others: Mapping[str, Diary]) -> Hints:
+def fit_hints(log: ObservationLog, expected: Floats, others: Mapping[str, ObservationLog]) -> Hints:
     """Picks the companions whose sites best explain what the object's own routine `expected` wrongly."""
-    rows, states = diary.sightings()
+    rows, states = log.sightings()
     truth = np.eye(expected.shape[1])[states]
     belief = (1 - _HUMILITY) * expected[rows] + _HUMILITY / expected.shape[1]
-    weights = 0.5 ** ((diary.local_s[-1] - diary.local_s[rows, None]) / _MEMORY_S)
-    seen_at = {name: _seen_at(other, diary.local_s[rows]) for name, other in others.items()}
+    weights = 0.5 ** ((log.local_s[-1] - log.local_s[rows, None]) / _MEMORY_S)
+    seen_at = {name: _seen_at(other, log.local_s[rows]) for name, other in others.items()}
     hints: Hints = {}
     while seen_at and len(hints) < _KEPT:
         fits = {name: _regress(sites, truth, belief, weights) for name, sites in seen_at.items()}
@@ -90,7 +90,7 @@ def fit_hints(diary: Diary, expected: Floats, others: Mapping[str, Diary]) -> Hi
     return hints
 
 
-def _seen_at(other: Diary, local_s: Floats) -> Floats:
+def _seen_at(other: ObservationLog, local_s: Floats) -> Floats:
     """(time, site): 1 where the other object was seen at about that time."""
     rows, states = other.sightings()
     if not len(rows):

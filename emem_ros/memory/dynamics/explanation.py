@@ -9,7 +9,7 @@ import numpy as np
 from emem_ros.common.durations import DAY, HOUR, spoken
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.clock import WEEKDAYS
-from emem_ros.memory.dynamics.outlook import Case
+from emem_ros.memory.dynamics.filtering import Case
 from emem_ros.memory.dynamics.routine import FADING, TABLES, Routine
 from emem_ros.memory.dynamics.searches import Search
 from emem_ros.memory.dynamics.tables import WEEKLY
@@ -33,10 +33,10 @@ def of_period(configured: Period, validity_s: float, own_looks: int, class_looks
 
 def of_evidence(case: Case, t: float, spell: Spell) -> Iterator[str]:
     """What has been seen since the last sighting."""
-    track = case.track
-    if track.how == "told":
-        chance = f"{1 - track.doubt:.0%}"
-        yield f"A person's word is strong but fallible: it put the chance for {spell(track.site)} at {chance}."
+    last = case.last
+    if last.how == "told":
+        chance = f"{1 - last.doubt:.0%}"
+        yield f"A person's word is strong but fallible: it put the chance for {spell(last.site)} at {chance}."
     searches = [_searched(spell(site), own, t) for site, own in case.vain.items() if own]
     if searches:
         yield f"A search of {', and of '.join(searches)} did not find it, which shifts probability to the other places."
@@ -45,15 +45,15 @@ def of_evidence(case: Case, t: float, spell: Spell) -> Iterator[str]:
 
 
 def of_destinations(case: Case, spell: Spell) -> str:
-    others = {site: share for site, share in case.destinations.items() if site != case.track.site}
+    others = {site: share for site, share in case.destinations.items() if site != case.last.site}
     if not others:
         return "Nothing is known yet of where it goes when it is moved."
     likeliest = sorted(others, key=others.__getitem__, reverse=True)[:3]
     return f"When moved, it or others of its class have turned up at {', '.join(map(spell, likeliest))}."
 
 
-def of_routine(routine: Routine, weights: Floats, lull: float, local_s: float, spell: Spell) -> Iterator[str]:
-    """`weights` are the panel's."""
+def of_routine(routine: Routine, weights: Floats, inactive: float, local_s: float, spell: Spell) -> Iterator[str]:
+    """`weights` are the experts'."""
     by_table = weights[1 : 1 + FADING].reshape(len(TABLES), -1).sum(axis=1)
     weekly, chained = by_table[-len(WEEKLY) :].sum(), weights[1 + FADING :].sum()
     table = routine.tables_at(local_s)[TABLES.index(WEEKLY[0] if weekly > 0.5 else "hour")]
@@ -72,7 +72,7 @@ def of_routine(routine: Routine, weights: Floats, lull: float, local_s: float, s
     yield f"The forecast rests most on {best} ({shares[best]:.0%} of the weight), which has been predicting it best."
     if routine.changed_at is not None:
         yield f"Its habits seem to have changed about {spoken(local_s - routine.changed_at)} ago."
-    if lull > 0.5:
+    if inactive > 0.5:
         yield "Lately it has stayed put when it would usually have moved, so its routine counts for less."
 
 

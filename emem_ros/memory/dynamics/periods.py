@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics.last_seen import LastSeen
 from emem_ros.memory.dynamics.searches import Search
-from emem_ros.memory.dynamics.track import Track
 from emem_ros.model.validity import STAYED_AT_PERIOD
 
 COMES_BACK = 0.1  # the chance that a thing which was picked up is at its old site again
@@ -24,7 +24,7 @@ _BRIEF_S = 600.0
 _WRONG_GUESSES = 0.12  # the share of configured periods that are far off for a home
 
 
-class Hold(NamedTuple):
+class Survival(NamedTuple):
     """How long an object stays: a mixture of pick-up rates, and the validity period that it comes to."""
 
     rates: Floats
@@ -48,8 +48,8 @@ def rate_for(period_s: float) -> float:
 
 
 @lru_cache(maxsize=1024)
-def fixed_hold(period_s: float) -> Hold:
-    return Hold(np.array([rate_for(period_s)]), np.ones(1), period_s)
+def fixed_survival(period_s: float) -> Survival:
+    return Survival(np.array([rate_for(period_s)]), np.ones(1), period_s)
 
 
 def period_of(weights: Floats) -> float:
@@ -83,11 +83,11 @@ def class_prior(period_s: float) -> Floats:
     return _bell(centre, 0.8, _WRONG_GUESSES)
 
 
-def interval_likelihood(track: Track, vain: list[Search], t: float, stayed: bool | None) -> Floats:
+def interval_likelihood(last: LastSeen, vain: list[Search], t: float, stayed: bool | None) -> Floats:
     """Per period, the chance of the vain searches of the object's site and of finding, at `t`, that it `stayed`."""
-    there = (1 - track.doubt) * np.exp(RATES * (track.learned_until - track.t))
-    total = there + (track.doubt + 1e-9)
-    then = track.t
+    there = (1 - last.doubt) * np.exp(RATES * (last.learned_until - last.t))
+    total = there + (last.doubt + 1e-9)
+    then = last.t
     for when, recall in [*vain, (t, 0.0)]:
         back = COMES_BACK * total
         there, then = back + (there - back) * np.exp(RATES * (then - when)), when

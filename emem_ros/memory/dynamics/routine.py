@@ -17,7 +17,7 @@ from emem_ros.memory.dynamics import chain
 from emem_ros.memory.dynamics.change import changed_at
 from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS
 from emem_ros.memory.dynamics.companions import Hints, fit_hints
-from emem_ros.memory.dynamics.diary import Diary
+from emem_ros.memory.dynamics.observation_log import ObservationLog
 from emem_ros.memory.dynamics.tables import DAILY, WEEKLY, fit_tables
 
 TABLES = (*DAILY, *WEEKLY)
@@ -25,7 +25,7 @@ HALF_LIVES_S = np.array([0.5, 1.5, 4.0, 12.0, 72.0]) * HOUR
 FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
 EXPERTS = FADING + len(chain.CHAINS)
 _HOURLY = DAILY.index("hour")
-_FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a diary that a daily routine is fitted to
+_FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a log that a daily routine is fitted to
 _GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
 
 
@@ -35,7 +35,7 @@ def _empty() -> Floats:
 
 @dataclass
 class Routine:
-    """Its states are its diary's: elsewhere, and then `sites`."""
+    """Its states are its log's: elsewhere, and then `sites`."""
 
     sites: list[str] = field(default_factory=list)
     rows: int = 0
@@ -72,26 +72,26 @@ class Routine:
         return later
 
 
-def is_due(diary: Diary, routine: Routine | None) -> bool:
+def is_due(log: ObservationLog, routine: Routine | None) -> bool:
     """Whether to fit. A thing that is always found at one site needs no routine."""
     if routine is not None:
-        grown = diary.unfitted >= max(2, _GROWTH * routine.rows)
-        return grown or diary.surprise >= _SURPRISE or diary.sites != routine.sites
-    if len(diary.local_s) < _FEWEST_ROWS or diary.local_s[-1] - diary.local_s[0] < _SHORTEST_SPAN_S:
+        grown = log.unfitted >= max(2, _GROWTH * routine.rows)
+        return grown or log.surprise >= _SURPRISE or log.sites != routine.sites
+    if len(log.local_s) < _FEWEST_ROWS or log.local_s[-1] - log.local_s[0] < _SHORTEST_SPAN_S:
         return False
-    return len(diary.sites) > 1 or int(np.count_nonzero(diary.likelihood[:, 1] < 0.5)) >= 2 + 0.12 * len(diary.local_s)
+    return len(log.sites) > 1 or int(np.count_nonzero(log.likelihood[:, 1] < 0.5)) >= 2 + 0.12 * len(log.local_s)
 
 
-def fit_routine(diary: Diary, earlier: Routine | None, companions: Mapping[str, Diary]) -> Routine:
-    daily, weekly = fit_tables(diary)
-    start = earlier.chains[0].astype(float) if earlier and earlier.sites == diary.sites else None
-    chains, expected = chain.fit_chains(diary, daily[_HOURLY], start)
-    change = changed_at(diary)
+def fit_routine(log: ObservationLog, earlier: Routine | None, companions: Mapping[str, ObservationLog]) -> Routine:
+    daily, weekly = fit_tables(log)
+    start = earlier.chains[0].astype(float) if earlier and earlier.sites == log.sites else None
+    chains, expected = chain.fit_chains(log, daily[_HOURLY], start)
+    change = changed_at(log)
     if change is not None:  # the experts that go by what happened lately forget all that came before
-        recent = diary.since(change)
+        recent = log.since(change)
         hourly = fit_tables(recent)[0][_HOURLY]
         daily[DAILY.index("hour, lately")] = hourly
         chains[chain.CHAINS.index("lately")] = chain.fit_chains(recent, hourly, None)[0][chain.CHAINS.index("lately")]
-    hints = fit_hints(diary, expected, companions) if companions else {}
+    hints = fit_hints(log, expected, companions) if companions else {}
     daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
-    return Routine(list(diary.sites), len(diary.local_s), daily, weekly, chains, hints, diary.novelty(), change)
+    return Routine(list(log.sites), len(log.local_s), daily, weekly, chains, hints, log.novelty(), change)

@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from emem_ros.memory.dynamics.last_seen import MOST_SITES, LastSeen
 from emem_ros.memory.dynamics.look import Look, Missed
-from emem_ros.memory.dynamics.shelf import Library
-from emem_ros.memory.dynamics.track import MOST_SITES, Track
+from emem_ros.memory.dynamics.records import RecordCache
 
 BEST_RECALL = 1 - 1e-6  # no search is perfect
 _KEPT, _LIMIT = 32, 48  # entries of one site: after thinning, and before
@@ -30,9 +30,9 @@ class _Vocabulary:
 
 
 class Searches:
-    def __init__(self, library: Library) -> None:
-        self._logs = library.records("searches", _SiteLog, 1024)
-        self._vocabularies = library.records("vocabulary", _Vocabulary, 64)
+    def __init__(self, cache: RecordCache) -> None:
+        self._logs = cache.records("searches", _SiteLog, 1024)
+        self._vocabularies = cache.records("vocabulary", _Vocabulary, 64)
 
     def add(self, look: Look, serial: int) -> None:
         vocabulary = "" if look.labels is None or not look.searched else self._register(look.labels)
@@ -40,23 +40,23 @@ class Searches:
             if recall > 0:
                 _insert(self._logs.edit(site).entries, [look.t, min(recall, BEST_RECALL), serial, vocabulary])
 
-    def add_missed(self, track: Track, missed: Missed, t: float, serial: int) -> None:
+    def add_missed(self, last: LastSeen, missed: Missed, t: float, serial: int) -> None:
         """Copies what the site's log says of the object, so that this look's entry there is never read for it."""
-        entries = [list(search) for search in self.in_vain(track, missed.site, math.inf)]
+        entries = [list(search) for search in self.in_vain(last, missed.site, math.inf)]
         _insert(entries, [t, min(missed.recall, BEST_RECALL) if missed.recall > 0 else 0.0])
-        track.missed[missed.site], track.missed_until[missed.site] = entries, serial
-        if len(track.missed) > 2 * MOST_SITES:
-            oldest = min((site for site in track.missed if site != track.site), key=track.missed_until.__getitem__)
-            del track.missed[oldest], track.missed_until[oldest]
+        last.missed[missed.site], last.missed_until[missed.site] = entries, serial
+        if len(last.missed) > 2 * MOST_SITES:
+            oldest = min((site for site in last.missed if site != last.site), key=last.missed_until.__getitem__)
+            del last.missed[oldest], last.missed_until[oldest]
 
-    def in_vain(self, track: Track, site: str, until: float) -> list[Search]:
+    def in_vain(self, last: LastSeen, site: str, until: float) -> list[Search]:
         """The searches of a site that could have found the object since its last sighting, oldest first."""
-        found = [(t, recall) for t, recall in track.missed.get(site, ()) if recall and t <= until]
-        log, covered = self._logs.get(site), track.missed_until.get(site, 0)
+        found = [(t, recall) for t, recall in last.missed.get(site, ()) if recall and t <= until]
+        log, covered = self._logs.get(site), last.missed_until.get(site, 0)
         for t, recall, serial, vocabulary in reversed(log.entries if log else ()):
-            if (t, serial) <= (track.t, track.serial):
+            if (t, serial) <= (last.t, last.serial):
                 break
-            if serial > covered and t <= until and self._speaks_of(vocabulary, track.label):
+            if serial > covered and t <= until and self._speaks_of(vocabulary, last.label):
                 found.append((t, recall))
         return sorted(found)
 

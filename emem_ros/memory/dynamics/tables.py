@@ -7,7 +7,7 @@ import numpy as np
 from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS, closeness
-from emem_ros.memory.dynamics.diary import Diary
+from emem_ros.memory.dynamics.observation_log import ObservationLog
 
 DAILY = ("any hour", "part of day", "hour", "half hour", "hour, lately")
 WEEKLY = ("working day or weekend", "weekday")
@@ -16,15 +16,15 @@ _LEAN = 0.7  # a coarser table counts as this many looks
 _SAME_KIND_OF_DAY = np.equal.outer(np.arange(7) < 5, np.arange(7) < 5).astype(float)
 
 
-def fit_tables(diary: Diary) -> tuple[Floats, Floats]:
+def fit_tables(log: ObservationLog) -> tuple[Floats, Floats]:
     """The `DAILY` tables (table, slot, state) and the `WEEKLY` ones (table, slot of the week, state).
 
     Each leans on a coarser one where it has few looks. A look that found nothing is shared among the states by EM.
     """
-    position = diary.local_s / SLOT_S
+    position = log.local_s / SLOT_S
     slots, later = np.floor(position).astype(int) % (7 * SLOTS), (position % 1)[:, None]
-    age_days = (diary.local_s[-1] - diary.local_s)[:, None] / DAY
-    states = diary.likelihood.shape[1]
+    age_days = (log.local_s[-1] - log.local_s)[:, None] / DAY
+    states = log.likelihood.shape[1]
     cells = (np.concatenate([slots, (slots + 1) % (7 * SLOTS)])[:, None] * states + np.arange(states)).ravel()
 
     def count(shares: Floats, half_life_days: float) -> Floats:
@@ -32,8 +32,8 @@ def fit_tables(diary: Diary) -> tuple[Floats, Floats]:
         split = np.concatenate([weights * (1 - later), weights * later]).ravel()
         return np.bincount(cells, split, 7 * SLOTS * states).astype(float).reshape(7, SLOTS, states)
 
-    evidence = diary.evidence()
-    shares = np.where(diary.likelihood[:, :1] < 1, diary.likelihood, 0.0).astype(float)  # at first, the sightings
+    evidence = log.evidence()
+    shares = np.where(log.likelihood[:, :1] < 1, log.likelihood, 0.0).astype(float)  # at first, the sightings
     for _ in range(4):
         counts = count(shares, _LONG_MEMORY_DAYS)
         by_slot = counts.sum(axis=0)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from emem_ros.common.durations import DAY, HOUR
 from emem_ros.common.errors import StoreError
 from emem_ros.memory.dynamics.clock import HomeClock
+from emem_ros.memory.dynamics.filtering import drifted, predict
 from emem_ros.memory.dynamics.learner import Learner
 from emem_ros.memory.dynamics.look import Look, Missed, Seen
-from emem_ros.memory.dynamics.outlook import drifted, look_ahead
-from emem_ros.memory.dynamics.shelf import DictShelf
+from emem_ros.memory.dynamics.records import DictStore
 from emem_ros.model.validity import Validity
 
 START = 1767571200.0
@@ -51,8 +51,8 @@ def random_looks(seed, count):
     return looks
 
 
-def taught(looks, shelf=None):
-    learner = Learner(Validity.default(), "Europe/Paris", shelf=shelf)
+def taught(looks, store=None):
+    learner = Learner(Validity.default(), "Europe/Paris", store=store)
     for look in looks:
         learner.observe(look)
     return learner
@@ -91,29 +91,29 @@ def test_a_vain_search_never_raises_the_place_searched(seed, count, recall, age_
 @quick
 @given(seeds, lengths)
 def test_neither_a_restart_nor_a_question_changes_any_answer(seed, count):
-    looks, shelf = random_looks(seed, count), DictShelf()
+    looks, store = random_looks(seed, count), DictStore()
     for look in looks:
-        restarted = taught([look], shelf)
+        restarted = taught([look], store)
         restarted.forecast("mug-1", look.t + DAY)
         restarted.checkpoint()
     t = end_of(looks) + HOUR
-    assert answers(taught([], shelf), t) == answers(taught(looks), t)
+    assert answers(taught([], store), t) == answers(taught(looks), t)
 
 
 @quick
 @given(seeds, st.integers(1, 12), st.sampled_from((0, HOUR, 9 * DAY)))
-def test_the_short_cut_for_plain_objects_gives_what_the_full_outlook_does(seed, count, age_s):
+def test_the_short_cut_for_plain_objects_gives_what_the_full_filter_does(seed, count, age_s):
     looks = random_looks(seed, count)
     learner, t = taught(looks), end_of(looks) + age_s
     for name in LABELS:
-        case = replace(learner._case(name, learner._track(name), t), routine=None, vain={}, hints=[])
-        outlook = look_ahead(case, t, HomeClock("UTC"))
+        case = replace(learner._case(name, learner._last(name), t), routine=None, vain={}, hints=[])
+        prediction = predict(case, t, HomeClock("UTC"))
         assert drifted(case, t) == pytest.approx(
-            {site: outlook.beliefs[0, 1 + outlook.sites.index(site)] for site in drifted(case, t)}
+            {site: prediction.beliefs[0, 1 + prediction.sites.index(site)] for site in drifted(case, t)}
         )
 
 
-class CountingShelf(DictShelf):
+class CountingStore(DictStore):
     touched = 0
 
     def get(self, key):
@@ -128,20 +128,20 @@ class CountingShelf(DictShelf):
 def test_a_look_and_a_question_touch_no_more_records_in_a_large_home():
     touched = []
     for count in (100, 10_000):
-        shelf = CountingShelf()
+        store = CountingStore()
         crowd = [Seen(f"mug-{number}", "mug", SITES[number % 10]) for number in range(count)]
-        taught([Look(START, crowd)], shelf).checkpoint()
-        shelf.touched = 0
-        learner = taught([Look(START + HOUR, crowd[:3], dict.fromkeys(SITES, 0.9))], shelf)
+        taught([Look(START, crowd)], store).checkpoint()
+        store.touched = 0
+        learner = taught([Look(START + HOUR, crowd[:3], dict.fromkeys(SITES, 0.9))], store)
         learner.forecast("mug-7", START + 2 * HOUR)
         learner.checkpoint()
-        touched.append(shelf.touched)
+        touched.append(store.touched)
     assert touched[0] == touched[1]
 
 
 def test_what_is_kept_stops_growing_within_a_year():
-    rng, shelf, sizes = random.Random(0), DictShelf(), []
-    learner = taught([Look(START, [Seen("lost", "book", SITES[0])])], shelf)
+    rng, store, sizes = random.Random(0), DictStore(), []
+    learner = taught([Look(START, [Seen("lost", "book", SITES[0])])], store)
     for step in range(365 * 8):
         seen = [Seen("mug", "mug", SITES[step % 8 > 3])] if rng.random() < 0.5 else []
         learner.observe(
@@ -149,7 +149,7 @@ def test_what_is_kept_stops_growing_within_a_year():
         )
         if step % 80 == 0:
             learner.checkpoint()
-            sizes.append(sum(map(len, shelf.values.values())))
+            sizes.append(sum(map(len, store.values.values())))
     assert max(sizes[26:]) < 1.05 * max(sizes[:26])
     assert max(sizes) < 60_000
 
@@ -158,8 +158,8 @@ def test_what_is_kept_stops_growing_within_a_year():
     ("damage", "message"), [(lambda blob: blob[:9], "damaged"), (lambda blob: b"c" + blob[1:], "format 99")]
 )
 def test_a_damaged_or_newer_record_is_a_store_error(damage, message):
-    shelf = DictShelf()
-    taught(random_looks(0, 1), shelf).checkpoint()
-    shelf.values = {key: damage(blob) for key, blob in shelf.values.items()}
+    store = DictStore()
+    taught(random_looks(0, 1), store).checkpoint()
+    store.values = {key: damage(blob) for key, blob in store.values.items()}
     with pytest.raises(StoreError, match=message):
-        taught([], shelf).forecast("mug-1", START + DAY)
+        taught([], store).forecast("mug-1", START + DAY)

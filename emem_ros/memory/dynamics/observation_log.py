@@ -8,7 +8,7 @@ import numpy as np
 
 from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.dynamics.track import MOST_SITES
+from emem_ros.memory.dynamics.last_seen import MOST_SITES
 
 SPACING_S = 10 * MINUTE  # looks closer together than this are one piece of evidence
 UNLIKELY = 1e-5  # the likelihood of a sighting if the object is somewhere else
@@ -18,7 +18,7 @@ _OFTEN_NOWHERE = 0.12  # a share of looks that overlooking does not explain
 
 
 @dataclass
-class Diary:
+class ObservationLog:
     """Row by row, the likelihood of what a look saw in each state. State 0 is elsewhere; the sites follow."""
 
     sites: list[str] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Diary:
         _, states = self.sightings()
         return float(np.count_nonzero(np.bincount(states) == 1) / (np.count_nonzero(np.diff(states)) + 4))
 
-    def since(self, local_s: float) -> Diary:
+    def since(self, local_s: float) -> ObservationLog:
         later = self.local_s > local_s
         return replace(self, local_s=self.local_s[later], likelihood=self.likelihood[later])
 

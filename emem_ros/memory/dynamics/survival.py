@@ -16,20 +16,20 @@ import numpy as np
 
 from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics.last_seen import MOST_SITES, LastSeen
 from emem_ros.memory.dynamics.periods import (
     BLUR,
     OCTAVES,
     RATES,
-    Hold,
+    Survival,
     class_prior,
     interval_likelihood,
     period_of,
     plausible,
     snapped,
 )
+from emem_ros.memory.dynamics.records import RecordCache
 from emem_ros.memory.dynamics.searches import Search
-from emem_ros.memory.dynamics.shelf import Library
-from emem_ros.memory.dynamics.track import MOST_SITES, Track
 from emem_ros.model.validity import Validity
 
 _HABIT_LIFE_S = 200 * DAY  # how often an object's period is drawn anew
@@ -37,7 +37,7 @@ _MOST_SURPRISE = 4.0  # one move makes no period more than this many times likel
 _CLASSES_PER_PLACE = _PLACES_PER_CLASS = 16
 _WORTH_SENDING = 0.2  # nats: a message that changed less is not passed up yet
 _CROWD, _SAMPLE_OF_A_CROWD = 64, 32  # of a class with more objects, one in so many teaches it
-_CACHED_HOLDS = 16384
+_CACHED = 16384
 _ANY_SPOT = "@"
 
 
@@ -106,49 +106,51 @@ class _Place:
 _NOTHING = _Node()
 
 
-class Holds:
-    def __init__(self, library: Library, validity: Validity) -> None:
+class SurvivalModel:
+    def __init__(self, cache: RecordCache, validity: Validity) -> None:
         self._validity = validity
-        self._classes = library.records("hold/class", _Node, 1024)
-        self._censuses = library.records("hold/census", _Census, 1024)
-        self._groups = library.records("hold/group", _Node, 2048)
-        self._objects = library.records("hold/object", _Leaves, 2048)
-        self._places = library.records("hold/place", _Place, 1024)
-        self._cached: dict[tuple[str, str, str | None], Hold] = {}  # by label, place and object; until the next lesson
+        self._classes = cache.records("hold/class", _Node, 1024)
+        self._censuses = cache.records("hold/census", _Census, 1024)
+        self._groups = cache.records("hold/group", _Node, 2048)
+        self._objects = cache.records("hold/object", _Leaves, 2048)
+        self._places = cache.records("hold/place", _Place, 1024)
+        self._cached: dict[
+            tuple[str, str, str | None], Survival
+        ] = {}  # by label, place and object; until the next lesson
 
-    def of(self, name: str, track: Track) -> Hold:
+    def of(self, name: str, last: LastSeen) -> Survival:
         """The posterior for an object at its last site."""
-        place, leaves = _place_of(track.site), self._objects.get(name)
+        place, leaves = _place_of(last.site), self._objects.get(name)
         own = leaves if leaves and place in leaves.places else None
-        key = track.label, place, name if own else None
+        key = last.label, place, name if own else None
         if key not in self._cached:
-            if len(self._cached) >= _CACHED_HOLDS:
+            if len(self._cached) >= _CACHED:
                 self._cached.clear()
-            weights = self._posterior(track.label, place, own)
-            period_s = snapped(period_of(weights), self._validity.period_s(track.label, place))
-            self._cached[key] = Hold(RATES, weights, period_s)
+            weights = self._posterior(last.label, place, own)
+            period_s = snapped(period_of(weights), self._validity.period_s(last.label, place))
+            self._cached[key] = Survival(RATES, weights, period_s)
         return self._cached[key]
 
-    def learn(self, name: str, track: Track, vain: list[Search], t: float, stayed: bool | None) -> None:
+    def learn(self, name: str, last: LastSeen, vain: list[Search], t: float, stayed: bool | None) -> None:
         """Takes in the interval up to `t`. One that no sighting has settled informs the class until it is replaced."""
-        place, leaves = _place_of(track.site), self._objects.edit(name)
+        place, leaves = _place_of(last.site), self._objects.edit(name)
         row = leaves.row(place)
         self._cached.clear()
-        likelihood, span_s = interval_likelihood(track, vain, t, stayed), t - track.learned_until
+        likelihood, span_s = interval_likelihood(last, vain, t, stayed), t - last.learned_until
         if vain or not stayed:
-            expected = self._posterior(track.label, place, leaves).dot(likelihood)
+            expected = self._posterior(last.label, place, leaves).dot(likelihood)
             likelihood = np.minimum(likelihood, _MOST_SURPRISE * expected)
-        prior = class_prior(self._validity.period_s(track.label, place)).dot(BLUR)
+        prior = class_prior(self._validity.period_s(last.label, place)).dot(BLUR)
         renewed = min(span_s / _HABIT_LIFE_S, 0.02)
         own = ((1 - renewed) * leaves.likelihood[row] + renewed * (prior @ leaves.likelihood[row])) * likelihood
         own = np.maximum(own / own.max(), 1e-12)
         if stayed is not None:
             leaves.likelihood[row] = own
-            leaves.evidence[row] += 1 + len(track.put_off)
-            self._censuses.edit(track.label).count(place, 1 + len(track.put_off))
-        message = _message(own) if track.teaches else _NOTHING.sent
+            leaves.evidence[row] += 1 + len(last.put_off)
+            self._censuses.edit(last.label).count(place, 1 + len(last.put_off))
+        message = _message(own) if last.teaches else _NOTHING.sent
         if np.abs(message - leaves.sent[row]).max() > _WORTH_SENDING:
-            self._pass_up(track.label, place, leaves.sent[row], message)
+            self._pass_up(last.label, place, leaves.sent[row], message)
             leaves.sent[row] = message
 
     def evidence(self, name: str, label: str) -> tuple[int, int]:

@@ -19,10 +19,12 @@ from emem_ros.common.errors import StoreError
 FORMAT = 1
 _HEADER = struct.Struct("<HI")  # the format, and the length of the JSON that follows; raw arrays come after that
 _DTYPES = ("<f8", "<f4")
+_STORED_AS = {"inactive": "lull"}  # fields whose stored key is another word
+_FIELD_OF = {key: name for name, key in _STORED_AS.items()}
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
-class Shelf(Protocol):
+class KeyValueStore(Protocol):
     """Bytes by key. A `get` sees every earlier `put`, committed or not."""
 
     def get(self, key: str) -> bytes | None: ...
@@ -34,8 +36,8 @@ class Shelf(Protocol):
     def keys(self, prefix: str) -> list[str]: ...
 
 
-class DictShelf:
-    """A shelf that lasts as long as the process."""
+class DictStore:
+    """A store that lasts as long as the process."""
 
     def __init__(self) -> None:
         self.values: dict[str, bytes] = {}
@@ -56,7 +58,7 @@ class DictShelf:
 def pack(fields: dict[str, Any]) -> bytes:
     """JSON values and float arrays, bit for bit."""
     arrays = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
-    plain = {name: value for name, value in fields.items() if name not in arrays}
+    plain = {_STORED_AS.get(name, name): value for name, value in fields.items() if name not in arrays}
     layout = [(name, _DTYPES.index(array.dtype.str), array.shape) for name, array in arrays.items()]
     text = _JSON.encode([plain, layout]).encode()
     return b"".join([_HEADER.pack(FORMAT, len(text)), text, *(array.tobytes() for array in arrays.values())])
@@ -71,22 +73,22 @@ def unpack(blob: bytes) -> dict[str, Any]:
     for name, dtype, shape in layout:
         fields[name] = np.frombuffer(blob, _DTYPES[dtype], int(np.prod(shape)), offset).reshape(shape).copy()
         offset += fields[name].nbytes
-    return dict(fields)
+    return {_FIELD_OF.get(key, key): value for key, value in fields.items()}
 
 
 Record = TypeVar("Record")
 
 
 class Records(Generic[Record]):
-    """One kind of dataclass on a shelf, loaded when first needed."""
+    """One kind of dataclass in a store, loaded when first needed."""
 
-    def __init__(self, shelf: Shelf, prefix: str, kind: Callable[..., Record], capacity: int) -> None:
-        self._shelf, self._prefix, self._kind, self._capacity = shelf, prefix, kind, capacity
+    def __init__(self, store: KeyValueStore, prefix: str, kind: Callable[..., Record], capacity: int) -> None:
+        self._store, self._prefix, self._kind, self._capacity = store, prefix, kind, capacity
         self._cache: OrderedDict[str, Record | None] = OrderedDict()
         self._changed: dict[str, Record] = {}
 
     def get(self, name: str) -> Record | None:
-        """The record, to read. Reading never writes to the shelf."""
+        """The record, to read. Reading never writes to the store."""
         if name in self._changed:
             return self._changed[name]
         if name in self._cache:
@@ -106,14 +108,14 @@ class Records(Generic[Record]):
     def delete(self, name: str) -> None:
         self._changed.pop(name, None)
         self._cache.pop(name, None)
-        self._shelf.delete(self._prefix + name)
+        self._store.delete(self._prefix + name)
 
     def names(self) -> list[str]:
-        return sorted({key[len(self._prefix) :] for key in self._shelf.keys(self._prefix)} | set(self._changed))
+        return sorted({key[len(self._prefix) :] for key in self._store.keys(self._prefix)} | set(self._changed))
 
     def save(self) -> None:
         for name, record in self._changed.items():
-            self._shelf.put(self._prefix + name, pack(vars(record)))
+            self._store.put(self._prefix + name, pack(vars(record)))
             self._remember(name, record)
         self._changed.clear()
 
@@ -123,7 +125,7 @@ class Records(Generic[Record]):
             self.save()
 
     def _load(self, name: str) -> Record | None:
-        blob = self._shelf.get(self._prefix + name)
+        blob = self._store.get(self._prefix + name)
         try:
             return None if blob is None else self._kind(**unpack(blob))
         except (ValueError, TypeError, IndexError, struct.error) as error:
@@ -136,15 +138,15 @@ class Records(Generic[Record]):
         return record
 
 
-class Library:
-    """All the kinds of record that share a shelf."""
+class RecordCache:
+    """All the kinds of record that share a store."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, store: KeyValueStore) -> None:
+        self._store = store
         self._kinds: list[Records[Any]] = []
 
     def records(self, name: str, kind: Callable[..., Record], capacity: int) -> Records[Record]:
-        self._kinds.append(Records(self._shelf, f"{name}/", kind, capacity))
+        self._kinds.append(Records(self._store, f"{name}/", kind, capacity))
         return self._kinds[-1]
 
     def save(self) -> None:

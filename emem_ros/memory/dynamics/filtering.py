@@ -9,10 +9,10 @@ import numpy as np
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.clock import HomeClock
-from emem_ros.memory.dynamics.periods import Hold
+from emem_ros.memory.dynamics.last_seen import LastSeen
+from emem_ros.memory.dynamics.periods import Survival
 from emem_ros.memory.dynamics.routine import EXPERTS, Routine
 from emem_ros.memory.dynamics.searches import Search
-from emem_ros.memory.dynamics.track import Track
 
 _SEARCHES_PER_SITE = 4  # earlier ones are taken as one
 _LEAST_LIKELIHOOD = 1e-6
@@ -23,16 +23,16 @@ _NEW_SITE = 0.2  # the share of elsewhere that any one new site is taken to have
 class Case:
     """All that bears on where one object is."""
 
-    track: Track
+    last: LastSeen
     destinations: Mapping[str, float]
-    hold: Hold  # with the destinations, this is the plain expert
+    survival: Survival  # with the destinations, this is the plain expert
     routine: Routine | None
     vain: Mapping[str, list[Search]]  # by site
     hints: list[tuple[float, str, str]]  # when, which companion, and where it was seen
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Prediction:
     sites: list[str]  # state 0 is elsewhere, and these follow
     beliefs: Floats  # (expert, state): the plain expert, and then the routine's
     evidence: Floats  # the chance that each expert gave to the vain searches
@@ -49,29 +49,29 @@ class Outlook:
         return belief / belief.sum()
 
 
-def sites_of(track: Track, destinations: Mapping[str, float], routine: Routine | None) -> list[str]:
-    return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *track.if_false]))
+def sites_of(last: LastSeen, destinations: Mapping[str, float], routine: Routine | None) -> list[str]:
+    return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *last.if_false]))
 
 
 def drifted(case: Case, t: float) -> dict[str, float]:
-    """What `look_ahead` comes to with no routine and no vain search, which is most objects, at far less cost."""
-    untouched = min(float(case.hold.weights.dot(np.exp(case.hold.rates * (case.track.t - t)))), 1.0)
+    """What `predict` comes to with no routine and no vain search, which is most objects, at far less cost."""
+    untouched = min(float(case.survival.weights.dot(np.exp(case.survival.rates * (case.last.t - t)))), 1.0)
     chances = {site: (1 - untouched) * share for site, share in case.destinations.items()}
     for site, share in _at_sighting(case).items():
         chances[site] = chances.get(site, 0.0) + untouched * share
     return chances
 
 
-def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -> Outlook:
+def predict(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -> Prediction:
     """`suspicion` is the least chance of having gone that the first vain search of its own site starts from."""
-    track, routine, plain = case.track, case.routine, len(case.hold.rates)
-    sites = sites_of(track, case.destinations, routine)
-    own, known = 1 + sites.index(track.site), 1 + len(routine.sites) if routine else 0
+    last, routine, plain = case.last, case.routine, len(case.survival.rates)
+    sites = sites_of(last, case.destinations, routine)
+    own, known = 1 + sites.index(last.site), 1 + len(routine.sites) if routine else 0
     goes_to = _as_states(case.destinations, sites)
     beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
-    evidence, then = np.ones(len(beliefs)), track.t
+    evidence, then = np.ones(len(beliefs)), last.t
     for when, searched, hinted in _steps(case, sites, t):
-        stays = np.exp(-case.hold.rates * (when - then))[:, None]
+        stays = np.exp(-case.survival.rates * (when - then))[:, None]
         beliefs[:plain] = goes_to + stays * (beliefs[:plain] - goes_to)
         if routine:
             inside = beliefs[plain:, :known]
@@ -89,9 +89,11 @@ def look_ahead(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -
             beliefs /= chances[:, None]
             evidence *= chances
         then = when
-    rate_weights = case.hold.weights * evidence[:plain]
+    rate_weights = case.survival.weights * evidence[:plain]
     plain_belief = rate_weights @ beliefs[:plain] / rate_weights.sum()
-    return Outlook(sites, np.vstack([plain_belief, beliefs[plain:]]), np.append(rate_weights.sum(), evidence[plain:]))
+    return Prediction(
+        sites, np.vstack([plain_belief, beliefs[plain:]]), np.append(rate_weights.sum(), evidence[plain:])
+    )
 
 
 def _doubt(beliefs: Floats, own: int, least_gone: float, goes_to: Floats) -> None:
@@ -105,13 +107,13 @@ def _doubt(beliefs: Floats, own: int, least_gone: float, goes_to: Floats) -> Non
 
 def _at_sighting(case: Case) -> dict[str, float]:
     """What is short of 1 is elsewhere."""
-    track = case.track
-    if not track.doubt:
-        return {track.site: 1.0}
-    leaves = 1 - case.destinations[track.site]
-    otherwise = track.if_false or {site: share / leaves for site, share in case.destinations.items()} | {track.site: 0}
-    chances = {site: track.doubt * share for site, share in otherwise.items()}
-    return chances | {track.site: 1 - track.doubt + chances.get(track.site, 0.0)}
+    last = case.last
+    if not last.doubt:
+        return {last.site: 1.0}
+    leaves = 1 - case.destinations[last.site]
+    otherwise = last.if_false or {site: share / leaves for site, share in case.destinations.items()} | {last.site: 0}
+    chances = {site: last.doubt * share for site, share in otherwise.items()}
+    return chances | {last.site: 1 - last.doubt + chances.get(last.site, 0.0)}
 
 
 def _as_states(chances: Mapping[str, float], sites: list[str]) -> Floats:

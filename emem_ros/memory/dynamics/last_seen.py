@@ -14,7 +14,7 @@ _KEPT_PER_MOVE = 0.97
 
 
 @dataclass
-class Track:
+class LastSeen:
     label: str = ""
     site: str = ""
     t: float = 0.0

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from emem_ros.common.durations import DAY
+from emem_ros.memory.dynamics.last_seen import LastSeen
 from emem_ros.memory.dynamics.periods import COMES_BACK
-from emem_ros.memory.dynamics.shelf import Library
-from emem_ros.memory.dynamics.track import Track
+from emem_ros.memory.dynamics.records import RecordCache
 
 _PARTS = 12  # of a day
 _MOST_SITES = 12  # of one class
@@ -20,38 +20,38 @@ _CACHED = 4096
 
 
 @dataclass
-class _Haunts:
+class _Counts:
     counts: dict[str, list[float]] = field(default_factory=dict)  # site: sightings in each part of the day
     crowded_out: float = 0.0
     total: float = 0.0
 
 
-class Haunts:
-    def __init__(self, library: Library) -> None:
-        self._classes = library.records("haunts", _Haunts, 1024)
+class DestinationPrior:
+    def __init__(self, cache: RecordCache) -> None:
+        self._classes = cache.records("haunts", _Counts, 1024)
         self._cached: dict[tuple[str, str, int], tuple[dict[str, float], float]] = {}  # until the next sighting
 
     def add(self, label: str, site: str, local_s: float, weight: float) -> None:
         if site.startswith("@"):  # one object's spot says nothing about the next one's
             return
-        haunts = self._classes.edit(label)
+        seen = self._classes.edit(label)
         self._cached.clear()
-        if site not in haunts.counts:
-            if len(haunts.counts) >= _MOST_SITES:
-                rarest = min(haunts.counts, key=lambda name: sum(haunts.counts[name]))
-                haunts.crowded_out += sum(haunts.counts.pop(rarest))
-            haunts.counts[site] = [0.0] * _PARTS
-        haunts.counts[site][_part(local_s)] += weight
-        haunts.total += weight
-        if haunts.total > _MEMORY:
-            haunts.counts = {name: [count / 2 for count in counts] for name, counts in haunts.counts.items()}
-            haunts.total, haunts.crowded_out = haunts.total / 2, haunts.crowded_out / 2
+        if site not in seen.counts:
+            if len(seen.counts) >= _MOST_SITES:
+                rarest = min(seen.counts, key=lambda name: sum(seen.counts[name]))
+                seen.crowded_out += sum(seen.counts.pop(rarest))
+            seen.counts[site] = [0.0] * _PARTS
+        seen.counts[site][_part(local_s)] += weight
+        seen.total += weight
+        if seen.total > _MEMORY:
+            seen.counts = {name: [count / 2 for count in counts] for name, counts in seen.counts.items()}
+            seen.total, seen.crowded_out = seen.total / 2, seen.crowded_out / 2
 
-    def destinations(self, track: Track, local_s: float) -> dict[str, float]:
+    def destinations(self, last: LastSeen, local_s: float) -> dict[str, float]:
         """Where the object is once it has been picked up. What is short of 1 is elsewhere."""
-        weights = {site: count for site, count in track.stays.items() if site != track.site}
+        weights = {site: count for site, count in last.stays.items() if site != last.site}
         novelty = _NOVELTY + sum(count for count in weights.values() if count <= 1)
-        key = track.label, "" if track.site.startswith("@") else track.site, _part(local_s)
+        key = last.label, "" if last.site.startswith("@") else last.site, _part(local_s)
         if key not in self._cached:
             if len(self._cached) >= _CACHED:
                 self._cached.clear()
@@ -60,22 +60,22 @@ class Haunts:
         for site, weight in of_class.items():
             weights[site] = weights.get(site, 0.0) + weight
         total = max(sum(weights.values()) + unlisted + novelty, sum(weights.values()) / (1 - _LEAST_ELSEWHERE))
-        same_site = COMES_BACK + (1 - COMES_BACK) * track.shifts / (track.shifts + sum(track.stays.values()) + 1)
-        return {track.site: same_site, **{site: (1 - same_site) * weight / total for site, weight in weights.items()}}
+        same_site = COMES_BACK + (1 - COMES_BACK) * last.shifts / (last.shifts + sum(last.stays.values()) + 1)
+        return {last.site: same_site, **{site: (1 - same_site) * weight / total for site, weight in weights.items()}}
 
     def _of_class(self, label: str, left: str, part: int) -> tuple[dict[str, float], float]:
-        haunts = self._classes.get(label) or _Haunts()
-        totals = {site: sum(counts) for site, counts in haunts.counts.items() if site != left}
+        seen = self._classes.get(label) or _Counts()
+        totals = {site: sum(counts) for site, counts in seen.counts.items() if site != left}
         now = {
             site: counts[part] + 0.4 * (counts[part - 1] + counts[(part + 1) % _PARTS]) + 0.03 * totals[site]
-            for site, counts in haunts.counts.items()
+            for site, counts in seen.counts.items()
             if site in totals
         }
         listed = sum(totals.values())
         if not listed:
             return {}, 0.0
         offered = sorted(totals, key=totals.__getitem__, reverse=True)[:_OFFERED]
-        total = listed + haunts.crowded_out
+        total = listed + seen.crowded_out
         strength = _CLASS_WEIGHT * total / (total + _CLASS_WEIGHT)
         scale = strength * listed / total / sum(now.values())
         weights = {site: scale * now[site] for site in offered}
