@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.dynamics.learner import Learner
-from emem_ros.memory.dynamics.look import Forecast, Look, Missed, Seen
+from emem_ros.memory.dynamics.look import Forecast, Look, Recalled, Seen
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.registry import place_of
 from emem_ros.memory.storage.history import LOCATING
@@ -123,8 +123,8 @@ def _prior(parts: Parts) -> Learner:
 
 
 def _as_of(parts: Parts, thing: Thing, t: float) -> Belief | None:
-    """Plays the object's own history up to a time into a learner that knows nothing else."""
-    learner, then = _prior(parts), None
+    """The object as its history had it at a time, and what was forecast then."""
+    then, recalled = None, Recalled(thing.site, t)
     for row in parts.history.rows(thing.name, t, _PAST_ROWS):
         if row.kind in LOCATING or (then is None and row.kind == "absent"):
             last_seen = then.last_seen if then and row.kind == "carried" else row.until
@@ -139,17 +139,19 @@ def _as_of(parts: Parts, thing: Thing, t: float) -> Belief | None:
                 then.spots |= {before.site: before.position} if before.position else {}
             if row.kind != "carried":
                 how = row.kind if row.kind in ("told", "handled") else "seen"
-                learner.observe(Look(row.until, [Seen(thing.name, thing.label, row.site, how)]))  # type: ignore[arg-type]
+                recalled = Recalled(row.site, row.until, how)  # type: ignore[arg-type]
         if then and row.kind == "absent" and row.site == then.site:
             then.missing_at, then.doubt = row.t, None
-            learner.observe(Look(row.t, missed=[Missed(thing.name, row.site, parts.settings.inspection_recall)]))
+            recalled = replace(recalled, missed=[(row.t, parts.settings.inspection_recall)])
         elif then and row.kind == "doubted":
             then.doubt = row.detail
     if then is None:
         return None
     if then.captioned_at is not None and then.captioned_at > t:
         then.caption = then.captioned_at = None
-    belief = _compose(parts, then, learner.forecast(thing.name, t), t)
+    forecast = parts.learner.forecast_then(thing.name, t, replace(recalled, site=then.site))
+    assert forecast
+    belief = _compose(parts, then, forecast, t)
     return replace(belief, relations=tuple(relation for relation in belief.relations if relation.kind != "near"))
 
 

@@ -37,6 +37,7 @@ def prune(parts: Parts, t: float) -> None:
     t = parts.pruned = min(t, parts.pruned + LONGEST_STEP_S)
     store, cutoff = parts.store, t - parts.settings.retention_s
     parts.played.prune(cutoff)
+    parts.learner.prune(cutoff)
     parts.things.flush()
     store.write(
         "DELETE FROM sightings WHERE until < ?1 AND t < (SELECT max(t) FROM sightings AS newer"

@@ -48,15 +48,18 @@ def fit_chains(log: ObservationLog, table: Floats, start: Floats | None) -> tupl
     return np.stack(chains), _normalised(expected[steps % STEPS, steps // STEPS])
 
 
-def advance(chains: Floats, beliefs: Floats, from_local_s: float, elapsed_s: float) -> Floats:
-    """Each chain's belief (chain, state) some time later."""
-    rows = beliefs[:, None, :]
-    days, rest_s = divmod(elapsed_s, DAY)
+def advance(chains: Floats, beliefs: Floats, from_local_s: float, elapsed_s: Floats) -> Floats:
+    """Each chain's belief (time, chain, state) at later times, which are in order."""
+    rows, later = beliefs[:, None, :], []
     position = from_local_s % DAY / STEP_S
-    if days:
-        whole_day = _normalised(_run(chains, np.eye(chains.shape[-1]), position, position + STEPS))
-        rows = rows @ np.linalg.matrix_power(whole_day, int(min(days, 1024)))
-    return _run(chains, rows, position, position + rest_s / STEP_S)[:, 0]
+    for gap_s in np.diff(elapsed_s, prepend=0.0).tolist():
+        days, rest_s = divmod(gap_s, DAY)
+        if days:
+            whole_day = _normalised(_run(chains, np.eye(chains.shape[-1]), position, position + STEPS))
+            rows = rows @ np.linalg.matrix_power(whole_day, int(min(days, 1024)))
+        rows = _run(chains, rows, position, position := position + rest_s / STEP_S)
+        later.append(rows[:, 0])
+    return np.array(later)
 
 
 def _run(chains: Floats, rows: Floats, position: float, end: float) -> Floats:

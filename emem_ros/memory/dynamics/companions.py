@@ -10,7 +10,7 @@ import numpy as np
 from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.observation_log import ObservationLog
-from emem_ros.memory.dynamics.records import RecordCache
+from emem_ros.memory.dynamics.records import RecordCache, rename_key
 
 Hints = dict[str, dict[str, list[float]]]  # companion: its site: the factor on each of the object's states
 
@@ -60,9 +60,14 @@ class Companions:
         }
         return sorted(overlap, key=overlap.__getitem__, reverse=True)[:_TRIED]
 
-    def forget(self, name: str) -> None:
-        self._partners.delete(name)
-        self._recent.edit("").noticed.pop(name, None)
+    def rename(self, old: str, new: str | None) -> list[str]:
+        """Returns its partners."""
+        partners = [other for other in (self._partners.get(old) or _Partners()).together if self._partners.get(other)]
+        for other in partners:
+            rename_key(self._partners.edit(other).together, old, new)
+        self._partners.rename(old, new)
+        rename_key(self._recent.edit("").noticed, old, new)
+        return partners
 
 
 def _count(together: dict[str, float], name: str) -> None:

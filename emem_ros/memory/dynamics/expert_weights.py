@@ -14,7 +14,7 @@ import numpy as np
 
 from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.dynamics.records import RecordCache
+from emem_ros.memory.dynamics.records import RecordCache, rename_key
 from emem_ros.memory.dynamics.routine import EXPERTS, FADING, HALF_LIVES_S
 
 _PRIOR = np.log([0.1, *[0.5 / FADING] * FADING, *[0.1] * (EXPERTS - FADING)])
@@ -103,9 +103,9 @@ class ExpertWeights:
         for record, kept in ((self._objects.edit(name), _OWN_KEPT), (self._home.edit(_stage(rows)), _HOME_KEPT)):
             record.brier = kept**times * record.brier + brier
 
-    def forget(self, name: str) -> None:
-        self._objects.delete(name)
-        self._movers.edit("").last.pop(name, None)
+    def rename(self, old: str, new: str | None) -> None:
+        self._objects.rename(old, new)
+        rename_key(self._movers.edit("").last, old, new)
 
 
 def _in_routine(own: _Record, home: _Record, period_s: float) -> Floats:

@@ -56,7 +56,7 @@ def of_routine(routine: Routine, weights: Floats, inactive: float, local_s: floa
     """`weights` are the experts'."""
     by_table = weights[1 : 1 + FADING].reshape(len(TABLES), -1).sum(axis=1)
     weekly, chained = by_table[-len(WEEKLY) :].sum(), weights[1 + FADING :].sum()
-    table = routine.tables_at(local_s)[TABLES.index(WEEKLY[0] if weekly > 0.5 else "hour")]
+    table = routine.tables_at(np.array([local_s]))[0, TABLES.index(WEEKLY[0] if weekly > 0.5 else "hour")]
     state = int(np.argmax(table))
     where = f"at {spell(routine.sites[state - 1])}" if state else "at none of its usual places"
     day = f" on a {WEEKDAYS[int(local_s // DAY) % 7]}" if weekly > 0.5 else ""

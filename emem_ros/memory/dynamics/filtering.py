@@ -14,7 +14,7 @@ from emem_ros.memory.dynamics.periods import Survival
 from emem_ros.memory.dynamics.routine import EXPERTS, Routine
 from emem_ros.memory.dynamics.searches import Search
 
-_SEARCHES_PER_SITE = 4  # earlier ones are taken as one
+_SEARCHES_PER_SITE = 4  # for a single time, earlier ones are taken as one
 _LEAST_LIKELIHOOD = 1e-6
 _NEW_SITE = 0.2  # the share of elsewhere that any one new site is taken to have
 
@@ -34,50 +34,55 @@ class Case:
 @dataclass(frozen=True)
 class Prediction:
     sites: list[str]  # state 0 is elsewhere, and these follow
-    beliefs: Floats  # (expert, state): the plain expert, and then the routine's
-    evidence: Floats  # the chance that each expert gave to the vain searches
+    beliefs: Floats  # (time, expert, state): the plain expert, and then the routine's
+    evidence: Floats  # (time, expert): the chance that each expert gave to the vain searches
 
     def chances_of(self, site: str) -> Floats:
-        """The chance that each expert gives to the vain searches and then a sighting at a site."""
-        chances = _NEW_SITE * self.beliefs[:, 0]
+        """The chance that each expert gives to the vain searches and then, at the last time, a sighting at a site."""
+        chances = _NEW_SITE * self.beliefs[-1, :, 0]
         if site in self.sites:
-            chances = np.maximum(self.beliefs[:, 1 + self.sites.index(site)], 0.1 * chances)
-        return (chances + 1e-12) * self.evidence
+            chances = np.maximum(self.beliefs[-1, :, 1 + self.sites.index(site)], 0.1 * chances)
+        return (chances + 1e-12) * self.evidence[-1]
 
     def mixed(self, weights: Floats) -> Floats:
-        belief = (weights * self.evidence) @ self.beliefs
-        return belief / belief.sum()
+        """(time, state)"""
+        belief = ((weights * self.evidence)[:, None] @ self.beliefs)[:, 0]
+        return belief / belief.sum(axis=1, keepdims=True)
 
 
 def sites_of(last: LastSeen, destinations: Mapping[str, float], routine: Routine | None) -> list[str]:
     return list(dict.fromkeys([*(routine.sites if routine else ()), *destinations, *last.if_false]))
 
 
-def drifted(case: Case, t: float) -> dict[str, float]:
+def drifted(case: Case, times: Floats) -> tuple[list[str], Floats]:
     """What `predict` comes to with no routine and no vain search, which is most objects, at far less cost."""
-    untouched = min(float(case.survival.weights.dot(np.exp(case.survival.rates * (case.last.t - t)))), 1.0)
-    chances = {site: (1 - untouched) * share for site, share in case.destinations.items()}
-    for site, share in _at_sighting(case).items():
-        chances[site] = chances.get(site, 0.0) + untouched * share
-    return chances
+    sites, at_sighting = sites_of(case.last, case.destinations, None), _at_sighting(case)
+    untouched = np.minimum(np.exp((case.last.t - times)[:, None] * case.survival.rates).dot(case.survival.weights), 1)
+    ends = np.array([[chances.get(site, 0.0) for site in sites] for chances in (at_sighting, case.destinations)])
+    return sites, ends[1] + untouched[:, None] * (ends[0] - ends[1])
 
 
-def predict(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -> Prediction:
-    """`suspicion` is the least chance of having gone that the first vain search of its own site starts from."""
+def predict(case: Case, times: Floats, clock: HomeClock, suspicion: float = 0.0) -> Prediction:
+    """At times in order. `suspicion` is the least chance of having gone that a vain search of its site starts from."""
     last, routine, plain = case.last, case.routine, len(case.survival.rates)
     sites = sites_of(last, case.destinations, routine)
     own, known = 1 + sites.index(last.site), 1 + len(routine.sites) if routine else 0
     goes_to = _as_states(case.destinations, sites)
     beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
-    evidence, then = np.ones(len(beliefs)), last.t
-    for when, searched, hinted in _steps(case, sites, t):
-        stays = np.exp(-case.survival.rates * (when - then))[:, None]
-        beliefs[:plain] = goes_to + stays * (beliefs[:plain] - goes_to)
+    evidence, then, done = np.ones(len(beliefs)), last.t, 0
+    at, evidence_at = np.zeros((len(times), *beliefs.shape)), np.empty((len(times), len(beliefs)))
+    for when, searched, hinted in _steps(case, sites, times):
+        until = int(times.searchsorted(when))
+        ahead = np.append(times[done:until], when)
+        later = np.zeros((len(ahead), *beliefs.shape))
+        stays = np.exp((then - ahead)[:, None] * case.survival.rates)[..., None]
+        later[:, :plain] = goes_to + stays * (beliefs[:plain] - goes_to)
         if routine:
             inside = beliefs[plain:, :known]
             inside[:, 0] += beliefs[plain:, known:].sum(axis=1)
-            beliefs[plain:, known:] = 0
-            inside[:] = routine.advance(inside, clock.local_s(then), clock.local_s(when), when - then)
+            local_s = ahead + (clock.local_s(when) - when)
+            later[:, plain:, :known] = routine.advance(inside, clock.local_s(then), local_s, ahead - then)
+        at[done:until], evidence_at[done:until], beliefs = later[:-1], evidence, later[-1]
         if hinted is not None:
             beliefs *= hinted
             beliefs /= beliefs.sum(axis=1, keepdims=True)
@@ -88,12 +93,12 @@ def predict(case: Case, t: float, clock: HomeClock, suspicion: float = 0.0) -> P
             chances = beliefs.sum(axis=1)
             beliefs /= chances[:, None]
             evidence *= chances
-        then = when
-    rate_weights = case.survival.weights * evidence[:plain]
-    plain_belief = rate_weights @ beliefs[:plain] / rate_weights.sum()
-    return Prediction(
-        sites, np.vstack([plain_belief, beliefs[plain:]]), np.append(rate_weights.sum(), evidence[plain:])
-    )
+        then, done = when, until
+    at[done:], evidence_at[done:] = beliefs, evidence
+    by_rate = case.survival.weights * evidence_at[:, :plain]
+    total = by_rate.sum(axis=1, keepdims=True)
+    of_plain = (by_rate / total)[:, None] @ at[:, :plain]
+    return Prediction(sites, np.hstack([of_plain, at[:, plain:]]), np.hstack([total, evidence_at[:, plain:]]))
 
 
 def _doubt(beliefs: Floats, own: int, least_gone: float, goes_to: Floats) -> None:
@@ -120,18 +125,18 @@ def _as_states(chances: Mapping[str, float], sites: list[str]) -> Floats:
     return np.array([max(1 - sum(chances.values()), 0.0), *(chances.get(site, 0.0) for site in sites)])
 
 
-def _steps(case: Case, sites: list[str], t: float) -> list[tuple[float, Floats | None, Floats | None]]:
-    """In time order, up to `t`: when, the likelihood of that time's searches, and its companions' factors."""
+def _steps(case: Case, sites: list[str], times: Floats) -> list[tuple[float, Floats | None, Floats | None]]:
+    """In time order, up to the last time: when, the likelihood of that time's searches, and its companions' factors."""
     searched: dict[float, Floats] = {}
     hinted: dict[float, Floats] = {}
     for state, site in enumerate(sites, 1):
         searches = case.vain.get(site, [])
-        times = [when for when, _ in searches[-_SEARCHES_PER_SITE:]]
+        apart = searches if len(times) > 1 else searches[-_SEARCHES_PER_SITE:]
         for when, recall in searches:
-            row = searched.setdefault(max(when, times[0]), np.ones(1 + len(sites)))
+            row = searched.setdefault(max(when, apart[0][0]), np.ones(1 + len(sites)))
             row[state] = max(row[state] * (1 - recall), _LEAST_LIKELIHOOD)
     for when, companion, site in case.hints:
         factors = case.routine.hints[companion][site] if case.routine else [1.0]
         row = hinted.setdefault(when, np.ones(1 + len(sites)))
         row *= factors + factors[:1] * (len(row) - len(factors))
-    return [(when, searched.get(when), hinted.get(when)) for when in sorted({*searched, *hinted, t})]
+    return [(when, searched.get(when), hinted.get(when)) for when in sorted({*searched, *hinted, float(times[-1])})]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from emem_ros.common.durations import MONTH
+from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics import explanation
 from emem_ros.memory.dynamics.clock import HomeClock
@@ -16,16 +17,19 @@ from emem_ros.memory.dynamics.destinations import DestinationPrior
 from emem_ros.memory.dynamics.expert_weights import ExpertWeights, sharpened
 from emem_ros.memory.dynamics.filtering import Case, drifted, predict, sites_of
 from emem_ros.memory.dynamics.last_seen import LastSeen
-from emem_ros.memory.dynamics.look import Forecast
+from emem_ros.memory.dynamics.look import Forecast, Recalled, Seen
+from emem_ros.memory.dynamics.past import VISIT_S, PastForecasts
 from emem_ros.memory.dynamics.periods import fixed_survival, snapped
 from emem_ros.memory.dynamics.records import RecordCache
 from emem_ros.memory.dynamics.routine import Routine
 from emem_ros.memory.dynamics.searches import Searches
 from emem_ros.memory.dynamics.survival import SurvivalModel
-from emem_ros.model.records import GRIPPER
+from emem_ros.model.records import is_gripper
 from emem_ros.model.validity import Validity
 
-_SUSPICION = 0.25
+_SUSPICION, _LEAST_SUSPICION = 0.25, 0.002
+_KNOTS = 2.0 ** np.arange(-3, 24, 0.5)  # of a past forecast, in validity periods; and, with a routine, also:
+_ROUTINE_KNOTS_S = np.arange(0, 4 * DAY, 15 * MINUTE)
 _NEVER_ZERO = 1e-4
 
 
@@ -51,24 +55,39 @@ class Forecaster:
         self._home = cache.records("home", _Home, 1)
         self._last_seen = cache.records("track", LastSeen, 16384)
         self._routines = cache.records("routine", Routine, 256)
+        self._past = PastForecasts(cache)
         self._searches, self._destinations = Searches(cache), DestinationPrior(cache)
         self._survival, self._experts = SurvivalModel(cache, validity), ExpertWeights(cache)
 
     def forecast(self, object: str, t: float) -> Forecast:
+        return self._forecast(object, self._last(object), t)
+
+    def forecast_then(self, object: str, t: float, recalled: Recalled | None = None) -> Forecast | None:
+        """What `forecast` said at a past time, or None if that is not kept.
+
+        With `recalled` there is always an answer. Where nothing is kept, or the history knows more than was known then,
+        it is today's model that goes on from that sighting.
+        """
         last = self._last(object)
-        if last.site == GRIPPER:
-            return Forecast({GRIPPER: 1.0}, 0.0, self._validity.period_s(last.label))
-        t = max(t, last.t)
-        case = self._case(object, last, t)
-        sites = self._chances(object, case, t) if case.routine or any(case.vain.values()) else drifted(case, t)
-        sites = {site: (1 - _NEVER_ZERO) * chance for site, chance in sites.items()}
-        sites[last.site] += _NEVER_ZERO
-        return Forecast(sites, max(1 - sum(sites.values()), 0.0), case.survival.period_s)
+        if t >= (last.t if last.visit_t is None else last.visit_t):
+            kept: tuple[str, float, Forecast] | None = last.site, last.t, self.forecast(object, t)
+        else:
+            kept = self._past.at(object, t)
+        if recalled is None:
+            return kept[2] if kept else None
+        if kept and kept[0] == recalled.site and recalled.t < kept[1] + VISIT_S:
+            missed_late = recalled.missed and t < last.t and kept[2].sites[recalled.site] >= 0.5
+            if not missed_late:
+                return kept[2]
+        then = replace(last, missed={}, if_false={}, stays=dict(last.stays))
+        then.sight(Seen(object, last.label, recalled.site, recalled.how), recalled.t, sys.maxsize, 1.0)
+        then.missed, then.missed_until = {then.site: [list(m) for m in recalled.missed]}, {then.site: sys.maxsize}
+        return self._forecast(object, then, t)
 
     def explain(self, object: str, t: float, spell: Callable[[str], str] = str) -> list[str]:
         """Why the forecast is what it is, in sentences. `spell` gives a site's name."""
         last = self._last(object)
-        if last.site == GRIPPER:
+        if is_gripper(last.site):
             return ["The robot holds it, so it stays there until the next news."]
         t = max(t, last.t)
         case, period = self._case(object, last, t), self._validity.period(last.label, last.site)
@@ -97,9 +116,8 @@ class Forecaster:
 
     def _case(self, name: str, last: LastSeen, t: float) -> Case:
         period = self._validity.period(last.label, last.site)
-        survival = (
-            self._survival.of(name, last) if self._learning and not period.pinned else fixed_survival(period.seconds)
-        )
+        learned = self._learning and not period.pinned and not is_gripper(last.site)
+        survival = self._survival.of(name, last) if learned else fixed_survival(period.seconds)
         routine, destinations = self._routine(name, last), self._destinations.destinations(last, self._clock.local_s(t))
         vain = {site: self._searches.in_vain(last, site, t) for site in sites_of(last, destinations, routine)}
         hints = [
@@ -115,19 +133,48 @@ class Forecaster:
         usable = routine and last.site in routine.sites and not self._validity.period(last.label, last.site).pinned
         return routine if usable else None
 
-    def _chances(self, name: str, case: Case, t: float) -> dict[str, float]:
-        prediction = predict(case, t, self._clock, self._suspicion(case.survival.period_s))
-        at_sites = prediction.mixed(self._weights(name, case, t))[1:]
+    def _forecast(self, name: str, last: LastSeen, t: float) -> Forecast:
+        t = max(t, last.t)
+        case = self._case(name, last, t)
+        sites, chances = self._chances(name, case, np.array([t]))
+        at_sites = dict(zip(sites, chances[0].tolist(), strict=True))
+        return Forecast(at_sites, max(1 - sum(at_sites.values()), 0.0), case.survival.period_s)
+
+    def _keep_past(self, name: str, last: LastSeen, t: float) -> None:
+        """Keeps the forecast from the last sighting until `t`, with a knot on each side of every piece of evidence."""
+        case = self._case(name, last, t)
+        ages_s = [case.survival.period_s * _KNOTS, *([_ROUTINE_KNOTS_S] if case.routine else [])]
+        jumps = np.array([when for own in case.vain.values() for when, _ in own] + [hint[0] for hint in case.hints])
+        inner = np.concatenate([last.t + np.concatenate(ages_s), jumps, np.nextafter(jumps, -np.inf)])
+        times = np.concatenate([[last.t], np.unique(inner[(last.t < inner) & (inner < t)]), [t]])
+        self._past.add(name, last, case.survival.period_s, times, *self._chances(name, case, times))
+
+    def _chances(self, name: str, case: Case, times: Floats) -> tuple[list[str], Floats]:
+        """The sites, and (time, site)."""
+        if is_gripper(case.last.site):
+            return [case.last.site], np.ones((len(times), 1))
+        if case.routine or any(case.vain.values()):
+            prediction = predict(case, times, self._clock, self._suspicion())
+            sites, chances = prediction.sites, prediction.mixed(self._weights(name, case, times[-1]))[:, 1:]
+        else:
+            sites, chances = drifted(case, times)
         if case.routine:
-            at_sites = at_sites.sum() * sharpened(at_sites, self._experts.sharpness(name, case.routine.rows))
-        return dict(zip(prediction.sites, at_sites.tolist(), strict=True))
+            power = self._experts.sharpness(name, case.routine.rows)
+            chances = chances.sum(axis=1, keepdims=True) * sharpened(chances, power)
+        chances *= 1 - _NEVER_ZERO
+        chances[:, sites.index(case.last.site)] += _NEVER_ZERO
+        return sites, chances
 
     def _weights(self, name: str, case: Case, t: float) -> Floats:
         if case.routine is None:
             return np.ones(1)
         return self._experts.weights(name, case.routine.rows, case.survival.period_s, self._experts.inactive(name, t))
 
-    def _suspicion(self, validity_s: float) -> float:
-        """Until the sources have been caught overlooking things, a vain search outweighs even a fresh sighting."""
+    def _suspicion(self) -> float:
+        """The chance that a sighting was wrong or was followed by an early move, whatever the object's period.
+
+        Until the sources have been caught overlooking things, it lets an inspection outweigh even a fresh sighting.
+        What is always left of it lets proof by depth do so.
+        """
         overlooked = (self._home.get("") or _Home()).overlooked
-        return _SUSPICION * min(1.0, MONTH / validity_s) / (1 + overlooked**2)
+        return max(_SUSPICION / (1 + overlooked**2), _LEAST_SUSPICION)

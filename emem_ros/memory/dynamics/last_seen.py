@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from emem_ros.memory.dynamics.look import Seen
 from emem_ros.model.records import is_gripper
@@ -18,8 +19,9 @@ class LastSeen:
     label: str = ""
     site: str = ""
     t: float = 0.0
+    visit_t: float | None = None  # since when it has been confirmed with no gap; the curves of `past` end there
     serial: int = 0  # of the look that saw it, which orders looks with equal stamps
-    how: str = "seen"
+    how: Literal["seen", "told", "handled"] = "seen"
     doubt: float = 0.0  # the chance that it was not at `site` even then
     if_false: dict[str, float] = field(default_factory=dict)  # the belief before the doubtful news that moved it here
     learned_until: float = 0.0  # confirmations since then have not been learned from yet
@@ -38,7 +40,7 @@ class LastSeen:
         self.doubt = max((1 - trust) * min(chance_absent, 1.0), _LEAST_DOUBT[seen.how])
         if seen.site != self.site:
             if seen.how != "handled" and not is_gripper(seen.site):
-                self._count_stay(seen.site)
+                self.count_stay(seen.site)
         elif seen.shifted and seen.how == "seen":
             self.shifts = self.shifts * _KEPT_PER_MOVE + 1
         self.label, self.site, self.t, self.serial, self.how = seen.label, seen.site, t, serial, seen.how
@@ -47,7 +49,7 @@ class LastSeen:
             self.missed = {site: entries for site, entries in later.items() if entries}
             self.missed_until = {site: self.missed_until[site] for site in self.missed}
 
-    def _count_stay(self, site: str) -> None:
+    def count_stay(self, site: str) -> None:
         self.shifts *= _KEPT_PER_MOVE
         self.stays = {name: count * _KEPT_PER_MOVE for name, count in self.stays.items()}
         if site not in self.stays and len(self.stays) >= MOST_SITES:

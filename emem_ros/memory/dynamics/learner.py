@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import math
+from itertools import pairwise
+
+import numpy as np
 
 from emem_ros.memory.dynamics import periods
 from emem_ros.memory.dynamics.companions import Companions
@@ -11,9 +15,10 @@ from emem_ros.memory.dynamics.forecaster import Forecaster
 from emem_ros.memory.dynamics.last_seen import MOST_SITES, LastSeen
 from emem_ros.memory.dynamics.look import Look, Missed, Seen
 from emem_ros.memory.dynamics.observation_log import SPACING_S, ObservationLog
-from emem_ros.memory.dynamics.records import DictStore, KeyValueStore, RecordCache
+from emem_ros.memory.dynamics.past import VISIT_S
+from emem_ros.memory.dynamics.records import DictStore, KeyValueStore, RecordCache, rename_key
 from emem_ros.memory.dynamics.routine import fit_routine, is_due
-from emem_ros.model.records import GRIPPER
+from emem_ros.model.records import is_gripper
 from emem_ros.model.validity import Validity
 
 _FITS_PER_LOOK = 6  # bounds the time that one look takes; the other routines wait for their next sighting
@@ -35,10 +40,7 @@ class Learner(Forecaster):
     def observe(self, look: Look) -> None:
         home = self._home.edit("")
         home.looks += 1
-        news = [seen for seen in {seen.object: seen for seen in look.seen}.values() if self._is_news(seen, look.t)]
-        taught = [seen.object for seen in news if self._learn_from(seen, look.t)]
-        for seen in news:
-            self._sight(seen, look.t, home.looks)
+        taught = self._take_in(list({seen.object: seen for seen in look.seen}.values()), look.t, home.looks)
         for missed in look.missed:
             self._miss(missed, look.t, home.looks)
         self._searches.add(look, home.looks)
@@ -49,11 +51,38 @@ class Learner(Forecaster):
     def forget(self, object: str) -> None:
         """Drops all that is about one object. What it taught of its class stays."""
         if last := self._last_seen.get(object):
-            self._survival.forget(object, last.label)
-        for records in (self._last_seen, self._logs, self._routines):
-            records.delete(object)
-        for part in (self._companions, self._experts):
-            part.forget(object)
+            self._survival.count(last.label, -1)
+        self._hand_over(object, None)
+
+    def rename(self, old: str, new: str) -> None:
+        """Hands all that is known of an object to another name. What was known under that name goes."""
+        if old != new and self._last_seen.get(old):
+            self.forget(new)
+            self._hand_over(old, new)
+
+    def merge(self, kept: str, dropped: str) -> None:
+        """Two entries are one object. `kept` learns from the other's sightings as if they had been its own."""
+        own, other = self._last_seen.get(kept), self._last_seen.get(dropped)
+        if own is None or other is None or kept == dropped:
+            return self.rename(dropped, kept)
+        earlier = self._sightings(dropped, other)[:-1]
+        newer = other.t > own.t
+        self._survival.relabel(dropped, other.label, None)
+        self._hand_over(dropped, None)
+        for then, site in earlier:
+            self._take_in([Seen(kept, own.label, site)], then, other.serial)
+        if other.t != own.t:
+            self._take_in([Seen(kept, own.label, other.site, other.how)], other.t, other.serial)
+        if newer:
+            own = self._last_seen.edit(kept)
+            own.doubt = other.doubt
+            own.missed |= other.missed
+            own.missed_until |= other.missed_until
+        self._fit_routines([kept] if self._logs.get(kept) else [])
+
+    def prune(self, before: float) -> None:
+        """Drops what was forecast for the days before a time."""
+        self._past.prune(before)
 
     def relabel(self, object: str, label: str) -> None:
         last = self._last_seen.get(object)
@@ -65,9 +94,63 @@ class Learner(Forecaster):
         """Puts in the store what has changed since the last call."""
         self._cache.save()
 
-    def _is_news(self, seen: Seen, t: float) -> bool:
-        last = self._last_seen.get(seen.object)
-        return last is None or t >= last.t
+    def _hand_over(self, old: str, new: str | None) -> None:
+        for partner in self._companions.rename(old, new):
+            if (routine := self._routines.get(partner)) and old in routine.hints:
+                rename_key(self._routines.edit(partner).hints, old, new)
+        for part in (self._last_seen, self._logs, self._routines, self._survival, self._experts, self._past):
+            part.rename(old, new)
+
+    def _take_in(self, sightings: list[Seen], t: float, serial: int) -> list[str]:
+        """Returns the objects of which something was learned."""
+        news, taught = [], []
+        for seen in sightings:
+            last = self._last_seen.get(seen.object)
+            if last and t < last.t:
+                taught += [seen.object] if self._learn_from_late(seen, last, t) else []
+                continue
+            news.append(seen)
+            if last and last.visit_t is None:
+                last.visit_t = last.t
+            if last and (t - last.t >= VISIT_S or seen.site != last.site or last.missed or last.how != seen.how):
+                self._keep_past(seen.object, last, t)
+                last.visit_t = t
+        taught += [seen.object for seen in news if self._learn_from(seen, t)]
+        for seen in news:
+            self._sight(seen, t, serial)
+        return taught
+
+    def _sightings(self, name: str, last: LastSeen) -> list[tuple[float, str]]:
+        """When and where, oldest first, up to the last one."""
+        logged = (self._logs.get(name) or ObservationLog()).sighted_at(self._clock.local_s(last.t) - last.t)
+        return [*(row for row in logged if row[0] < last.t - 1), (last.t, last.site)]
+
+    def _learn_from_late(self, seen: Seen, last: LastSeen, t: float) -> bool:
+        """A late sighting splits the interval between the two around it, which had been learned from as one."""
+        name, same_visit = seen.object, seen.site == last.site and last.t - t < SPACING_S
+        if not self._learning or seen.how != "seen" or seen.trust < 0.5 or is_gripper(seen.site) or same_visit:
+            return False
+        sightings = self._sightings(name, last)
+        split = bisect.bisect(sightings, (t, seen.site))
+        around = sightings[max(split - 1, 0) : split + 1]
+        if any(abs(when - t) < SPACING_S for when, _ in around) or any(is_gripper(site) for _, site in around):
+            return False
+        last, log, local_s = self._last_seen.edit(name), self._logs.edit(name), self._clock.local_s(t)
+        if not log.sites and last.how == "seen":
+            log.add_sighting(self._clock.local_s(last.t), last.site, last.doubt)
+        chain = sorted([*around, (t, seen.site)])
+        for times, intervals in ((-1, pairwise(around)), (1, pairwise(chain))):
+            for (start, site), (end, next_site) in intervals:
+                vain = [(when + t - local_s, recall) for when, recall in log.vain_looks(site)]
+                vain = [search for search in vain if start < search[0] <= end + 1]
+                then = LastSeen(last.label, site, start, learned_until=start, teaches=last.teaches)
+                self._survival.learn(name, then, vain, end, site == next_site, times)
+        log.add_sighting(local_s, seen.site, 0.1 * (1 - seen.trust))
+        arrival = all(site != seen.site for _, site in around)
+        self._destinations.add(last.label, seen.site, local_s, 1.0 if arrival else _CONFIRMATION)
+        if arrival:
+            last.count_stay(seen.site)
+        return True
 
     def _sight(self, seen: Seen, t: float, serial: int) -> None:
         self.relabel(seen.object, seen.label)
@@ -78,8 +161,8 @@ class Learner(Forecaster):
         if seen.site != last.site or seen.shifted or seen.how != "seen":
             last.learned_until, last.put_off = t, []
         if not last.site:
-            last.disturbed_t, last.teaches = t, self._survival.meet(seen.label)
-        if seen.site != last.site and seen.how != "handled" and seen.site != GRIPPER:
+            last.visit_t, last.disturbed_t, last.teaches = t, t, self._survival.count(seen.label, 1)
+        if seen.site != last.site and seen.how != "handled" and not is_gripper(seen.site):
             self._destinations.add(seen.label, seen.site, self._clock.local_s(t), 1.0)
         if seen.site == last.site and not last.missed and (seen.trust < 1 or seen.how == "told"):
             chance_absent = last.doubt + periods.rate_for(self._validity.period_s(last.label)) * (t - last.t)
@@ -87,14 +170,14 @@ class Learner(Forecaster):
 
     def _belief_before(self, seen: Seen, last: LastSeen, t: float) -> dict[str, float]:
         """What a doubtful move falls back on, with the vain searches before it taken into account."""
-        if last.site in ("", GRIPPER) or (seen.trust >= 1 and seen.how != "told"):
+        if not last.site or is_gripper(last.site) or (seen.trust >= 1 and seen.how != "told"):
             return {}
         sites = self.forecast(seen.object, t).sites
         return {site: sites[site] for site in sorted(sites, key=sites.__getitem__)[-MOST_SITES:]}
 
     def _miss(self, missed: Missed, t: float, serial: int) -> None:
         last = self._last_seen.get(missed.object)
-        if last is None or t < last.t or serial == last.serial or last.site == GRIPPER:
+        if last is None or t < last.t or serial == last.serial or is_gripper(last.site):
             return
         self._searches.add_missed(self._last_seen.edit(missed.object), missed, t, serial)
         if self._learning and missed.site == last.site and missed.recall >= _THOROUGH and _has_rested(last, t):
@@ -105,7 +188,7 @@ class Learner(Forecaster):
     def _learn_from(self, seen: Seen, t: float) -> bool:
         """Learns from the interval that a sighting ends, unless it is no habit or says nothing new."""
         last, name = self._last_seen.get(seen.object), seen.object
-        if last is None or not self._learning or seen.how == "handled" or GRIPPER in (seen.site, last.site):
+        if last is None or not self._learning or seen.how == "handled" or any(map(is_gripper, (seen.site, last.site))):
             return False
         stayed = seen.site == last.site and not seen.shifted
         if not (_is_new_evidence(last, t) if stayed else _has_rested(last, t)):
@@ -145,11 +228,11 @@ class Learner(Forecaster):
             return
         times = _CALM_SAMPLE if log.calm > _CALM else 1
         case = self._case(name, last, t)
-        prediction, weights = predict(case, t, self._clock), self._weights(name, case, t)
+        prediction, weights = predict(case, np.array([t]), self._clock), self._weights(name, case, t)
         chances = prediction.chances_of(seen.site)
-        log.surprise -= math.log(weights @ chances / (weights @ prediction.evidence))
+        log.surprise -= math.log(weights @ chances / (weights @ prediction.evidence[0]))
         if seen.site in prediction.sites:
-            at_sites = prediction.mixed(weights)[1:]  # only a thing that is somewhere can be seen
+            at_sites = prediction.mixed(weights)[0, 1:]  # only a thing that is somewhere can be seen
             self._experts.score_sharpness(name, routine.rows, at_sites, prediction.sites.index(seen.site), times)
         self._experts.score(name, routine.rows, case.survival.period_s, chances, t - last.learned_until, times)
 

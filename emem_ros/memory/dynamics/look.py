@@ -40,6 +40,16 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Recalled:
+    """What an object's history says of a past time."""
+
+    site: str  # of its last sighting by then
+    t: float
+    how: Literal["seen", "told", "handled"] = "seen"
+    missed: Sequence[tuple[float, float]] = ()  # when that site was then found without it, and with what recall
+
+
+@dataclass(frozen=True)
 class Forecast:
     sites: Mapping[str, float]  # sums to 1 with `elsewhere`; always lists the site of the last sighting
     elsewhere: float

@@ -33,6 +33,19 @@ class ObservationLog:
         rows = np.flatnonzero(self.likelihood[:, 0] < 1)
         return rows, self.likelihood[rows].argmax(axis=1)
 
+    def sighted_at(self, offset_s: float) -> list[tuple[float, str]]:
+        """When and where it was seen, given how far the home's clock is ahead."""
+        rows, states = self.sightings()
+        return list(zip((self.local_s[rows] - offset_s).tolist(), (self.sites[k - 1] for k in states), strict=True))
+
+    def vain_looks(self, site: str) -> list[tuple[float, float]]:
+        """The local time and the recall of each."""
+        if site not in self.sites:
+            return []
+        recalls = 1 - self.likelihood[:, 1 + self.sites.index(site)]
+        rows = (self.likelihood[:, 0] == 1) & (recalls > 0)
+        return list(zip(self.local_s[rows].tolist(), recalls[rows].tolist(), strict=True))
+
     def novelty(self) -> float:
         """The chance that a move is to a new site: by Good and Turing, the share of moves to a site seen only once."""
         _, states = self.sightings()
@@ -81,11 +94,11 @@ class ObservationLog:
         self.sites.append(site)
 
     def _append(self, local_s: float, row: Floats) -> None:
-        local_s = max(local_s, self.local_s[-1]) if len(self.local_s) else local_s  # clocks go back in autumn
-        self.local_s = np.concatenate([self.local_s, [local_s]])
-        self.likelihood = np.concatenate([self.likelihood, row[None]])
+        at = int(self.local_s.searchsorted(local_s, "right"))
+        self.local_s = np.concatenate([self.local_s[:at], [local_s], self.local_s[at:]])
+        self.likelihood = np.concatenate([self.likelihood[:at], row[None], self.likelihood[at:]])
         self.unfitted += 1
-        if len(self.local_s) > _LIMIT or local_s - self.local_s[0] > _SPAN_S:
+        if len(self.local_s) > _LIMIT or self.local_s[-1] - self.local_s[0] > _SPAN_S:
             self._thin()
 
     def _thin(self) -> None:

@@ -18,7 +18,7 @@ from emem_ros.common.errors import StoreError
 
 FORMAT = 1
 _HEADER = struct.Struct("<HI")  # the format, and the length of the JSON that follows; raw arrays come after that
-_DTYPES = ("<f8", "<f4")
+_DTYPES = ("<f8", "<f4", "<f2")
 _STORED_AS = {"inactive": "lull"}  # fields whose stored key is another word
 _FIELD_OF = {key: name for name, key in _STORED_AS.items()}
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
@@ -76,6 +76,12 @@ def unpack(blob: bytes) -> dict[str, Any]:
     return {_FIELD_OF.get(key, key): value for key, value in fields.items()}
 
 
+def rename_key(values: dict[str, Any], old: str, new: str | None) -> None:
+    """With no new key, the value goes."""
+    if (value := values.pop(old, None)) is not None and new is not None:
+        values[new] = value
+
+
 Record = TypeVar("Record")
 
 
@@ -110,8 +116,15 @@ class Records(Generic[Record]):
         self._cache.pop(name, None)
         self._store.delete(self._prefix + name)
 
-    def names(self) -> list[str]:
-        return sorted({key[len(self._prefix) :] for key in self._store.keys(self._prefix)} | set(self._changed))
+    def rename(self, old: str, new: str | None) -> None:
+        """With no new name, the record goes."""
+        if new is not None and (record := self.get(old)) is not None:
+            self.set(new, record)
+        self.delete(old)
+
+    def names(self, start: str = "") -> list[str]:
+        stored = {key[len(self._prefix) :] for key in self._store.keys(self._prefix + start)}
+        return sorted(stored.union(name for name in self._changed if name.startswith(start)))
 
     def save(self) -> None:
         for name, record in self._changed.items():

@@ -5,7 +5,6 @@ An expert is either a table with a half-life, at which a belief fades into that 
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -46,29 +45,29 @@ class Routine:
     novelty: float = 0.0
     changed_at: float | None = None  # local time
 
-    def tables_at(self, local_s: float) -> Floats:
-        """(table, state)"""
-        later, slot = math.modf(local_s / SLOT_S % (7 * SLOTS))
-        before, after = (
-            np.concatenate([self.daily[:, at % SLOTS], self.weekly[:, at % (7 * SLOTS)]]).astype(float)
-            for at in (int(slot), int(slot) + 1)
-        )
-        return before + later * (after - before)
+    def tables_at(self, local_s: Floats) -> Floats:
+        """(time, table, state)"""
+        later, slots = np.modf(local_s / SLOT_S % (7 * SLOTS))
+        at = slots.astype(int) + np.array([[0], [1]])
+        tables = np.concatenate([self.daily[:, at % SLOTS], self.weekly[:, at % (7 * SLOTS)]], dtype=float)
+        before, after = tables.transpose(1, 2, 0, 3)
+        return before + later[:, None, None] * (after - before)
 
-    def advance(self, beliefs: Floats, from_local_s: float, to_local_s: float, elapsed_s: float) -> Floats:
-        """Each expert's belief (expert, state) some time later."""
-        then, now = self.tables_at(from_local_s)[:, None], self.tables_at(to_local_s)[:, None]
+    def advance(self, beliefs: Floats, from_local_s: float, to_local_s: Floats, elapsed_s: Floats) -> Floats:
+        """Each expert's belief (time, expert, state) at later times."""
+        tables = self.tables_at(np.append(from_local_s, to_local_s))[:, :, None]
+        then, now = tables[0], tables[1:]
         fading = beliefs[:FADING].reshape(len(TABLES), len(HALF_LIVES_S), -1)
         # As a table changes through the day it takes the belief along, by the fewest moves that do so.
         kept, rise = fading * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
-        carried = kept + (fading - kept).sum(axis=2, keepdims=True) * (rise / rise.sum(axis=2, keepdims=True))
-        faded = now + (carried - now) * (0.5 ** (elapsed_s / HALF_LIVES_S))[:, None]
+        carried = kept + (fading - kept).sum(axis=3, keepdims=True) * (rise / rise.sum(axis=3, keepdims=True))
+        faded = now + (carried - now) * (0.5 ** (elapsed_s[:, None] / HALF_LIVES_S))[:, None, :, None]
         chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
-        later = np.concatenate([faded.reshape(FADING, -1), chained])
+        later = np.concatenate([faded.reshape(len(now), FADING, -1), chained], axis=1)
         if self.novelty:
             strays = self.novelty * np.maximum(later - beliefs, 0)
             later -= strays
-            later[:, 0] += strays.sum(axis=1)
+            later[..., 0] += strays.sum(axis=2)
         return later
 
 

@@ -131,8 +131,13 @@ class SurvivalModel:
             self._cached[key] = Survival(RATES, weights, period_s)
         return self._cached[key]
 
-    def learn(self, name: str, last: LastSeen, vain: list[Search], t: float, stayed: bool | None) -> None:
-        """Takes in the interval up to `t`. One that no sighting has settled informs the class until it is replaced."""
+    def learn(
+        self, name: str, last: LastSeen, vain: list[Search], t: float, stayed: bool | None, times: int = 1
+    ) -> None:
+        """Takes in the interval up to `t` or, with `times` -1, takes it back.
+
+        One that no sighting has settled informs the class until it is replaced.
+        """
         place, leaves = _place_of(last.site), self._objects.edit(name)
         row = leaves.row(place)
         self._cached.clear()
@@ -141,13 +146,13 @@ class SurvivalModel:
             expected = self._posterior(last.label, place, leaves).dot(likelihood)
             likelihood = np.minimum(likelihood, _MOST_SURPRISE * expected)
         prior = class_prior(self._validity.period_s(last.label, place)).dot(BLUR)
-        renewed = min(span_s / _HABIT_LIFE_S, 0.02)
-        own = ((1 - renewed) * leaves.likelihood[row] + renewed * (prior @ leaves.likelihood[row])) * likelihood
+        renewed = min(span_s / _HABIT_LIFE_S, 0.02) if times > 0 else 0.0
+        own = ((1 - renewed) * leaves.likelihood[row] + renewed * (prior @ leaves.likelihood[row])) * likelihood**times
         own = np.maximum(own / own.max(), 1e-12)
         if stayed is not None:
             leaves.likelihood[row] = own
-            leaves.evidence[row] += 1 + len(last.put_off)
-            self._censuses.edit(last.label).count(place, 1 + len(last.put_off))
+            leaves.evidence[row] = max(leaves.evidence[row] + times + len(last.put_off), 0)
+            self._censuses.edit(last.label).count(place, times + len(last.put_off))
         message = _message(own) if last.teaches else _NOTHING.sent
         if np.abs(message - leaves.sent[row]).max() > _WORTH_SENDING:
             self._pass_up(last.label, place, leaves.sent[row], message)
@@ -158,10 +163,10 @@ class SurvivalModel:
         leaves = self._objects.get(name)
         return sum(leaves.evidence) if leaves else 0, (self._censuses.get(label) or _Census()).evidence
 
-    def meet(self, label: str) -> bool:
-        """Counts a new object, and says whether it is to teach its class."""
+    def count(self, label: str, more: int) -> bool:
+        """Counts objects of a class, and says whether a new one is to teach it."""
         census = self._censuses.edit(label)
-        census.objects += 1
+        census.objects += more
         return census.objects <= _CROWD or census.objects % _SAMPLE_OF_A_CROWD == 0
 
     def labels(self) -> list[str]:
@@ -178,21 +183,19 @@ class SurvivalModel:
         mixture = mixture or [self._object_prior(label, "", _NOTHING.sent)]
         return period_of(np.sum(mixture, axis=0) / np.sum(mixture))
 
-    def relabel(self, name: str, old: str, new: str) -> None:
-        """Moves what an object taught from one class to another."""
+    def relabel(self, name: str, old: str, new: str | None) -> None:
+        """Moves what an object taught from one class to another, or only takes it back."""
         leaves = self._objects.get(name) or _Leaves()
-        self._censuses.edit(old).objects -= 1
-        self._censuses.edit(new).objects += 1
         self._cached.clear()
-        for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
-            self._pass_up(old, place, sent, _NOTHING.sent)
-            self._pass_up(new, place, _NOTHING.sent, sent)
-            self._censuses.edit(old).count(place, -evidence)
-            self._censuses.edit(new).count(place, evidence)
+        for label, sign in ((old, -1),) if new is None else ((old, -1), (new, 1)):
+            self.count(label, sign)
+            for place, sent, evidence in zip(leaves.places, leaves.sent, leaves.evidence, strict=True):
+                self._pass_up(label, place, _NOTHING.sent, sign * sent)
+                self._censuses.edit(label).count(place, sign * evidence)
 
-    def forget(self, name: str, label: str) -> None:
-        self._censuses.edit(label).objects -= 1
-        self._objects.delete(name)
+    def rename(self, old: str, new: str | None) -> None:
+        self._cached.clear()
+        self._objects.rename(old, new)
 
     def _posterior(self, label: str, place: str, leaves: _Leaves | None) -> Floats:
         if leaves is None:

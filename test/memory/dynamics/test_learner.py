@@ -234,6 +234,27 @@ def test_a_vain_search_shifts_probability_to_the_other_places(learner, age_s):
     assert any("search of DESK" in sentence for sentence in learner.explain("mug", at(1) + age_s, str.upper))
 
 
+@pytest.mark.parametrize("label", ["phone", "mug", "tv", "sink"])
+def test_a_thing_that_an_inspection_does_not_find_is_unlikely_however_long_its_period(learner, label):
+    see(learner, at(0), **{label: "desk"})
+    learner.observe(Look(at(0) + MINUTE, missed=[Missed(label, "desk", 0.95)]))
+    once = chance(learner, label, at(0) + MINUTE, "desk")
+    learner.observe(Look(at(0) + MINUTE, missed=[Missed(label, "desk", 0.5)]))
+    twice = chance(learner, label, at(0) + MINUTE, "desk")
+    assert once < 0.3
+    assert twice / (1 - twice) == pytest.approx(0.5 * once / (1 - once), rel=0.1)
+
+
+def test_sources_that_overlook_things_are_forgiven_an_inspection_but_proof_by_depth_still_counts(learner):
+    for hour in range(40):
+        overlooked = hour % 10 == 9
+        learner.observe(Look(at(0, hour), [] if overlooked else [Seen("tv", "tv", "desk")], {"desk": 0.95}))
+    assert chance(learner, "tv", at(0, 39), "desk") > 0.6
+    see(learner, at(2), tv="desk")
+    learner.observe(Look(at(2) + 1, missed=[Missed("tv", "desk", 1 - 1e-6)]))
+    assert chance(learner, "tv", at(2) + 1, "desk") < 0.01
+
+
 def test_a_searched_place_regains_its_share_with_time(learner):
     see(learner, at(0), mug="sink")
     see(learner, at(1), mug="desk")
@@ -311,7 +332,7 @@ def test_late_news_never_overrides_newer_news(learner):
     before = chance(learner, "mug", at(1, 1), "desk")
     see(learner, at(0), searched=["desk"], mug="sink")
     learner.observe(Look(at(0, 1), missed=[Missed("mug", "desk", 0.99)]))
-    assert chance(learner, "mug", at(1, 1), "desk") == before
+    assert chance(learner, "mug", at(1, 1), "desk") == pytest.approx(before, abs=0.02)  # it has learned of a move
 
 
 def test_a_late_sighting_meets_the_searches_that_came_after_it(learner):

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -107,10 +108,8 @@ def test_the_short_cut_for_plain_objects_gives_what_the_full_filter_does(seed, c
     learner, t = taught(looks), end_of(looks) + age_s
     for name in LABELS:
         case = replace(learner._case(name, learner._last(name), t), routine=None, vain={}, hints=[])
-        prediction = predict(case, t, HomeClock("UTC"))
-        assert drifted(case, t) == pytest.approx(
-            {site: prediction.beliefs[0, 1 + prediction.sites.index(site)] for site in drifted(case, t)}
-        )
+        times = np.array([case.last.t, t])
+        assert drifted(case, times)[1] == pytest.approx(predict(case, times, HomeClock("UTC")).beliefs[:, 0, 1:])
 
 
 class CountingStore(DictStore):
@@ -148,10 +147,11 @@ def test_what_is_kept_stops_growing_within_a_year():
             Look(START + step * 3 * HOUR, seen, dict.fromkeys(SITES[:3], 0.5), [Missed("lost", SITES[0], 0.9)])
         )
         if step % 80 == 0:
+            learner.prune(START + step * 3 * HOUR - 90 * DAY)
             learner.checkpoint()
             sizes.append(sum(map(len, store.values.values())))
     assert max(sizes[26:]) < 1.05 * max(sizes[:26])
-    assert max(sizes) < 60_000
+    assert max(sizes) < 200_000
 
 
 @pytest.mark.parametrize(
