@@ -12,16 +12,16 @@ from emem_ros.common.names import name_key
 from emem_ros.language import replies
 from emem_ros.model.answers import Belief
 from emem_ros.model.failures import Failure
-from emem_ros.planning.dialogue import Dialogue
-from emem_ros.planning.errand import Result, Stop
+from emem_ros.planning.context import Result, Stop
 from emem_ros.planning.human import Question
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.navigation.roadmap import Point
+from emem_ros.planning.search.dialogue import Dialogue
 from emem_ros.planning.search.request import Request, understand_request
 from emem_ros.planning.settings import NEVER_ASK_S
-from emem_ros.planning.skills import Skills, exactly
+from emem_ros.planning.skills.handling import pick_up, set_down
+from emem_ros.planning.skills.primitives import Skills, exactly
 from emem_ros.planning.spots import Spot, at_place, has_state
-from emem_ros.planning.tasks.handling import pick_up, set_down
 
 _NO_WAY, _KEPT_OUT = "no way there", "I must keep out"
 # A server's other words do not reach the model.
@@ -60,12 +60,12 @@ class Body(Protocol):
 class RobotBody:
     def __init__(self, skills: Skills) -> None:
         self._skills, self._start = skills, skills.pose()
-        self.check, self.report = skills.errand.check, skills.report
+        self.check, self.report = skills.context.check, skills.report
 
     def situation(self) -> Situation:
         skills, held = self._skills, self._skills.held()
         may_ask = skills.settings.interruption_cost_s < NEVER_ASK_S
-        labels, has_arm = skills.eyes.labels(), skills.robot.status().can_manipulate
+        labels, has_arm = skills.gaze.labels(), skills.robot.status().can_manipulate
         return Situation(skills.robot.now(), held.label if held else None, labels, has_arm, may_ask)
 
     def act(self, call: Call) -> Result:
@@ -155,14 +155,14 @@ class RobotBody:
             new = (belief for belief in known if belief.last_seen > since and belief.status != "missing")
             return next((b for b in new if _at(b, spot.place or "") or layout.last_spot(b) == spot), None)
 
-        skills.eyes.look_at(spot.point, lambda: sighted() is not None)
+        skills.gaze.look_at(spot.point, lambda: sighted() is not None)
         return sighted()
 
     def _put(self, held: Belief, place: str) -> Result:
         layout = self._skills.layout()
         if not ((status := layout.status(place)) and (spots := layout.spots(place))):
             return Result(False, _NO_WAY)
-        if not self._skills.floor().stand_off(spots[0], self._skills.pose()):
+        if not self._skills.navigation_map().stand_off(spots[0], self._skills.pose()):
             return Result(False, self._why_no_way(spots[0]))
         # As a delivery, so that the memory does not learn where things belong from a model's guess.
         if not (outcome := set_down(self._skills, held, status, "delivered")).succeeded:
@@ -179,7 +179,7 @@ class RobotBody:
         )
 
     def _why_no_way(self, spot: Spot) -> str:
-        return _KEPT_OUT if self._skills.floor().is_kept_out(spot.point) else _NO_WAY
+        return _KEPT_OUT if self._skills.navigation_map().is_kept_out(spot.point) else _NO_WAY
 
 
 def _at(belief: Belief, place: str) -> bool:

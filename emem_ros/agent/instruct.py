@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from emem_ros.agent.backends import open_model
 from emem_ros.agent.body import RobotBody
 from emem_ros.agent.decider import Decider, Fallback, awaited, in_background
 from emem_ros.agent.loop import LONGEST_INSTRUCTION, Loop
-from emem_ros.agent.model import Model, open_model
-from emem_ros.agent.orders import Order, carry_out, read_order
+from emem_ros.agent.model import Model
+from emem_ros.agent.orders import carry_out
 from emem_ros.agent.prompts import Form
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.planning.errand import Decision, Result
+from emem_ros.language.orders import Order, read_order
+from emem_ros.planning.context import Decision, Result
 from emem_ros.planning.planner import Planner
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.skills.primitives import Skills
 
 _NOT_UNDERSTOOD = (
     "I do not understand that. Give me one task, such as: find the cup; bring me the cup; put the cup on the desk;"
@@ -59,7 +61,7 @@ class Instructor:
     def _by_model(self, text: str, order: Order | None, skills: Skills) -> Result:
         if self._model is None or (self._model.done() and self._model.exception()):
             self._model = in_background(self._open)
-        model = awaited(self._model, "load", self._settings.model_timeout_s, skills.errand.check)
+        model = awaited(self._model, "load", self._settings.model_timeout_s, skills.context.check)
         body = RobotBody(skills)
         try:
             return Loop(text, skills.memory, body, Decider(model, self._settings), self._form).run()

@@ -9,14 +9,14 @@ from emem_ros.agent.calls import Call
 from emem_ros.agent.decider import Decider, Fallback
 from emem_ros.agent.menus import Progress, hearing_menu, menu
 from emem_ros.agent.model import Message, message
-from emem_ros.agent.orders import read_order, things_named
 from emem_ros.agent.prompts import INSTRUCTIONS, Form, heard, plain
 from emem_ros.agent.tools import MEMORY_TOOLS, Answer, use
 from emem_ros.common.errors import InputError
+from emem_ros.language.orders import read_order, things_named
 from emem_ros.language.replies import places_meant
 from emem_ros.model.answers import PlaceStatus
 from emem_ros.model.client import MemoryClient
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 
 LONGEST_INSTRUCTION = 500
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from emem_ros.agent.body import Situation
 from emem_ros.agent.calls import Call, Menu, Tool
-from emem_ros.agent.orders import Order
 from emem_ros.agent.prompts import TOOLS
+from emem_ros.language.orders import Order
 from emem_ros.model.answers import PlaceStatus
 
 

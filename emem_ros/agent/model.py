@@ -8,7 +8,6 @@ from threading import Event
 from typing import Any, Protocol
 
 from emem_ros.agent.calls import Menu
-from emem_ros.agent.settings import AgentSettings
 
 Message = dict[str, Any]  # `role` and `content`, as chat templates and OpenAI's API take them
 
@@ -26,13 +25,3 @@ class Model(Protocol):
 
 def message(role: str, content: str) -> Message:
     return {"role": role, "content": content}
-
-
-def open_model(settings: AgentSettings) -> Model:
-    if settings.endpoint:
-        from emem_ros.agent.endpoint import Endpoint
-
-        return Endpoint(settings.endpoint, settings.model, settings.model_timeout_s)
-    from emem_ros.agent.local_model import LocalModel
-
-    return LocalModel(settings.model, settings.model_device)

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.agent.model import open_model
+    from emem_ros.agent.backends import open_model
     from emem_ros.lab.models import experiments as lab
 
     known = ["decisions", *lab.VARIANTS]

@@ -13,7 +13,7 @@ from emem_ros.lab.snapshot import BenchMemory, Record
 from emem_ros.lab.things import Thing
 from emem_ros.lab.world import World
 from emem_ros.memory.memory import Memory
-from emem_ros.planning.errand import Decision, Result, Supervisor
+from emem_ros.planning.context import Decision, Result, Supervisor
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.search.costs import SearchOrder, cheapest_order

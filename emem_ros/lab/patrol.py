@@ -7,9 +7,9 @@ from collections import deque
 
 from emem_ros.lab.home import Furniture, Home
 from emem_ros.lab.robot import BUILD
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 from emem_ros.planning.search.costs import LOOK_S
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.skills.primitives import Skills
 
 
 class Patrol:
@@ -30,7 +30,7 @@ class Patrol:
         for _ in range(len(self._round)):
             stance = self._round[0].stance
             drive_m = self._roadmap.path_length_m(skills.pose(), stance) + self._roadmap.path_length_m(start, stance)
-            if skills.errand.elapsed_s + drive_m / BUILD.speed_m_s + LOOK_S > budget_s:
+            if skills.context.elapsed_s + drive_m / BUILD.speed_m_s + LOOK_S > budget_s:
                 break
             self._visit_next(skills)
         skills.navigate(start)
@@ -40,7 +40,7 @@ class Patrol:
         piece = self._round[0]
         self._round.rotate(-1)
         skills.navigate(piece.stance, piece.name)
-        skills.eyes.look_at(piece.point(0.0, 0.0, piece.floor_z), lambda: False)
+        skills.gaze.look_at(piece.point(0.0, 0.0, piece.floor_z), lambda: False)
 
     def _short_round(self, pieces: list[Furniture]) -> list[Furniture]:
         """Reverses stretches of the round for as long as that shortens it."""

@@ -12,13 +12,13 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 from emem_ros.action import Ask, Manipulate
+from emem_ros.language import consent
 from emem_ros.language.replies import calls_off
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
 from emem_ros.nodes.planner.goals import Goals, on_executor
 from emem_ros.nodes.planner.ros_robot import Gripper, GripperSettings
 from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
-from emem_ros.planning import consent
 from emem_ros.planning.job import Job, Outcome
 
 REQUESTS = {

@@ -23,17 +23,17 @@ from emem_ros.agent.settings import AgentSettings
 from emem_ros.common.errors import EmemError
 from emem_ros.common.settings import Checked, setting
 from emem_ros.nodes.planner.goals import on_executor
-from emem_ros.nodes.planner.question_desk import QuestionDesk
+from emem_ros.nodes.planner.question_server import QuestionServer
 from emem_ros.nodes.planner.ros_robot import RobotSettings, RosRobot
-from emem_ros.nodes.planner.supervisor import InsistentMemory, NodeSupervisor, Task
+from emem_ros.nodes.planner.supervisor import NodeSupervisor, RetryingMemory, Task
 from emem_ros.nodes.ros.conversions import now_s, to_header, to_point
 from emem_ros.nodes.ros.diagnostics import Diagnostics
 from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
-from emem_ros.planning.errand import Decision, Result
-from emem_ros.planning.eyes import own_sources
+from emem_ros.planning.context import Decision, Result
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import Settings
+from emem_ros.planning.skills.gaze import own_sources
 
 _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives discovery time to find other clients' goals
 
@@ -59,11 +59,11 @@ class PlannerNode(Node):
         )
         self._map_frame, self._no_rescan = robot_settings.map_frame, ""
         self._diagnostics = Diagnostics(self, self._figures)
-        self._memory = InsistentMemory(self, self._settings.memory_timeout_s)
+        self._memory = RetryingMemory(self, self._settings.memory_timeout_s)
         self._robot = RosRobot(self, robot_settings, self._diagnostics)
         self._supervisor = NodeSupervisor(self, self._memory)
-        desk = QuestionDesk(self, settings.answer_timeout_s)
-        self.planner = planner = Planner(self._memory, self._robot, desk, settings, self._supervisor)
+        question_server = QuestionServer(self, settings.answer_timeout_s)
+        self.planner = planner = Planner(self._memory, self._robot, question_server, settings, self._supervisor)
 
         self._lock = threading.Lock()
         self._newest: Task | None = None

@@ -85,11 +85,11 @@ class UplinkNode(Node):
         is_due = not self._requests or self._memory_clock.last_contact > self._sent + SEND_AGAIN_S
         if not (self._outbox and is_due and self._memory_clock.is_known and self._client.service_is_ready()):
             return
-        request, letters = (
+        request, queued_views = (
             Deliver.Request(robot=self._robot, run=self._run),
             self._outbox.oldest(MOST_VIEWS, MOST_BYTES),
         )
-        for number, view, _ in letters:
+        for number, view, _ in queued_views:
             try:
                 dated = replace(view, t=self._memory_clock.to_stamp_s(view.t))
                 request.views.append(view_to_message(dated, self._input_settings.map_frame))
@@ -99,7 +99,7 @@ class UplinkNode(Node):
         self._sent = steady_s()
         self._keep_waiting_for(MOST_REPEATS)
         self._requests.append(self._client.call_async(request))
-        self._requests[-1].add_done_callback(partial(self._hear, letters[-1].number))
+        self._requests[-1].add_done_callback(partial(self._hear, queued_views[-1].number))
 
     def _hear(self, last_number: int, answered: Any) -> None:
         reply = answered.result()

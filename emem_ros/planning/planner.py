@@ -8,18 +8,18 @@ from dataclasses import replace
 
 from emem_ros.common.errors import EmemError, StoreError
 from emem_ros.model.client import MemoryClient
-from emem_ros.planning.dialogue import Asked, Dialogue
-from emem_ros.planning.errand import Blind, Errand, Result, Stop, Supervisor
+from emem_ros.planning.context import Blind, Result, Stop, Supervisor, TaskContext
 from emem_ros.planning.human import Human
 from emem_ros.planning.robot import Robot
 from emem_ros.planning.search.costs import SearchOrder, cheapest_order
+from emem_ros.planning.search.dialogue import Asked, Dialogue
 from emem_ros.planning.search.finding import Search
 from emem_ros.planning.search.request import understand_request
+from emem_ros.planning.search.survey import survey
 from emem_ros.planning.settings import Settings
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.tasks.carrying import Carrying
 from emem_ros.planning.tasks.rescan import Attempts, Rescan, must_stand_still, must_stay_home
-from emem_ros.planning.tasks.survey import survey
 
 
 class Planner:
@@ -61,9 +61,9 @@ class Planner:
         if reason := self.why_no_rescan():
             return Result(False, f"I do not rescan now: {reason}.")
         budget = budget_s or self.settings.rescan_budget_s
-        errand = Errand(self.robot, self.supervisor, budget + self.settings.task_timeout_s)
-        result = self._perform(lambda skills: self._rescan(skills, budget), errand)
-        if result.succeeded or errand.has_driven:
+        context = TaskContext(self.robot, self.supervisor, budget + self.settings.task_timeout_s)
+        result = self._perform(lambda skills: self._rescan(skills, budget), context)
+        if result.succeeded or context.has_driven:
             self._busy_until = self.robot.now()
         return result
 
@@ -85,26 +85,26 @@ class Planner:
     def run(self, task: Callable[[Skills], Result]) -> Result:
         """Runs any task that is made of skills, under the same cancel, pause, time-out and keep-out rooms."""
         try:
-            return self._perform(task, Errand(self.robot, self.supervisor, self.settings.task_timeout_s))
+            return self._perform(task, TaskContext(self.robot, self.supervisor, self.settings.task_timeout_s))
         finally:
             self._busy_until = self.robot.now()
 
-    def _perform(self, task: Callable[[Skills], Result], errand: Errand) -> Result:
+    def _perform(self, task: Callable[[Skills], Result], context: TaskContext) -> Result:
         try:
-            result = task(Skills(self.memory, self.robot, self.human, self.settings, errand))
+            result = task(Skills(self.memory, self.robot, self.human, self.settings, context))
         except (Stop, EmemError) as error:
             return Result(False, str(error))
-        if errand.caveat and result.succeeded:
-            return replace(result, message=f"{result.message} {errand.caveat}")
+        if context.caveat and result.succeeded:
+            return replace(result, message=f"{result.message} {context.caveat}")
         return result
 
     def _rescan(self, skills: Skills, budget_s: float) -> Result:
-        if skills.floor().is_kept_out(start := skills.pose()):
+        if skills.navigation_map().is_kept_out(start := skills.pose()):
             return Result(False, "I do not rescan now: I could not return to this room, which I must keep out of.")
         try:
             return Rescan(skills, self.supervisor, self._attempts, budget_s).run()
         except (Blind, StoreError) as error:
-            if skills.errand.has_driven:
+            if skills.context.has_driven:
                 skills.report("Going back", str(error))
                 skills.navigate(start)
             raise
@@ -121,8 +121,8 @@ class Planner:
         belief = found.belief
         if found.opened:
             skills.close(found.spot)
-        skills.eyes.glance()
-        skills.eyes.aim(belief.position or found.spot.point)
+        skills.gaze.glance()
+        skills.gaze.aim(belief.position or found.spot.point)
         message = f"The {request.spoken if request.others else belief.label} is {skills.layout().whereabouts(belief)}."
         return Result(True, message, belief.object, belief.place, belief.position)
 
@@ -130,14 +130,14 @@ class Planner:
 def _look_around(skills: Skills) -> Result:
     since = skills.robot.now()
     skills.report("Looking all round", "I was asked to")
-    skills.eyes.sweep(all_round=True)
+    skills.gaze.sweep(all_round=True)
     seen = skills.seen_since(since)
     return Result(True, f"I looked all round and saw {_objects(seen)}.", objects=seen)
 
 
 def _survey(skills: Skills) -> Result:
     since = skills.robot.now()
-    skills.eyes.labels()  # with no camera, fail before driving
+    skills.gaze.labels()  # with no camera, fail before driving
     reached, planned = survey(skills)
     if not planned:
         return Result(False, "The map shows no furniture or walls that I can get to.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.sim.mesh import Material, Mesh, Model, blob, block, lathe, tube
-from emem_ros.sim.wares import BLACK, SILVER
+from emem_ros.sim.object_models import BLACK, SILVER
 
 OAK = Material((0.66, 0.47, 0.28), shine=0.1, grain=0.16)
 WALNUT = Material((0.4, 0.26, 0.16), shine=0.1, grain=0.2)

@@ -10,7 +10,7 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.model.records import Place, PlaceKind
 from emem_ros.planning.navigation.grid import Grid
-from emem_ros.sim import furniture, wares
+from emem_ros.sim import furniture, object_models
 from emem_ros.sim.furniture import DRAWER_SIZE, OAK, PAINT, WALNUT
 from emem_ros.sim.mesh import Material, Model, block, bounds
 
@@ -116,16 +116,16 @@ def built_in_home() -> Home:
         Body("television", "tv", furniture.television(), Pose.planar(5.78, 0.95, WEST, 0.7)),
     ]
     items = (
-        Item("red cup", "cup", wares.cup((0.8, 0.1, 0.1)), "kitchen table", -0.25),
-        Item("bowl", "bowl", wares.bowl(), "kitchen table", 0.2),
-        Item("orange", "orange", wares.orange(), "counter", -0.4),
-        Item("banana", "banana", wares.banana(), "counter", 0.35),
-        Item("laptop", "laptop", wares.laptop(), "desk", -0.3),
-        Item("bottle", "bottle", wares.bottle(), "desk", 0.35),
-        Item("blue cup", "cup", wares.cup((0.12, 0.28, 0.75)), "sideboard", -0.45),
-        Item("apple", "apple", wares.apple(), None),
-        Item("vase", "vase", wares.vase(), None),
-        Item("box", None, wares.carton(), None),
+        Item("red cup", "cup", object_models.cup((0.8, 0.1, 0.1)), "kitchen table", -0.25),
+        Item("bowl", "bowl", object_models.bowl(), "kitchen table", 0.2),
+        Item("orange", "orange", object_models.orange(), "counter", -0.4),
+        Item("banana", "banana", object_models.banana(), "counter", 0.35),
+        Item("laptop", "laptop", object_models.laptop(), "desk", -0.3),
+        Item("bottle", "bottle", object_models.bottle(), "desk", 0.35),
+        Item("blue cup", "cup", object_models.cup((0.12, 0.28, 0.75)), "sideboard", -0.45),
+        Item("apple", "apple", object_models.apple(), None),
+        Item("vase", "vase", object_models.vase(), None),
+        Item("box", None, object_models.carton(), None),
     )
     rooms = (_room("kitchen", 0, 2.7, 3, 5.6), _room("study", 3, 2.7, 6, 5.6), _room("living room", 0, 0, 6, 2.7))
     shell = (

@@ -10,8 +10,8 @@ from emem_ros.geometry.pose import Vec3
 from emem_ros.model.answers import Change
 from emem_ros.model.client import MemoryClient
 from emem_ros.model.view import View
-from emem_ros.planning.errand import Result
-from emem_ros.sim.telling import Telling
+from emem_ros.planning.context import Result
+from emem_ros.sim.narration import Narration
 
 Task = Literal["survey", "find_object", "put_away"]
 NO_IDEA = "I don't know."
@@ -31,7 +31,7 @@ class Stage(Protocol):
     """The lists grow as things happen."""
 
     memory: MemoryClient
-    telling: Telling
+    telling: Narration
     views: list[View]
     changes: list[Change]
     decisions: list[str]

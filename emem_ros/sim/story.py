@@ -10,10 +10,10 @@ from emem_ros.geometry.pose import Vec3
 from emem_ros.model.answers import Belief, Change
 from emem_ros.model.records import Correction
 from emem_ros.model.view import View
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 from emem_ros.sim.evidence import best_view_of, is_blocked
+from emem_ros.sim.narration import Chapter
 from emem_ros.sim.stage import NO_IDEA, Stage, StoryError, Task
-from emem_ros.sim.telling import Chapter
 
 TOLERANCE_M = 0.15
 CAST = {"red cup": "cup", "blue cup": "cup", "bottle": "bottle", "bowl": "bowl", "laptop": "laptop"}

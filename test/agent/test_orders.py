@@ -1,6 +1,6 @@
 import pytest
 
-from emem_ros.agent.orders import Order, read_order, things_named
+from emem_ros.language.orders import Order, read_order, things_named
 from emem_ros.model.answers import PlaceStatus
 from emem_ros.model.records import Place
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from emem_ros.language.kinship import listed_as
+from emem_ros.language.similarity import listed_as
 from emem_ros.memory.memory import Memory
 from emem_ros.model.records import Correction
 from emem_ros.model.view import Detection, View

@@ -2,7 +2,7 @@
 
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose
-from emem_ros.planning.skills import KEPT_OUT
+from emem_ros.planning.skills.primitives import KEPT_OUT
 from support.flat import HOUR, Flat
 
 IN_THE_STUDY = BasePose(4.2, 3.8)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from emem_ros.geometry.pose import wrap_angle
 from emem_ros.memory.memory import Memory
 from emem_ros.model.view import Detection, View
-from emem_ros.planning.errand import Supervisor
+from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.robot import RobotStatus

@@ -8,7 +8,7 @@ PYTHONPATH=test python -m support.household_kinds
 import random
 from collections import Counter
 
-from emem_ros.language.kinship import listed_as
+from emem_ros.language.similarity import listed_as
 from emem_ros.memory.episodic.rules import where_to_put
 from emem_ros.model.records import Correction
 

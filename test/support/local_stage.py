@@ -1,13 +1,13 @@
 from emem_ros.memory.memory import Memory
-from emem_ros.planning.errand import Supervisor
+from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import Settings
+from emem_ros.sim.narration import Narration
 from emem_ros.sim.people import ACTIONS, Chore
 from emem_ros.sim.robot import SimulatedRobot
 from emem_ros.sim.stage import NO_IDEA, StoryError, Truth
 from emem_ros.sim.story import INTERRUPTION_COST_S
-from emem_ros.sim.telling import Telling
 from emem_ros.sim.world import World
 
 MONDAY_MORNING = 1_767_603_600.0
@@ -18,7 +18,7 @@ class LocalStage(Supervisor):
 
     def __init__(self, **robot_options):
         self.views, self.changes, self.decisions, self.questions = [], [], [], []
-        self.memory, self.world, self.telling = Memory.open(None), World(), Telling(print)
+        self.memory, self.world, self.telling = Memory.open(None), World(), Narration(print)
         for place in self.world.home.places:
             self.memory.add_place(place)
         self.robot = SimulatedRobot(self.world, self.observe, MONDAY_MORNING, **robot_options)

@@ -23,7 +23,7 @@ from emem_ros.lab.models.teacher import Decision, Teacher, noting
 from emem_ros.lab.snapshot import BenchMemory
 from emem_ros.lab.things import Thing
 from emem_ros.model.client import MemoryClient
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 from emem_ros.planning.human import Human, Question
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.planner import Planner

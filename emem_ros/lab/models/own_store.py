@@ -19,7 +19,7 @@ from emem_ros.memory.memory import Memory
 from emem_ros.model.answers import Belief, Scene
 from emem_ros.model.failures import Failure
 from emem_ros.model.records import is_gripper
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 
 _SAME_VIEW_M, _SAME_VIEW_RAD = 0.5, 0.35
 _LEAST_GAP_S = 10.0

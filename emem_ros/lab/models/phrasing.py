@@ -6,8 +6,8 @@ import random
 from dataclasses import dataclass
 from typing import Literal
 
-from emem_ros.agent.orders import Kind
 from emem_ros.lab.home import Home
+from emem_ros.language.orders import Kind
 
 Wording = Literal["neutral", "stale", "fresh"]
 WORDINGS: dict[Wording, str] = {"neutral": "{}", "stale": "{} that you saw earlier", "fresh": "{} wherever it is now"}

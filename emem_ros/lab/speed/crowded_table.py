@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from emem_ros.geometry.pose import Pose
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.detectors.detector import Box2D
-from emem_ros.sim import furniture, wares
+from emem_ros.sim import furniture, object_models
 from emem_ros.sim.home import Body, Home, built_in_home
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
 from emem_ros.sim.world import World
@@ -56,13 +56,13 @@ def exposures(count: int) -> list[Exposure]:
 def _home() -> Home:
     x, y = TABLE_AT
     kinds = [
-        ("cup", wares.cup((0.8, 0.1, 0.1))),
-        ("orange", wares.orange()),
-        ("bowl", wares.bowl()),
-        ("bottle", wares.bottle()),
-        ("apple", wares.apple()),
-        ("cup", wares.cup((0.12, 0.28, 0.75))),
-        ("banana", wares.banana()),
+        ("cup", object_models.cup((0.8, 0.1, 0.1))),
+        ("orange", object_models.orange()),
+        ("bowl", object_models.bowl()),
+        ("bottle", object_models.bottle()),
+        ("apple", object_models.apple()),
+        ("cup", object_models.cup((0.12, 0.28, 0.75))),
+        ("banana", object_models.banana()),
     ]
     bodies = [Body("table", "dining table", furniture.table(TABLE_SIZE, furniture.OAK), Pose.planar(x, y, 0.0))]
     for number in range(OBJECTS - 1):

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from emem_ros.common.names import name_key
-from emem_ros.language.kinship import ALIKE, SAME_THING, kinship, listed_as, same_label
 from emem_ros.language.lexicon import KIND
 from emem_ros.language.meaning import or_without
+from emem_ros.language.similarity import ALIKE, SAME_THING, listed_as, same_label, semantic_similarity
 from emem_ros.model.answers import PutOption
 from emem_ros.model.records import Correction, Event
 from emem_ros.model.view import Embedder
@@ -56,7 +56,7 @@ def _supports(
 def _from_kin(label: str, others: dict[str, list[Correction]], embedder: Embedder | None) -> Iterator[_Support]:
     wide = _family_rules(label, others)
     for other, told in others.items():
-        if weight := kinship(label, other, embedder) or (ALIKE if other in wide else 0.0):
+        if weight := semantic_similarity(label, other, embedder) or (ALIKE if other in wide else 0.0):
             yield _Support(told[-1].belongs_in, weight, told[-1:])
             for earlier in _latest_per_place(told[:-1]):
                 agrees = earlier.belongs_in == told[-1].belongs_in
@@ -89,7 +89,7 @@ def _from_placements(
         weight, cited = _HABIT * len(standing) / (len(standing) + 1), standing[-_MOST_PLACEMENTS_CITED:]
         if standing and same_label(label, other):
             yield _Support(place, weight, cited)
-        elif standing and (related := kinship(label, other, embedder)) > ALIKE:
+        elif standing and (related := semantic_similarity(label, other, embedder)) > ALIKE:
             kin[place].append(_Support(place, weight * related, cited))
             if related == SAME_THING:
                 yield kin[place].pop()

@@ -13,7 +13,7 @@ from emem_ros.language.meaning import likeness, nearest_listed, similarities
 from emem_ros.language.phrases import is_of_kind, mentions, read, word_fit
 from emem_ros.language.question import Question
 from emem_ros.language.scanner import Word
-from emem_ros.memory.search.portrait import Portrait
+from emem_ros.memory.search.description import ObjectDescription
 from emem_ros.model.view import Embedder
 
 _BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
@@ -31,26 +31,32 @@ class Fit:
     unconfirmed: tuple[str, ...] = ()  # words of the question that the memory can neither confirm nor deny
 
 
-def identity_fit(question: Question, portrait: Portrait) -> float:
+def identity_fit(question: Question, description: ObjectDescription) -> float:
     """Whether it is the sort of thing that is asked for, by the listed words alone."""
-    heads = [name.head for name in portrait.names]
+    heads = [name.head for name in description.names]
     if question.subject is None:
         if question.purpose is None:
             return 1.0
-        own, held = ([sense for word in words if word for sense in word.senses] for words in (heads, portrait.contents))
+        own, held = (
+            [sense for word in words if word for sense in word.senses] for words in (heads, description.contents)
+        )
         return 0.8 * max(concept_fit(question.serves, own), _BY_CAPTION * concept_fit(question.serves, held))
     head = question.subject.head
-    if question.contents and portrait.contents and not any(mentions(portrait.contents, w) for w in question.contents):
+    if (
+        question.contents
+        and description.contents
+        and not any(mentions(description.contents, w) for w in question.contents)
+    ):
         return 0.0
     if any(_rivals(head, word) for word in heads) and not any(word_fit(head, word) > 0.85 for word in heads):
         return 0.0
     fits = [word_fit(head, heads[0])]
-    fits += [_BY_CAPTION * word_fit(head, word) for word in (*heads[1:], *portrait.contents)]
+    fits += [_BY_CAPTION * word_fit(head, word) for word in (*heads[1:], *description.contents)]
     fits += [_BY_CAPTION * word_fit(held, word) for held in question.contents for word in heads]
     if head is None or max(fits):
         return max(fits)
     naming = [word for word in question.subject.words if not word.attribute]
-    if not all(word.concepts for word in naming) and all(mentions(portrait.details, word) for word in naming):
+    if not all(word.concepts for word in naming) and all(mentions(description.details, word) for word in naming):
         return 0.7  # a title, a brand
     if heads[0] and not head.concepts and len(head.text) > 4:  # a slip of the finger
         return 0.6 if difflib.get_close_matches(head.text, [heads[0].text], cutoff=0.85) else 0.0
@@ -75,7 +81,9 @@ def serving(purpose: str, embedder: Embedder) -> tuple[Concept, ...]:
     return tuple(concept for similarity, concept in near if similarity >= near[0][0] - _MARGIN)
 
 
-def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder: Embedder) -> dict[str, float]:
+def meaning_fits(
+    question: Question, descriptions: Mapping[str, ObjectDescription], embedder: Embedder
+) -> dict[str, float]:
     """As `identity_fit`, by the embedding. Two listed things are known to differ, so they are not compared."""
     subject = question.subject
     listed = subject.head.senses if subject and subject.head else ()
@@ -84,8 +92,8 @@ def meaning_fits(question: Question, portraits: Mapping[str, Portrait], embedder
     asked = " ".join(word.text for word in subject.words if not word.attribute or word is subject.head)
     pairs = [
         (key, name)
-        for key, portrait in portraits.items()
-        for name in portrait.names
+        for key, description in descriptions.items()
+        for name in description.names
         if name.head and not (listed and name.head.senses) and not _begins(asked, name.head.text)
     ]
     if not pairs:
@@ -110,21 +118,21 @@ def _begins(one: str, other: str) -> bool:
     return long.startswith(stem(short))
 
 
-def description_fit(question: Question, portrait: Portrait) -> Fit:
+def description_fit(question: Question, description: ObjectDescription) -> Fit:
     """Attributes and details. What contradicts them rules the object out; what is not known only weakens it."""
-    if question.excluded & portrait.attributes:
+    if question.excluded & description.attributes:
         return Fit(0.0)
     score, unconfirmed = 1.0, []
-    for name, value in sorted(question.attributes - portrait.attributes):
+    for name, value in sorted(question.attributes - description.attributes):
         wanted = {asked for asked in question.attributes if asked[0] == name}
-        if any(word.attribute == (name, value) for word in portrait.details):
+        if any(word.attribute == (name, value) for word in description.details):
             score *= 0.9 if name == "pattern" else 0.7  # "a white mug with red dots" is somewhat red
-        elif name != "size" and name in dict(portrait.attributes) and not wanted & portrait.attributes:
+        elif name != "size" and name in dict(description.attributes) and not wanted & description.attributes:
             return Fit(0.0)
         else:
-            score *= _UNCONFIRMED * (0.7 if name in dict(portrait.attributes) else 1.0)
+            score *= _UNCONFIRMED * (0.7 if name in dict(description.attributes) else 1.0)
             unconfirmed.append(value)
-    lacking = [word.text for word in question.details if not mentions(portrait.details, word)]
+    lacking = [word.text for word in question.details if not mentions(description.details, word)]
     if lacking:
         score *= 1 - (1 - _UNCONFIRMED) * len(lacking) / len(question.details)
     return Fit(score, (*unconfirmed, *lacking))

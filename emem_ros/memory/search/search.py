@@ -20,6 +20,7 @@ from emem_ros.language.question import Question, understand
 from emem_ros.language.times import Period, zone
 from emem_ros.memory.beliefs import by_likelihood
 from emem_ros.memory.recall import Recall
+from emem_ros.memory.search.description import portray
 from emem_ros.memory.search.fit import (
     Fit,
     description_fit,
@@ -29,8 +30,7 @@ from emem_ros.memory.search.fit import (
     rerank_by_size,
     serving,
 )
-from emem_ros.memory.search.known import Known
-from emem_ros.memory.search.portrait import portray
+from emem_ros.memory.search.index import SearchIndex
 from emem_ros.memory.search.whereabouts import chance_at, clock_time, nearness, stays, telling_moment
 from emem_ros.model.answers import Belief, Sighting
 from emem_ros.model.view import Embedder
@@ -45,7 +45,7 @@ def search(text: str, t: float, recall: Recall, embedder: Embedder | None, time_
     """The objects that fit the words, the best first, with `match` filled in and any conflict in `note`."""
     if len(text) > LONGEST_TEXT:
         raise InputError(f"a search takes at most {LONGEST_TEXT} characters, not {len(text)}")
-    known, home = Known(recall, t), zone(time_zone)
+    known, home = SearchIndex(recall, t), zone(time_zone)
     named = known.called_in(text)
     answers: dict[str, Belief] = {}
     for question in understand(text, t, known.names, home, named[0].label if named else None):
@@ -73,7 +73,7 @@ def _rank(belief: Belief) -> tuple[float | str, ...]:
 class _Asking:
     """One question put to one memory."""
 
-    def __init__(self, question: Question, known: Known, home: tzinfo) -> None:
+    def __init__(self, question: Question, known: SearchIndex, home: tzinfo) -> None:
         self.question, self.known, self.home = question, known, home
         self.place_fits = {  # of the place that fits best
             said: max((place_fit(said, place, room) for place, room in known.rooms.items()), default=0.0)
@@ -87,16 +87,20 @@ class _Asking:
         if embedder and question.purpose and not question.serves:
             question = replace(question, serves=serving(question.purpose, embedder))
         sorts = {label: portray(label) for label in self.known.labels}
-        identity = {label: identity_fit(question, portrait) for label, portrait in sorts.items()}
+        identity = {label: identity_fit(question, description) for label, description in sorts.items()}
         beliefs = self.known.beliefs([label for label, fit in identity.items() if fit], captioned=True)
-        fits = {name: identity_fit(question, self.known.portrait(belief)) for name, belief in beliefs.items()}
+        fits = {name: identity_fit(question, self.known.description(belief)) for name, belief in beliefs.items()}
         guessed: tuple[str, ...] = ()
         if embedder and question.subject and not any(fits.values()):
             guessed = (question.subject.text,)
             by_label = meaning_fits(question, sorts, embedder)
             beliefs |= self.known.beliefs(list(by_label), captioned=False)
-            fits = meaning_fits(question, {name: self.known.portrait(each) for name, each in beliefs.items()}, embedder)
-        described = {name: description_fit(question, self.known.portrait(beliefs[name])) for name in fits if fits[name]}
+            fits = meaning_fits(
+                question, {name: self.known.description(each) for name, each in beliefs.items()}, embedder
+            )
+        described = {
+            name: description_fit(question, self.known.description(beliefs[name])) for name in fits if fits[name]
+        }
         described = {name: fit for name, fit in described.items() if fit.score}
         measured = {name: beliefs[name].size for name in described if not self.known.recall.is_glimpse(name)}
         described = rerank_by_size(question, described, measured)
@@ -176,8 +180,8 @@ class _Asking:
         labels = [label for label in self.known.labels if word_fit(said.head, read_name(label)[0].head)]
         then = self.question.period.end if self.question.about_then and self.question.period else self.known.t
         neighbours = [other for label in labels for other in self.known.labelled(label, then)]
-        neighbours = [other for other in neighbours if not _contradicts(said, self.known.portrait(other).attributes)]
-        by_caption = any(word_fit(said.head, each.head) for each in self.known.portrait(belief).surroundings)
+        neighbours = [other for other in neighbours if not _contradicts(said, self.known.description(other).attributes)]
+        by_caption = any(word_fit(said.head, each.head) for each in self.known.description(belief).surroundings)
         near = max(nearness(belief, neighbours), 0.6 * by_caption)
         return max(by_place, near * (belief.status != "missing"))
 

@@ -11,14 +11,14 @@ from emem_ros.common.names import name_key
 from emem_ros.language.phrases import Phrase
 from emem_ros.language.places import place_fit
 from emem_ros.language.times import Period
-from emem_ros.memory.search.known import Known
+from emem_ros.memory.search.index import SearchIndex
 from emem_ros.model.answers import Belief, Sighting
 
 _NEAR_M = 1.0
 _PRESENT = ("seen", "told", "handled", "carried", "turned")
 
 
-def chance_at(said: Phrase, belief: Belief, known: Known, least_fit: float) -> float:
+def chance_at(said: Phrase, belief: Belief, known: SearchIndex, least_fit: float) -> float:
     """The belief's own probability that the object is at the place that the words mean."""
     chance, rooms = 0.0, known.rooms
     for candidate in belief.candidates:

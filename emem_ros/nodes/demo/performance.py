@@ -20,9 +20,9 @@ from emem_ros.nodes.ros.background import background_node
 from emem_ros.perception.detectors.detector import FALLBACK_MODEL
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pages import write_film
+from emem_ros.sim.narration import Narration
 from emem_ros.sim.stage import StoryError
 from emem_ros.sim.story import INTERRUPTION_COST_S, Story
-from emem_ros.sim.telling import Telling
 
 GROUND_TRUTH = "ground_truth"
 PLANNER = {  # its time-outs are on the wall's clock, and must not end the story on a slow or busy computer
@@ -44,7 +44,7 @@ class Performance:
 
 def perform(performance: Performance, write: Callable[[str], object]) -> bool:
     """Whether the whole story happened."""
-    telling, folder, logs = Telling(write), performance.folder, performance.folder / "logs"
+    telling, folder, logs = Narration(write), performance.folder, performance.folder / "logs"
     write(f"Starting the nodes, each in a process of its own. Their logs go to {logs}.")
     moments: list[Moment] = []
     detector, failure = performance.detector, None

@@ -26,10 +26,10 @@ from emem_ros.nodes.ros import messages
 from emem_ros.nodes.ros.conversions import from_point, to_duration, to_pose_stamped
 from emem_ros.nodes.ros.tf_listener import TfListener
 from emem_ros.nodes.simulators.robot_servers import HEAD_JOINTS, MAP_FRAME
-from emem_ros.planning.errand import Result
+from emem_ros.planning.context import Result
 from emem_ros.sim.home import built_in_home
+from emem_ros.sim.narration import Narration
 from emem_ros.sim.stage import NO_IDEA, StoryError, Task, Truth
-from emem_ros.sim.telling import Telling
 from emem_ros.srv import Script
 
 _AHEAD_RAD = [0.0, -0.35]
@@ -42,7 +42,7 @@ _PATIENCE_S = 600.0  # with nothing to tell; the first wait may include a model'
 class RosStage:
     """`meanwhile` is called during every wait, and may raise."""
 
-    def __init__(self, node: Node, telling: Telling, meanwhile: list[Callable[[], object]]) -> None:
+    def __init__(self, node: Node, telling: Narration, meanwhile: list[Callable[[], object]]) -> None:
         self._remote = RemoteMemory(node, _REPLY_S)
         self.memory: MemoryClient = self._remote
         self.views: list[View] = []

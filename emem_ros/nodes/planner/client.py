@@ -16,7 +16,7 @@ from emem_ros.nodes.planner.goals import Goals
 from emem_ros.nodes.ros.background import background_node
 from emem_ros.nodes.ros.conversions import from_point
 from emem_ros.nodes.ros.running import LATCHED
-from emem_ros.planning.errand import Decision, Result
+from emem_ros.planning.context import Decision, Result
 from emem_ros.planning.job import Outcome
 from emem_ros.srv import Answer
 

@@ -11,7 +11,7 @@ from std_msgs.msg import String
 
 from emem_ros.nodes.memory.client import RemoteMemory
 from emem_ros.nodes.planner.claims import Claims
-from emem_ros.planning.errand import Decision, Result, Supervisor
+from emem_ros.planning.context import Decision, Result, Supervisor
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Task:
     stop_reason: str | None = None
 
 
-class InsistentMemory(RemoteMemory):
+class RetryingMemory(RemoteMemory):
     """Sends writes again too. An outcome that is recorded twice does less harm than a task lost to a restart."""
 
     def _exchange(self, client: Any, request: Any, repeatable: bool) -> Any:

@@ -21,7 +21,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool, Float64, Header
 from tf2_msgs.msg import TFMessage
 
-from emem_ros.nodes.simulators.gazebo_topics import CROSSINGS, Crossing
+from emem_ros.nodes.simulators.gazebo_topics import BRIDGED_TOPICS, BridgedTopic
 
 ENCODINGS = {3: "rgb8", 13: "32FC1"}  # by gz.msgs.PixelFormatType
 
@@ -73,23 +73,23 @@ CONVERTERS: dict[str, tuple[type, Callable[[Any], Any]]] = {  # to a ROS message
 }
 
 
-def bridge(crossing: Crossing, node: Node, gz_node: Any) -> None:
-    ros_type, convert = CONVERTERS[crossing.gz_type]
-    file = "camera_info" if crossing.gz_type == "CameraInfo" else crossing.gz_type.lower()
-    gz_type = getattr(importlib.import_module(f"{gz_library('msgs').__name__}.{file}_pb2"), crossing.gz_type)
-    if crossing.to_ros:
-        to_ros = node.create_publisher(ros_type, crossing.topic, 10)
-        gz_node.subscribe(gz_type, f"/{crossing.topic}", lambda message: to_ros.publish(convert(message)))
+def bridge(bridged: BridgedTopic, node: Node, gz_node: Any) -> None:
+    ros_type, convert = CONVERTERS[bridged.gz_type]
+    file = "camera_info" if bridged.gz_type == "CameraInfo" else bridged.gz_type.lower()
+    gz_type = getattr(importlib.import_module(f"{gz_library('msgs').__name__}.{file}_pb2"), bridged.gz_type)
+    if bridged.to_ros:
+        to_ros = node.create_publisher(ros_type, bridged.topic, 10)
+        gz_node.subscribe(gz_type, f"/{bridged.topic}", lambda message: to_ros.publish(convert(message)))
     else:
-        to_gz = gz_node.advertise(f"/{crossing.topic}", gz_type)
-        node.create_subscription(ros_type, crossing.topic, lambda ros: to_gz.publish(gz_type(**convert(ros))), 10)
+        to_gz = gz_node.advertise(f"/{bridged.topic}", gz_type)
+        node.create_subscription(ros_type, bridged.topic, lambda ros: to_gz.publish(gz_type(**convert(ros))), 10)
 
 
 def main() -> None:
     rclpy.init()
     node, gz_node = Node("emem_gz_bridge"), gz_library("transport").Node()
-    for crossing in CROSSINGS:
-        bridge(crossing, node, gz_node)
+    for bridged in BRIDGED_TOPICS:
+        bridge(bridged, node, gz_node)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
     os._exit(0)  # Gazebo's bindings can abort while Python shuts down

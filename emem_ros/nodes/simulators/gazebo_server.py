@@ -13,7 +13,7 @@ from ament_index_python.packages import get_package_prefix, get_packages_with_pr
 
 from emem_ros.common.errors import EmemError
 from emem_ros.geometry.pose import Pose
-from emem_ros.nodes.simulators.gazebo_topics import CROSSINGS
+from emem_ros.nodes.simulators.gazebo_topics import BRIDGED_TOPICS
 from emem_ros.sim.gazebo_world import movable_poses, write_world
 from emem_ros.sim.world import World
 
@@ -77,7 +77,7 @@ def bridge_command() -> list[str]:
     gz_python = shutil.which("gz-python")
     if gz_python is None and "ros_gz_bridge" in get_packages_with_prefixes():
         program = Path(get_package_prefix("ros_gz_bridge"), "lib", "ros_gz_bridge", "parameter_bridge")
-        return [str(program), *(crossing.argument for crossing in CROSSINGS)]
+        return [str(program), *(bridged.argument for bridged in BRIDGED_TOPICS)]
     return [gz_python or sys.executable, "-m", "emem_ros.nodes.simulators.gazebo_bridge"]
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Crossing(NamedTuple):
+class BridgedTopic(NamedTuple):
     topic: str
     ros_type: str
     gz_type: str
@@ -15,14 +15,14 @@ class Crossing(NamedTuple):
         return f"{self.topic}@{self.ros_type}{'[' if self.to_ros else ']'}gz.msgs.{self.gz_type}"
 
 
-POSES = Crossing("model/robot/pose", "tf2_msgs/msg/TFMessage", "Pose_V", to_ros=True)
-COLOR = Crossing("gz/camera/image", "sensor_msgs/msg/Image", "Image", to_ros=True)
-DEPTH = Crossing("gz/camera/depth_image", "sensor_msgs/msg/Image", "Image", to_ros=True)
-CAMERA_INFO = Crossing("gz/camera/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo", to_ros=True)
-TRIGGER = Crossing("gz/camera/trigger", "std_msgs/msg/Bool", "Boolean", to_ros=False)
+POSES = BridgedTopic("model/robot/pose", "tf2_msgs/msg/TFMessage", "Pose_V", to_ros=True)
+COLOR = BridgedTopic("gz/camera/image", "sensor_msgs/msg/Image", "Image", to_ros=True)
+DEPTH = BridgedTopic("gz/camera/depth_image", "sensor_msgs/msg/Image", "Image", to_ros=True)
+CAMERA_INFO = BridgedTopic("gz/camera/camera_info", "sensor_msgs/msg/CameraInfo", "CameraInfo", to_ros=True)
+TRIGGER = BridgedTopic("gz/camera/trigger", "std_msgs/msg/Bool", "Boolean", to_ros=False)
 JOINTS = tuple(
-    Crossing(f"gz/{joint}", "std_msgs/msg/Float64", "Double", to_ros=False)
+    BridgedTopic(f"gz/{joint}", "std_msgs/msg/Float64", "Double", to_ros=False)
     for joint in ("left_wheel", "right_wheel", "head_pan", "head_tilt")
 )
 
-CROSSINGS = (POSES, COLOR, DEPTH, CAMERA_INFO, TRIGGER, *JOINTS)
+BRIDGED_TOPICS = (POSES, COLOR, DEPTH, CAMERA_INFO, TRIGGER, *JOINTS)

@@ -5,15 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from emem_ros.geometry.pose import Floats
-
-if TYPE_CHECKING:
-    from emem_ros.planning.navigation.grid import Grid
 
 Point = Sequence[float]  # x and y come first; a third value, such as a yaw or a height, is ignored
 
@@ -23,10 +20,25 @@ _CACHED_VALUES = 2_000_000
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (1, -2), (2, 1), (2, -1))  # lengths come out within 3%
 
 
+class Cells(Protocol):
+    """What a roadmap needs of the grid that it is built on."""
+
+    resolution_m: float
+
+    @property
+    def clearance_m(self) -> Floats: ...
+
+    def cell_of(self, points: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]: ...
+
+    def center_of(self, rows: ArrayLike, columns: ArrayLike) -> Floats: ...
+
+    def crossed_m(self, mask: NDArray[np.bool_], starts: ArrayLike, ends: ArrayLike) -> Floats: ...
+
+
 class Roadmap:
     """A lattice of the `points` at which the base fits. One search gives the distance to all of them, and is kept."""
 
-    def __init__(self, grid: Grid, radius_m: float):
+    def __init__(self, grid: Cells, radius_m: float):
         from scipy.ndimage import distance_transform_edt
         from scipy.sparse import csr_matrix
 

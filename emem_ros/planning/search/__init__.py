@@ -1,1 +1,1 @@
-"""Finding one object at the least expected cost."""
+"""Finding an object at the least expected cost: by looking, by asking, or by a survey of the map."""

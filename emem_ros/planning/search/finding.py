@@ -10,15 +10,15 @@ import numpy as np
 
 from emem_ros.common.durations import spoken
 from emem_ros.model.answers import Belief
-from emem_ros.planning.dialogue import Dialogue, last_news
-from emem_ros.planning.errand import Replan, Stop
+from emem_ros.planning.context import Replan, Stop
 from emem_ros.planning.robot import BasePose
+from emem_ros.planning.search.belief import OVERLOOKED, SearchBelief, may_have_become
 from emem_ros.planning.search.costs import LOOK_S, OPEN_S, STOP_S, Odds, SearchOrder, ask_or_look_s
-from emem_ros.planning.search.leads import OVERLOOKED, Leads, may_have_become
+from emem_ros.planning.search.dialogue import Dialogue, last_news
 from emem_ros.planning.search.request import Request
-from emem_ros.planning.skills import Skills, exactly
+from emem_ros.planning.search.survey import survey
+from emem_ros.planning.skills.primitives import Skills, exactly
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
-from emem_ros.planning.tasks.survey import survey
 
 _MOST_SPOTS = 30  # weighed at once; the rest wait their turn
 _NO_WAY_M = 100.0  # the detour that stands for a path that the navigation cannot plan now
@@ -34,7 +34,7 @@ class Found:
 class Search:
     def __init__(self, skills: Skills, dialogue: Dialogue, request: Request, order: SearchOrder, to_pick: bool = False):
         self._skills, self._dialogue, self._request = skills, dialogue, request
-        self._order, self._to_pick, self._leads = order, to_pick, Leads()
+        self._order, self._to_pick, self._belief = order, to_pick, SearchBelief()
         self._began_at = skills.robot.now()
         self._detours_m: dict[Spot, float] = {}
         self._asked = self._swept = self._toured = False
@@ -43,15 +43,15 @@ class Search:
         """Raises `Stop` when there is nowhere left to look. It can be run again, and goes on where it was."""
         skills = self._skills
         while True:
-            skills.errand.check()
+            skills.context.check()
             layout, beliefs = skills.layout(), self._beliefs()
             spots, odds = self._odds(
-                {s: p for s, p in self._leads.chances(layout, beliefs).items() if self._opens(s, p)}
+                {s: p for s, p in self._belief.chances(layout, beliefs).items() if self._opens(s, p)}
             )
             order = self._order(odds) if spots else []
             if reason := self._reason_to_ask(beliefs, odds, order):
                 self._asked = True
-                self._leads.hear(self._dialogue.where(self._request, beliefs, reason, bool(self._leads.obstacles)))
+                self._belief.hear(self._dialogue.where(self._request, beliefs, reason, bool(self._belief.obstacles)))
             elif order:
                 if found := self._try(spots[order[0]], float(odds.chance[order[0]]), layout, beliefs):
                     return found
@@ -59,7 +59,7 @@ class Search:
                 self._toured = True
                 skills.report("Touring the rest of the home", "it is at no place that I know")
                 since = skills.robot.now()
-                survey(skills, self._seen_since(since), [spot.point for spot in self._leads.visited])
+                survey(skills, self._seen_since(since), [spot.point for spot in self._belief.visited])
                 if found := self._found(since):
                     return found
             else:
@@ -67,7 +67,7 @@ class Search:
 
     def rule_out(self, spot: Spot) -> None:
         """What was seen at a spot was not there after all."""
-        self._leads.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
+        self._belief.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
 
     def _beliefs(self) -> list[Belief]:
         """Those of the request, and glimpses that may be the object: a newer one that looks the same, or, for want of
@@ -87,24 +87,24 @@ class Search:
         if not (spot.container and spot.status) or has_state(spot.status, "open"):
             return True
         if is_locked(spot.status) or not self._skills.robot.status().can_manipulate:
-            self._leads.note(spot, chance, "is locked" if is_locked(spot.status) else "I cannot open")
+            self._belief.note(spot, chance, "is locked" if is_locked(spot.status) else "I cannot open")
             return False
         return True
 
     def _odds(self, chances: dict[Spot, float]) -> tuple[list[Spot], Odds]:
-        floor, pose, speed_m_s = self._skills.floor(), self._skills.pose(), self._skills.settings.speed_m_s
+        nav_map, pose, speed_m_s = self._skills.navigation_map(), self._skills.pose(), self._skills.settings.speed_m_s
         spots: list[Spot] = []
         anchors, first_m = [], []
         for spot in sorted(chances, key=lambda spot: -chances[spot]):
-            if (stand_off := floor.stand_off(spot, pose)) is None:
-                self._leads.note(
-                    spot, chances[spot], "I must keep out of" if floor.is_kept_out(spot.point) else "I cannot get to"
+            if (stand_off := nav_map.stand_off(spot, pose)) is None:
+                self._belief.note(
+                    spot, chances[spot], "I must keep out of" if nav_map.is_kept_out(spot.point) else "I cannot get to"
                 )
             elif len(spots) < _MOST_SPOTS:
                 spots.append(spot)
-                anchors.append(floor.anchor(spot, pose))
+                anchors.append(nav_map.anchor(spot, pose))
                 first_m.append(stand_off[1])
-        between_m = np.array([floor.roadmap.distances_from_node_m(node)[anchors] for node in anchors])
+        between_m = np.array([nav_map.roadmap.distances_from_node_m(node)[anchors] for node in anchors])
         detours_m = np.array([self._detours_m.get(spot, 0.0) for spot in spots])
         extra_s = STOP_S + LOOK_S + OPEN_S * np.array([bool(spot.container) for spot in spots]) + detours_m / speed_m_s
         chance = np.array([(1 - OVERLOOKED / 2) * chances[spot] for spot in spots])
@@ -118,7 +118,7 @@ class Search:
             return "I know of no other place to look"
         if interruption_s == 0:
             return "a question costs nothing"
-        if not self._leads.visited and any(belief.status == "fresh" for belief in beliefs):
+        if not self._belief.visited and any(belief.status == "fresh" for belief in beliefs):
             return None
         ask_s, look_s = ask_or_look_s(odds, order, interruption_s)
         return f"asking should cost {ask_s:.0f} s, and searching on {look_s:.0f} s" if ask_s < look_s else None
@@ -126,7 +126,7 @@ class Search:
     def _try(self, spot: Spot, chance: float, layout: Layout, beliefs: Sequence[Belief]) -> Found | None:
         skills = self._skills
         expected = next((b for b in beliefs if b.status != "missing" and layout.last_spot(b) == spot), None)
-        sides = self._leads.sides_tried(spot)
+        sides = self._belief.sides_tried(spot)
         if self._is_a_longer_way(spot):
             return None
         skills.report(
@@ -148,7 +148,9 @@ class Search:
 
     def _is_a_longer_way(self, spot: Spot) -> bool:
         """The map knows of no shut door or parked pram, so the navigation is asked once before each drive."""
-        if spot in self._detours_m or not (stand_off := self._skills.floor().stand_off(spot, self._skills.pose())):
+        if spot in self._detours_m or not (
+            stand_off := self._skills.navigation_map().stand_off(spot, self._skills.pose())
+        ):
             return False
         goal, mapped_m = stand_off
         planned_m = self._skills.path_length_m(goal) if mapped_m > 0.5 else None
@@ -161,7 +163,7 @@ class Search:
     def _why(self, spot: Spot, chance: float, expected: Belief | None, sides: Sequence[BasePose]) -> str:
         if sides:
             return f"from another side, since it may have been hidden ({chance:.0%})"
-        if spot in self._leads.hinted:
+        if spot in self._belief.hinted:
             return "I was told that it is there"
         if expected:
             age = spoken(self._skills.robot.now() - expected.last_seen)
@@ -182,7 +184,7 @@ class Search:
     def _look(self, spot: Spot, chance: float, expected: bool) -> Found | None:
         skills, since = self._skills, self._skills.robot.now()
         for _ in range(2):  # while it is still believed to be there, a few more frames cost less than another drive
-            skills.eyes.look_at(spot.point, self._seen_since(since))
+            skills.gaze.look_at(spot.point, self._seen_since(since))
             if found := self._found(since):
                 return found
             layout, beliefs = skills.layout(), self._beliefs()
@@ -191,11 +193,11 @@ class Search:
                 break
         hidden = any(belief.unverifiable or not belief.note for belief in there)  # a note: it was seen to be empty
         chance *= OVERLOOKED if expected and not there else 1.0  # it took several frames to prove the spot empty
-        self._leads.looked_in_vain(spot, chance, hidden, skills.robot.now(), skills.pose(), layout)
+        self._belief.looked_in_vain(spot, chance, hidden, skills.robot.now(), skills.pose(), layout)
         if expected and not (hidden or self._swept or spot.container):
             self._swept = True
             skills.report("Looking around", f"the {self._request.label} is not at {spot.name}")
-            skills.eyes.sweep(self._seen_since(since))
+            skills.gaze.sweep(self._seen_since(since))
         return self._found(since)
 
     def _look_inside(self, spot: Spot, chance: float) -> Found | None:
@@ -231,11 +233,11 @@ class Search:
         return None
 
     def _give_up_on(self, spot: Spot, chance: float, obstacle: str) -> None:
-        self._leads.note(spot, chance, obstacle)
-        self._leads.visit(spot, 0.0, self._skills.robot.now(), self._skills.pose())
+        self._belief.note(spot, chance, obstacle)
+        self._belief.visit(spot, 0.0, self._skills.robot.now(), self._skills.pose())
 
     def _failure(self, layout: Layout, beliefs: Sequence[Belief]) -> str:
         last = max(beliefs, key=lambda belief: belief.last_seen, default=None)
         news = last_news(self._request, last, layout, self._skills.robot.now(), hidden=True)
-        doubts = [f" It may be at {spot.name}, which {obstacle}." for spot, obstacle in self._leads.obstacles.items()]
+        doubts = [f" It may be at {spot.name}, which {obstacle}." for spot, obstacle in self._belief.obstacles.items()]
         return f"I could not find it. {news}{''.join(dict.fromkeys(doubts))}"

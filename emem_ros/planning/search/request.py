@@ -13,8 +13,8 @@ from emem_ros.language.phrases import read_name, word_fit
 from emem_ros.language.question import understand
 from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
-from emem_ros.planning.errand import Stop
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.context import Stop
+from emem_ros.planning.skills.primitives import Skills
 
 _LONGEST_REQUEST = 500
 _LEAST_MATCH = 0.25
@@ -72,7 +72,7 @@ def understand_request(words: str, skills: Skills) -> Request:
     """Raises `Stop` for a thing that the detector cannot see, since no search would find it."""
     if not name_key(words) or len(words) > _LONGEST_REQUEST:
         raise InputError(f"say what to look for: a label, a name or a description of up to {_LONGEST_REQUEST} letters")
-    memory, visible = skills.memory, frozenset(map(name_key, skills.eyes.labels()))
+    memory, visible = skills.memory, frozenset(map(name_key, skills.gaze.labels()))
     request = _read(words, memory, visible, skills.robot.now())
     labels = tuple(label for label in request.labels if label in visible or not visible)
     if labels:

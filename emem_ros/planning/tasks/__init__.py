@@ -1,1 +1,1 @@
-"""Fetching, tidying, rescans and surveys."""
+"""Fetching, tidying and rescans."""

@@ -13,15 +13,15 @@ from emem_ros.memory.episodic.rules import where_to_put
 from emem_ros.model.answers import Belief, PlaceStatus
 from emem_ros.model.failures import Failure
 from emem_ros.model.records import Correction
-from emem_ros.planning.dialogue import Dialogue
-from emem_ros.planning.errand import Result, Stop
+from emem_ros.planning.context import Result, Stop
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.search.costs import SearchOrder
+from emem_ros.planning.search.dialogue import Dialogue
 from emem_ros.planning.search.finding import Search
 from emem_ros.planning.search.request import Request, understand_request
-from emem_ros.planning.skills import Skills, exactly
+from emem_ros.planning.skills.handling import free_spot, pick_up, set_down_at
+from emem_ros.planning.skills.primitives import Skills, exactly
 from emem_ros.planning.spots import Layout, Spot, at_place, has_state
-from emem_ros.planning.tasks.handling import free_spot, pick_up, set_down_at
 
 _DISCOVERY_S = 3.0  # for a server that has only just started to be noticed
 _MOST_PICKS = 4
@@ -30,7 +30,7 @@ _MISPLACED_S = 60.0  # what a thing in the wrong place costs
 
 class Carrying:
     def __init__(self, skills: Skills, dialogue: Dialogue, order: SearchOrder):
-        if not skills.errand.until(lambda: skills.robot.status().can_manipulate, _DISCOVERY_S):
+        if not skills.context.until(lambda: skills.robot.status().can_manipulate, _DISCOVERY_S):
             raise Stop("I cannot pick anything up: no manipulation server is running.")
         self._skills, self._dialogue, self._order = skills, dialogue, order
         self._failed: list[str] = []  # places that would not take it
@@ -39,7 +39,7 @@ class Carrying:
     def fetch(self, words: str, place: str) -> Result:
         skills, start = self._skills, self._skills.pose()
         options = self._named(place) if place.strip() else []
-        if not options and skills.floor().is_kept_out(start):
+        if not options and skills.navigation_map().is_kept_out(start):
             raise Stop("I cannot bring it here, since I must keep out of this room. Name another place.")
         belief = self._take(self._request(words))
         if options:
@@ -87,12 +87,12 @@ class Carrying:
         return meant
 
     def _nearest_first(self, statuses: Sequence[PlaceStatus]) -> list[PlaceStatus]:
-        layout, floor, pose = self._skills.layout(), self._skills.floor(), self._skills.pose()
+        layout, nav_map, pose = self._skills.layout(), self._skills.navigation_map(), self._skills.pose()
         drives_m: dict[str, tuple[float, PlaceStatus]] = {}
         for status in statuses:
             for spot in layout.spots(status.place.name):
                 if spot.status and not (status.place.kind == "room" and spot.container):
-                    stand_off = floor.stand_off(spot, pose)
+                    stand_off = nav_map.stand_off(spot, pose)
                     drives_m.setdefault(spot.status.place.name, (stand_off[1] if stand_off else math.inf, spot.status))
         return [status for _, status in sorted(drives_m.values(), key=lambda entry: entry[0])]
 
@@ -141,7 +141,7 @@ class Carrying:
                 skills.close(found.spot)
             if outcome.succeeded:
                 self._origin = exactly(belief.position or found.spot.point, found.spot)
-                skills.eyes.glance()
+                skills.gaze.glance()
                 return belief
             skills.report("Planning anew", f"I could not pick up the {belief.label}: {outcome.reason}")
             if outcome.failure is Failure.NOT_THERE:
@@ -161,7 +161,7 @@ class Carrying:
             skills.report(f"Putting the {belief.label} {at_place(place)}", reason)
             spot = free_spot(skills, options[0])
             if (outcome := set_down_at(skills, belief, spot, purpose)).succeeded:
-                skills.eyes.glance()
+                skills.gaze.glance()
                 return Result(
                     True, f"I put the {belief.label} {at_place(place)}.", belief.object, place.name, spot.point
                 )

@@ -13,13 +13,13 @@ import numpy as np
 from emem_ros.common.durations import HOUR
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.answers import Belief
-from emem_ros.planning.errand import Replan, Result, Supervisor
-from emem_ros.planning.navigation.floor import bearing
+from emem_ros.planning.context import Replan, Result, Supervisor
 from emem_ros.planning.navigation.tour import best_tour
 from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.search.costs import LOOK_S
 from emem_ros.planning.settings import Settings
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.skills.navigation_map import bearing
+from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.spots import Spot, has_state
 
 _SIDES = 2  # from which an entry's own spot is tried, before looking is given up on it
@@ -74,7 +74,7 @@ class Rescan:
 
     def run(self) -> Result:
         skills, viewpoints, since = self._skills, 0, self._skills.robot.now()
-        skills.errand.veto = lambda: (reason := must_stand_still(skills.robot)) and f"I stopped the rescan: {reason}."
+        skills.context.veto = lambda: (reason := must_stand_still(skills.robot)) and f"I stopped the rescan: {reason}."
         try:
             while not self._called_home() and (choice := self._best_viewpoint(self._targets())):
                 viewpoints += 1
@@ -89,7 +89,7 @@ class Rescan:
         return Result(True, f"I rescanned from {viewpoints} viewpoint(s).", objects=skills.seen_since(since))
 
     def _called_home(self) -> str | None:
-        if self._skills.errand.elapsed_s >= self._budget_s:
+        if self._skills.context.elapsed_s >= self._budget_s:
             return "the time for the rescan is up"
         return must_stay_home(self._skills.robot, self._skills.settings, self._supervisor)
 
@@ -133,7 +133,7 @@ class Rescan:
 
     def _best_viewpoint(self, targets: Sequence[_Target]) -> tuple[BasePose, list[_Target], float] | None:
         """The first stop of the tour that shows the most worth for the time that is left, with the way back."""
-        roadmap, pose = self._skills.floor().roadmap, self._skills.pose()
+        roadmap, pose = self._skills.navigation_map().roadmap, self._skills.pose()
         drive_m, back_m = roadmap.distances_m(pose), roadmap.distances_m(self._home)
         stops = self._viewpoints(targets, drive_m + back_m)
         nodes = [*stops, roadmap.nearest(pose), roadmap.nearest(self._home)]
@@ -141,7 +141,7 @@ class Rescan:
         looks = np.array([*map(len, stops.values()), 0, 0])
         worth = np.array([sum(target.worth for target in seen) for seen in stops.values()])
         leg_s = legs_m / self._skills.settings.speed_m_s + LOOK_S * looks
-        if not (tour := best_tour(worth, leg_s, self._budget_s - self._skills.errand.elapsed_s)):
+        if not (tour := best_tour(worth, leg_s, self._budget_s - self._skills.context.elapsed_s)):
             return None
         node = nodes[tour[0]]
         eye, seen = roadmap.points[node].tolist(), stops[node]
@@ -149,13 +149,15 @@ class Rescan:
 
     def _viewpoints(self, targets: Sequence[_Target], round_trip_m: Floats) -> dict[int, list[_Target]]:
         """Points of the roadmap, each with the targets that it is to show. One that shows several is preferred."""
-        floor, views = self._skills.floor(), np.zeros((len(targets), len(round_trip_m)))
+        nav_map, views = self._skills.navigation_map(), np.zeros((len(targets), len(round_trip_m)))
         for view, target in zip(views, targets, strict=True):
-            stances = floor.stances(target.spot)
-            quality = 1 / (1 + 0.5 * (stances.penalty_m + floor.same_side_m(target.spot, stances, target.tried)))
-            quality = quality * np.isfinite(round_trip_m[stances.nodes])
+            placements = nav_map.placements(target.spot)
+            quality = 1 / (
+                1 + 0.5 * (placements.penalty_m + nav_map.same_side_m(target.spot, placements, target.tried))
+            )
+            quality = quality * np.isfinite(round_trip_m[placements.nodes])
             quality /= quality.max(initial=1e-9)
-            view[stances.nodes] = target.worth * quality * (quality >= 0.4)
+            view[placements.nodes] = target.worth * quality * (quality >= 0.4)
         stops: dict[int, list[_Target]] = {}
         while len(stops) < _MOST_STOPS and views.any():
             nodes = np.flatnonzero(views[views.any(axis=1).argmax()])  # that show the worthiest target left
@@ -182,7 +184,7 @@ class Rescan:
             return
         for target in targets:
             if arrived.succeeded and not self._settled(target):
-                skills.eyes.inspect(target.spot.point, partial(self._settled, target))
+                skills.gaze.inspect(target.spot.point, partial(self._settled, target))
             for belief in target.beliefs:
                 self._attempts.setdefault(_key(belief, target.spot), []).append(Attempt(skills.robot.now(), pose))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from emem_ros.model.answers import Belief, Change
 from emem_ros.model.view import View
 from emem_ros.planning.robot import BasePose
-from emem_ros.sim.telling import Line
+from emem_ros.sim.narration import Line
 
 
 @dataclass(frozen=True, eq=False)

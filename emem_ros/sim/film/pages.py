@@ -19,7 +19,7 @@ from emem_ros.sim.film.palette import palette_for
 from emem_ros.sim.film.pen import PAPER, Pen, Point, text_width
 from emem_ros.sim.film.plan import COLORS, INK, ROBOT, SIZE, STATUS_COLORS, draw_plan
 from emem_ros.sim.home import built_in_home
-from emem_ros.sim.telling import Chapter, Line
+from emem_ros.sim.narration import Chapter, Line
 
 WIDTH, MARGIN = 960, 10
 HEADER, LEGEND, SUBTITLE = 42, 28, 54  # heights

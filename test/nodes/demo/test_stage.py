@@ -11,13 +11,13 @@ from std_msgs.msg import String
 from emem_ros.nodes.demo.performance import GROUND_TRUTH, Performance, nodes_for
 from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.launching.graph import Options, describe
+from emem_ros.sim.narration import Narration
 from emem_ros.sim.story import Story
-from emem_ros.sim.telling import Telling
 from support.waiting import listen
 
 
 def stage_for(node, processes):
-    stage = RosStage(node, Telling(print), [processes.check])
+    stage = RosStage(node, Narration(print), [processes.check])
     stage.wait_until_ready()
     return stage
 

@@ -8,8 +8,8 @@ from emem_ros.model.view import Camera, Detection, View
 from emem_ros.planning.robot import BasePose
 from emem_ros.sim.film.editing import STEP_M, edit
 from emem_ros.sim.film.moment import Knowledge, Moment, Photo
+from emem_ros.sim.narration import Chapter, Line
 from emem_ros.sim.renderer import camera_intrinsics
-from emem_ros.sim.telling import Chapter, Line
 
 CHAPTER = Chapter(1, 1, "A test")
 

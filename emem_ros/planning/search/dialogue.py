@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 
 from emem_ros.common.durations import HOUR, spoken
 from emem_ros.common.names import name_key
-from emem_ros.language import replies
+from emem_ros.language import consent, replies
 from emem_ros.model.answers import Belief, PlaceStatus
 from emem_ros.model.records import Correction, Told, is_gripper
-from emem_ros.planning import consent
-from emem_ros.planning.errand import Stop
+from emem_ros.planning.context import Stop
 from emem_ros.planning.human import Question, QuestionKind
 from emem_ros.planning.search.request import Request
 from emem_ros.planning.settings import NEVER_ASK_S
-from emem_ros.planning.skills import Skills
+from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.spots import Layout, Spot
 
 _ASK_AGAIN_AFTER_S = 12 * HOUR
@@ -49,7 +48,7 @@ class Dialogue:
             raise Stop(f"Another robot is holding the {present[0].label}: it is in {present[0].place}.")
         meant, settled = self._choose(request, offered) if len(offered) > 1 and self._allowed else (offered, False)
         if len(meant) > 1 and not settled:
-            skills.errand.caveat = f"That was a guess: {len(meant)} fit, and I was not told which."
+            skills.context.caveat = f"That was a guess: {len(meant)} fit, and I was not told which."
         return request.narrowed(meant, beliefs) if 0 < len(meant) < len(present) else request
 
     def _choose(self, request: Request, offered: list[Belief]) -> tuple[list[Belief], bool]:

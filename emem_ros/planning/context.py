@@ -69,7 +69,7 @@ class Supervisor:
         return frozenset()
 
 
-class Errand:
+class TaskContext:
     """Every wait of a task goes through here, so a cancel, a pause or a time-out always stops the job in hand."""
 
     def __init__(self, robot: Robot, supervisor: Supervisor, timeout_s: float):

@@ -1,6 +1,6 @@
 import pytest
 
-from emem_ros.planning.consent import has_helped, has_hold
+from emem_ros.language.consent import has_helped, has_hold
 
 NO_YES = [
     *("hold on", "don't let go", "what?", "my hands are full", "   ", "", "no", "wait", "ok wait", "ok?", "not yet"),

@@ -9,11 +9,11 @@ from functools import cached_property
 from emem_ros.common.names import name_key
 from emem_ros.language.phrases import Phrase, read, read_name, word_fit
 from emem_ros.memory.recall import Recall
-from emem_ros.memory.search.portrait import Portrait, portray
+from emem_ros.memory.search.description import ObjectDescription, portray
 from emem_ros.model.answers import Belief
 
 
-class Known:
+class SearchIndex:
     def __init__(self, recall: Recall, t: float) -> None:
         self.recall, self.t = recall, t
         self._by_name: dict[str, Belief | None] = {}
@@ -40,7 +40,7 @@ class Known:
                 beliefs[name] = belief
         return beliefs
 
-    def portrait(self, belief: Belief) -> Portrait:
+    def description(self, belief: Belief) -> ObjectDescription:
         caption = self.captions.get(belief.object, belief.caption)
         return portray(name_key(belief.label), caption, belief.color, self._mentions(belief))
 

@@ -10,7 +10,7 @@ import numpy as np
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.model.answers import Belief, PlaceStatus
 from emem_ros.planning.job import Outcome
-from emem_ros.planning.skills import Skills, exactly
+from emem_ros.planning.skills.primitives import Skills, exactly
 from emem_ros.planning.spots import Spot, has_state
 
 _EDGE_M = 0.15  # things are set down this far from an edge
@@ -24,7 +24,7 @@ def pick_up(skills: Skills, belief: Belief, spot: Spot) -> Outcome:
     too_far = math.dist(skills.pose()[:2], target.point[:2]) > 0.95 * skills.settings.reach_m
     if too_far and not skills.approach(target, to_reach=True):
         return Outcome(False, "I cannot get near enough")
-    skills.eyes.face(target.point)
+    skills.gaze.face(target.point)
     return skills.pick(belief, spot)
 
 
@@ -36,7 +36,7 @@ def set_down(skills: Skills, belief: Belief, status: PlaceStatus, purpose: str |
 def set_down_at(skills: Skills, belief: Belief, spot: Spot, purpose: str | None = None) -> Outcome:
     if not skills.approach(spot, to_reach=True):
         return Outcome(False, "I cannot get there")
-    skills.eyes.face(spot.point)
+    skills.gaze.face(spot.point)
     was_shut = bool(spot.container and spot.status and not has_state(spot.status, "open"))
     if was_shut and not (opened := skills.open(spot)).succeeded:
         return opened
@@ -53,10 +53,10 @@ def free_spot(skills: Skills, status: PlaceStatus) -> Spot:
     if box is None or spot.container:
         return spot
     taken = [b.position for b in skills.memory.what_is_at(status.place.name, skills.robot.now()) if b.position]
-    floor, pose = skills.floor(), skills.pose()
+    nav_map, pose = skills.navigation_map(), skills.pose()
 
     def cost_m(point: Vec3) -> float:
-        if (stand_off := floor.stand_off(exactly(point, spot), pose, to_reach=True)) is None:
+        if (stand_off := nav_map.stand_off(exactly(point, spot), pose, to_reach=True)) is None:
             return math.inf
         crowded_m = max([0.0, *(_ELBOW_ROOM_M - math.dist(point[:2], other[:2]) for other in taken)])
         stretch_m = max(0.0, math.dist(stand_off[0][:2], point[:2]) - 0.85 * skills.settings.reach_m)

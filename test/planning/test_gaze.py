@@ -32,7 +32,7 @@ def test_at_the_end_of_its_range_the_head_still_moves_between_frames():
     flat.memory.sources = lambda: [replace(source, undecided=1) for source in sources()]
     flat.body.pose = flat.body.pose._replace(yaw=0.0)
     x, y, _ = flat.pose()
-    flat.planner.run(lambda skills: skills.eyes.look_at((x, y + 1.0, 0.7)))
+    flat.planner.run(lambda skills: skills.gaze.look_at((x, y + 1.0, 0.7)))
     assert max(pans) == Settings().pan_max_rad
     assert len(pans) >= 4
     assert all(abs(after - before) > 0.05 for before, after in pairwise(pans))

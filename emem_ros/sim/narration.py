@@ -32,7 +32,7 @@ class Line:
     evidence_t: float | None = None  # the stamp of a frame that shows it
 
 
-class Telling:
+class Narration:
     """Use it from one thread."""
 
     def __init__(self, write: Callable[[str], object]) -> None:

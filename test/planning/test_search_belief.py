@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from emem_ros.model.answers import Belief, Candidate
 from emem_ros.planning.robot import BasePose
-from emem_ros.planning.search.leads import Leads
+from emem_ros.planning.search.belief import SearchBelief
 from emem_ros.planning.spots import Layout
 from support.flat import HOUR, Flat
 
@@ -18,14 +18,14 @@ def chances(leads, layout, *beliefs):
 
 def test_of_two_look_alikes_the_newer_entry_counts_for_more():
     layout, old, new = Layout(Flat().memory.places(), 0.0), cup("desk", 0.0), cup("coffee table", HOUR)
-    older, newer = chances(Leads(), layout, old, new)
+    older, newer = chances(SearchBelief(), layout, old, new)
     assert newer > 2 * older
-    older, newer = chances(Leads(), layout, old, replace(new, color="blue"))
+    older, newer = chances(SearchBelief(), layout, old, replace(new, color="blue"))
     assert newer < 1.2 * older
 
 
 def test_a_spot_in_plain_view_gets_a_second_look_and_no_third():
-    layout, leads, belief = Layout(Flat().memory.places(), 0.0), Leads(), cup("desk", 0.0)
+    layout, leads, belief = Layout(Flat().memory.places(), 0.0), SearchBelief(), cup("desk", 0.0)
     spot, listed = layout.last_spot(belief), []
     for t in (1.0, 2.0):
         leads.looked_in_vain(spot, 0.9, False, t, BasePose(t, 0.0), layout)

@@ -27,19 +27,19 @@ _LONGEST_WAIT_S = 86400.0
 class OpenQuestion:
     """A job that a person finishes."""
 
-    def __init__(self, desk: QuestionDesk, message: Any):
+    def __init__(self, question_server: QuestionServer, message: Any):
         self.message = message
         self.outcome: Outcome | None = None
-        self._desk = desk
+        self._question_server = question_server
 
     def poll(self) -> Outcome | None:
         return self.outcome
 
     def cancel(self) -> None:
-        self._desk.close(self, Outcome(False, "nobody answered"))
+        self._question_server.close(self, Outcome(False, "nobody answered"))
 
 
-class QuestionDesk:
+class QuestionServer:
     """One question is open at a time; a new one closes the last. Other nodes ask through the `emem/ask` action."""
 
     def __init__(self, node: Node, default_timeout_s: float):

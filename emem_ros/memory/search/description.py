@@ -13,7 +13,7 @@ from emem_ros.language.scanner import Word
 
 
 @dataclass(frozen=True)
-class Portrait:
+class ObjectDescription:
     names: tuple[Phrase, ...]  # what it is: by its label, then by its caption
     contents: tuple[Word, ...]
     attributes: frozenset[Attribute]  # of the object itself, not of its handle or of the table under it
@@ -24,7 +24,7 @@ class Portrait:
 @lru_cache(maxsize=16384)
 def portray(
     label: str, caption: str | None = None, color: str | None = None, seen_as: Sequence[Phrase] = ()
-) -> Portrait:
+) -> ObjectDescription:
     """`seen_as` are the phrases of keyframes' captions that can only mean this object."""
     by_label, by_caption = read_name(label), read(caption or "", frozenset({label}))
     subject = _subject(by_label[0], by_caption)
@@ -35,7 +35,7 @@ def portray(
     attributes |= {word.attribute for phrase in bare if phrase not in names for word in phrase.words if word.attribute}
     known = {name for name, _ in attributes}
     attributes |= {attribute for phrase in seen_as for attribute in phrase.attributes if attribute[0] not in known}
-    return Portrait(
+    return ObjectDescription(
         names=names,
         contents=(*(word for name in names for word in contents(name, tuple(about))), *_served(names, by_caption)),
         attributes=frozenset(attributes),

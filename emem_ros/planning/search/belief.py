@@ -27,7 +27,7 @@ class _Visits:
     sides: tuple[BasePose, ...]
 
 
-class Leads:
+class SearchBelief:
     def __init__(self) -> None:
         self.hinted: list[Spot] = []
         self.obstacles: dict[Spot, str] = {}  # why a likely spot could not be seen

@@ -10,10 +10,10 @@ from functools import partial
 from emem_ros.geometry.pose import Vec3, wrap_angle
 from emem_ros.model.answers import SourceStatus
 from emem_ros.model.client import MemoryClient
-from emem_ros.planning.errand import Blind, Errand, Stop
-from emem_ros.planning.navigation.floor import bearing
+from emem_ros.planning.context import Blind, Stop, TaskContext
 from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.settings import Settings
+from emem_ros.planning.skills.navigation_map import bearing
 
 TABLE_HEIGHT_M = 0.7
 _NUDGES_RAD = [math.radians(degrees) for degrees in (3, -3, 6, -6)]  # each makes a frame a new vote
@@ -32,12 +32,12 @@ def own_sources(memory: MemoryClient, settings: Settings) -> list[SourceStatus]:
     return [source for source in sources if own and f"{source.source}/".startswith(f"{own}/")] or sources
 
 
-class Eyes:
-    def __init__(self, memory: MemoryClient, robot: Robot, settings: Settings, errand: Errand):
-        self._memory, self._robot, self._settings, self._errand = memory, robot, settings, errand
+class GazeController:
+    def __init__(self, memory: MemoryClient, robot: Robot, settings: Settings, context: TaskContext):
+        self._memory, self._robot, self._settings, self._context = memory, robot, settings, context
 
     def pose(self) -> BasePose:
-        self._errand.until(self._robot.pose, self._settings.view_timeout_s)
+        self._context.until(self._robot.pose, self._settings.view_timeout_s)
         if (pose := self._robot.pose()) is None:
             raise Stop("I do not know where I am: there is no recent transform from the map to the base.")
         return pose
@@ -80,7 +80,7 @@ class Eyes:
     def glance(self) -> None:
         """One frame to each side, which confirms what is known there. A robot with no head keeps looking ahead."""
         if self._settings.glance:
-            self._errand.report("Glancing around", "it keeps what is near fresh, for a frame a side")
+            self._context.report("Glancing around", "it keeps what is near fresh, for a frame a side")
             step_rad, pose, (right, left) = _OVERLAP * self._settings.field_of_view_rad, self.pose(), self._pan_range()
             for pan in dict.fromkeys((min(step_rad, left), max(-step_rad, right))):
                 self._linger(*self.aim(self._ahead(pose, pan)), _never, 1, 1)
@@ -127,7 +127,7 @@ class Eyes:
             later.extend(source for source in self._sources() if source.last_view > after)
             return bool(later)
 
-        if not self._errand.until(arrived, self._settings.view_timeout_s):
+        if not self._context.until(arrived, self._settings.view_timeout_s):
             raise Blind(f"I cannot see: no view reached the memory in {self._settings.view_timeout_s:g} seconds.")
         return max(later, key=lambda source: source.last_view)
 
@@ -149,9 +149,9 @@ class Eyes:
     def _turn(self, yaw: float) -> None:
         """Where there is no `Spin`, or it fails, a navigation goal on the spot turns the base too."""
         timeout_s = self._settings.job_timeout_s
-        outcome = self._errand.drive(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
+        outcome = self._context.drive(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
         if not outcome.succeeded:
-            outcome = self._errand.drive(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
+            outcome = self._context.drive(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
         if outcome.unserved:
             raise Stop(f"I cannot turn: {outcome.reason}.")
 
@@ -159,6 +159,6 @@ class Eyes:
         if self._robot.status().has_head:
             start = partial(self._robot.point_head, min(max(pan, self._pan_range()[0]), self._pan_range()[1]), tilt)
             for _ in range(2):
-                if (outcome := self._errand.move(start, self._settings.view_timeout_s)).succeeded:
+                if (outcome := self._context.move(start, self._settings.view_timeout_s)).succeeded:
                     return
             raise Blind(f"I cannot turn my head: {outcome.reason}.")

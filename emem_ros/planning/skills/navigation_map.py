@@ -24,19 +24,19 @@ _COMFORT_M = 0.15  # room to turn in, and for the navigation's goal tolerance
 
 
 @dataclass(frozen=True)
-class Stances:
+class BasePlacements:
     """Points of the roadmap that serve a spot, each with the detour that a perfect one would be worth."""
 
     nodes: NDArray[np.intp]
     penalty_m: Floats
 
 
-class Floor:
+class NavigationMap:
     def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = ()):
         self.grid, self._settings, self.keep_out = grid, settings, keep_out
         self.roadmap = (_fenced(grid, keep_out) if keep_out else grid).roadmap(settings.base_radius_m)
         self._coarse = self.every(0.2)
-        self._stances = lru_cache(maxsize=2048)(self._find_stances)
+        self._placements = lru_cache(maxsize=2048)(self._find_placements)
 
     def every(self, spacing_m: float) -> NDArray[np.intp]:
         """Points of the roadmap about this far apart."""
@@ -51,37 +51,37 @@ class Floor:
         points = np.array([point[:2] for point in path])
         return any(np.any(np.diff(_inside(box, points).astype(int)) > 0) for box in self.keep_out)
 
-    def stances(self, spot: Spot, to_reach: bool = False) -> Stances:
+    def placements(self, spot: Spot, to_reach: bool = False) -> BasePlacements:
         x, y, _ = spot.point
-        return self._stances(round(x * 20) / 20, round(y * 20) / 20, round(spot.width_m, 1), to_reach)
+        return self._placements(round(x * 20) / 20, round(y * 20) / 20, round(spot.width_m, 1), to_reach)
 
     def stand_off(
         self, spot: Spot, start: Point, to_reach: bool = False, tried: Sequence[Point] = ()
     ) -> tuple[BasePose, float] | None:
         """The best pose that faces a spot, and the drive to it; if possible, on another side than those `tried`."""
-        stances = self.stances(spot, to_reach)
-        drive_m, points = self.roadmap.distances_m(start)[stances.nodes], self.roadmap.points[stances.nodes]
-        cost_m = drive_m + stances.penalty_m + self.same_side_m(spot, stances, tried)
+        placements = self.placements(spot, to_reach)
+        drive_m, points = self.roadmap.distances_m(start)[placements.nodes], self.roadmap.points[placements.nodes]
+        cost_m = drive_m + placements.penalty_m + self.same_side_m(spot, placements, tried)
         if not np.isfinite(cost_m).any():
             return None
         best = int(np.argmin(cost_m))
         x, y = points[best].tolist()
         return BasePose(x, y, bearing((x, y), spot.point)), float(drive_m[best])
 
-    def same_side_m(self, spot: Spot, stances: Stances, tried: Sequence[Point]) -> Floats:
-        """For each stance, the detour that it is worth not to repeat the direction of an earlier try."""
-        penalty_m = np.zeros(len(stances.nodes))
+    def same_side_m(self, spot: Spot, placements: BasePlacements, tried: Sequence[Point]) -> Floats:
+        """For each placement, the detour that it is worth not to repeat the direction of an earlier try."""
+        penalty_m = np.zeros(len(placements.nodes))
         for earlier in tried:
-            offsets = (spot.point[:2] - self.roadmap.points[stances.nodes]) @ (1, 1j)
+            offsets = (spot.point[:2] - self.roadmap.points[placements.nodes]) @ (1, 1j)
             apart_rad = np.abs(np.angle(offsets * np.exp(-1j * bearing(earlier, spot.point))))
             penalty_m += np.interp(apart_rad, (0.0, _OTHER_SIDE_RAD, 2 * _OTHER_SIDE_RAD), (25.0, 3.0, 0.0))
         return penalty_m
 
     def anchor(self, spot: Spot, start: Point) -> int:
-        """The best stance of a reachable spot. It is the same from anywhere, so its distances stay cached."""
-        stances = self.stances(spot)
-        cost_m = np.where(np.isfinite(self.roadmap.distances_m(start)[stances.nodes]), stances.penalty_m, np.inf)
-        return int(stances.nodes[np.argmin(cost_m)])
+        """The best placement of a reachable spot. It is the same from anywhere, so its distances stay cached."""
+        placements = self.placements(spot)
+        cost_m = np.where(np.isfinite(self.roadmap.distances_m(start)[placements.nodes]), placements.penalty_m, np.inf)
+        return int(placements.nodes[np.argmin(cost_m)])
 
     def sees(self, eyes: Floats, targets: Floats) -> NDArray[np.bool_]:
         """Whether no wall stands between. Shapes (..., 2) broadcast."""
@@ -100,10 +100,10 @@ class Floor:
         legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
         return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
 
-    def _find_stances(self, x: float, y: float, width_m: float, to_reach: bool) -> Stances:
+    def _find_placements(self, x: float, y: float, width_m: float, to_reach: bool) -> BasePlacements:
         settings, target = self._settings, np.array([x, y])
         if self.is_kept_out((x, y)):
-            return Stances(np.empty(0, np.intp), np.empty(0))
+            return BasePlacements(np.empty(0, np.intp), np.empty(0))
         if to_reach:
             nodes, best_m, far_m = np.arange(len(self.roadmap.points)), 0.8 * settings.reach_m, settings.reach_m + 0.5
         else:
@@ -122,7 +122,7 @@ class Floor:
         penalty_m = 0.5 * off_m + 3 * off_m**2 + 2 * (over_m - over_m.min(initial=np.inf)) + 10 * cramped_m
         if to_reach:
             penalty_m += np.where(range_m > 0.95 * settings.reach_m, 20 * range_m / settings.reach_m, 0.0)
-        return Stances(nodes, penalty_m)
+        return BasePlacements(nodes, penalty_m)
 
 
 def bearing(start: Point, end: Point) -> float:
@@ -130,9 +130,9 @@ def bearing(start: Point, end: Point) -> float:
 
 
 @lru_cache(maxsize=4)
-def floor_of(grid: Grid, settings: Settings, keep_out: tuple[Box, ...]) -> Floor:
+def navigation_map_of(grid: Grid, settings: Settings, keep_out: tuple[Box, ...]) -> NavigationMap:
     """Tasks on the same map share what was worked out about it."""
-    return Floor(grid, settings, keep_out)
+    return NavigationMap(grid, settings, keep_out)
 
 
 def _fenced(grid: Grid, boxes: Sequence[Box]) -> Grid:

@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.45  # the chance that two words are of one kind, below which th
 _TWINS = 0.75  # two unlisted words this similar are of one kind, though it may not be a listed one
 
 _placed: dict[tuple[str, str], Mapping[Concept, float]] = {}  # by the model's name and the label
-_kinships: dict[tuple[str | None, str, str], float] = {}
+_similarities: dict[tuple[str | None, str, str], float] = {}
 
 
 @lru_cache(maxsize=65536)
@@ -36,15 +36,15 @@ def same_label(one: str, other: str) -> bool:
     return bool(entries[0] and entries[1] and set(entries[0].concepts) & set(entries[1].concepts))
 
 
-def kinship(one: str, other: str, embedder: Embedder | None) -> float:
+def semantic_similarity(one: str, other: str, embedder: Embedder | None) -> float:
     """How much a rule for `other` says about `one`: from 0 to `SAME_THING`."""
     key = (embedder.name if embedder else None, one, other)
-    if key not in _kinships:
-        _kinships[key] = _kinship(one, other, embedder)
-    return _kinships[key]
+    if key not in _similarities:
+        _similarities[key] = _semantic_similarity(one, other, embedder)
+    return _similarities[key]
 
 
-def _kinship(one: str, other: str, embedder: Embedder | None) -> float:
+def _semantic_similarity(one: str, other: str, embedder: Embedder | None) -> float:
     first, second = listed_as(one), listed_as(other)
     if concept_fit(first, second) or concept_fit(second, first) or _same_head(one, other):
         return SAME_THING

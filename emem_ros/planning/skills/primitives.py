@@ -13,14 +13,14 @@ from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
 from emem_ros.model.records import Action, Event, gripper_of
-from emem_ros.planning.errand import Errand, Replan, Stop
-from emem_ros.planning.eyes import Eyes
+from emem_ros.planning.context import Replan, Stop, TaskContext
 from emem_ros.planning.human import Human, Question
 from emem_ros.planning.job import Outcome
-from emem_ros.planning.navigation.floor import Floor, floor_of
 from emem_ros.planning.navigation.roadmap import Point
 from emem_ros.planning.robot import BasePose, Manipulation, Robot
 from emem_ros.planning.settings import Settings
+from emem_ros.planning.skills.gaze import GazeController
+from emem_ros.planning.skills.navigation_map import NavigationMap, navigation_map_of
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
 
 KEPT_OUT = "the way leads into a room that I must keep out of"
@@ -31,33 +31,33 @@ _TRIES = 3
 class Skills:
     """One task's hold on the robot. Any call may raise `Stop`, and the robot has been told to stand still by then."""
 
-    def __init__(self, memory: MemoryClient, robot: Robot, human: Human, settings: Settings, errand: Errand):
-        self.memory, self.robot, self.settings, self.errand = memory, robot, settings, errand
-        self.eyes = Eyes(memory, robot, settings, errand)
-        self.report = errand.report
+    def __init__(self, memory: MemoryClient, robot: Robot, human: Human, settings: Settings, context: TaskContext):
+        self.memory, self.robot, self.settings, self.context = memory, robot, settings, context
+        self.gaze = GazeController(memory, robot, settings, context)
+        self.report = context.report
         self.gripper = gripper_of(settings.robot_name)
         self._human = human
-        self._floor: Floor | None = None
+        self._nav_map: NavigationMap | None = None
 
     def layout(self) -> Layout:
         now = self.robot.now()
         return Layout(self.memory.places(now), now)
 
-    def floor(self) -> Floor:
-        self.errand.until(self.robot.grid, self.settings.view_timeout_s)
+    def navigation_map(self) -> NavigationMap:
+        self.context.until(self.robot.grid, self.settings.view_timeout_s)
         if (grid := self.robot.grid()) is None:
             raise Stop("I have no map: nothing was published on the `map` topic.")
-        if self._floor is None or self._floor.grid is not grid:
+        if self._nav_map is None or self._nav_map.grid is not grid:
             layout, boxes = self.layout(), []
             for name in self.settings.keep_out:
                 if not ((status := layout.status(name)) and status.place.box):
                     raise unknown("keep_out room", name, (s.place.name for s in layout.statuses if s.place.box))
                 boxes.append(status.place.box)
-            self._floor = floor_of(grid, self.settings, tuple(boxes))
-        return self._floor
+            self._nav_map = navigation_map_of(grid, self.settings, tuple(boxes))
+        return self._nav_map
 
     def pose(self) -> BasePose:
-        return self.eyes.pose()
+        return self.gaze.pose()
 
     def held(self) -> Belief | None:
         in_hand = self.memory.what_is_at(self.gripper, self.robot.now())
@@ -71,7 +71,7 @@ class Skills:
     ) -> Outcome:
         """Drives to a pose. Raises `Replan` as soon as `changed` says so."""
         try:
-            outcome = self._drive_round(goal, changed) if self.floor().keep_out else self._drive(goal, changed)
+            outcome = self._drive_round(goal, changed) if self.navigation_map().keep_out else self._drive(goal, changed)
         except (Stop, Replan):
             self._record("navigate", Outcome(False, "cancelled", unserved=True), place)
             raise
@@ -90,7 +90,7 @@ class Skills:
         """Drives to where a spot can be seen or reached. Where the navigation fails, it tries another side."""
         tried = list(tried)
         for _ in range(_TRIES):
-            if (choice := self.floor().stand_off(spot, self.pose(), to_reach, tried)) is None:
+            if (choice := self.navigation_map().stand_off(spot, self.pose(), to_reach, tried)) is None:
                 return False
             goal = choice[0]
             if not tried and not to_reach and math.dist(goal[:2], self.pose()[:2]) < _ARRIVED_M:
@@ -103,7 +103,7 @@ class Skills:
 
     def path_length_m(self, goal: BasePose) -> float | None:
         """By the navigation's own planner, which knows of shut doors. Infinite for no way; None if it does not say."""
-        outcome = self.errand.finish(self.robot.plan_path(goal), self.settings.view_timeout_s)
+        outcome = self.context.finish(self.robot.plan_path(goal), self.settings.view_timeout_s)
         return None if outcome.unserved else outcome.length_m
 
     def open(self, spot: Spot) -> Outcome:
@@ -129,61 +129,61 @@ class Skills:
         )
 
     def hand_over(self, belief: Belief) -> Outcome:
-        outcome = self.errand.move(partial(self.robot.grip, False), self.settings.job_timeout_s)
+        outcome = self.context.move(partial(self.robot.grip, False), self.settings.job_timeout_s)
         self._record("place", outcome, "person", belief.label, belief.object, "delivered")
         return outcome
 
     def ask(self, question: Question) -> str | None:
         """The person's words; None if there were none in time."""
-        self.errand.check()
-        outcome = self.errand.finish(self._human.ask(question), question.timeout_s)
+        self.context.check()
+        outcome = self.context.finish(self._human.ask(question), question.timeout_s)
         return outcome.reply if outcome.succeeded else None
 
     def _drive_round(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
         """The navigation knows of no keep-out rooms. So its path is checked first, and the robot is watched."""
-        floor, last = self.floor(), self.pose()
+        nav_map, last = self.navigation_map(), self.pose()
 
         def watch() -> bool:
             nonlocal last
             before, last = last, self.robot.pose() or last
-            if floor.trespasses([before, last]):
+            if nav_map.trespasses([before, last]):
                 raise Stop("The navigation took me into a room that I must keep out of, so I stopped.")
             return changed()
 
-        if not floor.trespasses([last, *(self._planned_path(goal) or floor.direct_path(last, goal)), goal]):
-            return Outcome(False, KEPT_OUT) if floor.is_kept_out(goal) else self._drive(goal, watch)
+        if not nav_map.trespasses([last, *(self._planned_path(goal) or nav_map.direct_path(last, goal)), goal]):
+            return Outcome(False, KEPT_OUT) if nav_map.is_kept_out(goal) else self._drive(goal, watch)
         outcome = Outcome(False, KEPT_OUT)
-        for leg in floor.way_round(last, goal):
-            if floor.trespasses([self.pose(), *self._planned_path(leg)]):
+        for leg in nav_map.way_round(last, goal):
+            if nav_map.trespasses([self.pose(), *self._planned_path(leg)]):
                 return Outcome(False, KEPT_OUT)
             if not (outcome := self._drive(leg, watch)).succeeded:
                 break
         return outcome
 
     def _planned_path(self, goal: BasePose) -> Sequence[Point]:
-        return self.errand.finish(self.robot.plan_path(goal), self.settings.view_timeout_s).path
+        return self.context.finish(self.robot.plan_path(goal), self.settings.view_timeout_s).path
 
     def _drive(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
         """A goal that a server refused or lost is sent once more: the server may have been starting."""
-        length_m = self.floor().roadmap.path_length_m(self.pose(), goal)
+        length_m = self.navigation_map().roadmap.path_length_m(self.pose(), goal)
         timeout_s = self.settings.job_timeout_s + (4 * length_m / self.settings.speed_m_s if length_m < math.inf else 0)
-        outcome = self.errand.drive(partial(self.robot.navigate, goal), timeout_s, changed)
-        if not outcome.succeeded and self.errand.until(lambda: self.robot.status().driven_by_another, 0.3):
+        outcome = self.context.drive(partial(self.robot.navigate, goal), timeout_s, changed)
+        if not outcome.succeeded and self.context.until(lambda: self.robot.status().driven_by_another, 0.3):
             raise Stop("Another client sent the robot somewhere, so I stopped.")
         if outcome.unserved:
             self.report("Sending the goal again", outcome.reason)
-            outcome = self.errand.drive(partial(self.robot.navigate, goal), timeout_s, changed)
+            outcome = self.context.drive(partial(self.robot.navigate, goal), timeout_s, changed)
         return outcome
 
     def _manipulate(self, step: Manipulation, spot: Spot, purpose: str | None = None) -> Outcome:
         """What is out of reach is tried from other sides. A lost goal is not sent again: it may have been done."""
-        if self.settings.keep_out and self.floor().is_kept_out(step.point or spot.point):
+        if self.settings.keep_out and self.navigation_map().is_kept_out(step.point or spot.point):
             return Outcome(False, "it is in a room that I must keep out of")
         record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
         tried: list[Point] = []
         while True:
             try:
-                outcome = self.errand.move(partial(self.robot.manipulate, step), self.settings.job_timeout_s)
+                outcome = self.context.move(partial(self.robot.manipulate, step), self.settings.job_timeout_s)
             except Stop:
                 record(Outcome(False, "cancelled", unserved=True))
                 raise
