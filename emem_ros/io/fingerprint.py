@@ -6,7 +6,7 @@ import hashlib
 from typing import Any
 
 from emem_ros.common.names import name_key
-from emem_ros.memory.storage.played import TIMELESS
+from emem_ros.memory.storage.replay_ledger import TIMELESS
 from emem_ros.model.records import Correction, Place
 
 _NAMES = {"label", "place", "name", "room", "target", "belongs_in", "inspected"}

@@ -17,7 +17,7 @@ from typing import Any
 from emem_ros.common.errors import InputError, StoreError
 from emem_ros.io.fields import Fields
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.storage.played import TIMELESS
+from emem_ros.memory.storage.replay_ledger import TIMELESS
 
 PART_BYTES = 2**19  # before compression
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.storage.open_store import OpenStore
+from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.storage.store import Store
 from emem_ros.memory.tracking.thing import Thing
 from emem_ros.model.records import Correction, Event, Place, Told
@@ -23,7 +23,7 @@ class BenchMemory(Memory):
 
     @classmethod
     def knowing(cls: type[M], places: Iterable[Place]) -> M:
-        memory = cls(OpenStore(Store(None), None, None), None)
+        memory = cls(Connection(Store(None), None, None), None)
         for place in places:
             memory.add_place(place)
         return memory
@@ -35,7 +35,7 @@ class BenchMemory(Memory):
         other._opened.save()
         store = Store(None)
         store.copy_from(other.store)
-        return cls(OpenStore(store, settings, validity), None)
+        return cls(Connection(store, settings, validity), None)
 
     def play(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -50,9 +50,7 @@ class BenchMemory(Memory):
 
     def entries(self) -> list[Thing]:
         """Objects and glimpses."""
-        things = self._opened.parts.things
-        things.flush()
-        return list(filter(None, map(things.get, self.store.column("SELECT name FROM things ORDER BY name"))))
+        return list(self._opened.parts.things.each(glimpses=True))
 
     def drop_scenes(self) -> None:
         """What things looked like, and all that was only seen in passing."""
@@ -70,6 +68,5 @@ class BenchMemory(Memory):
 
     def drop_events(self) -> None:
         self._opened.parts.flush()
-        self.store.write("DELETE FROM events")
-        self.store.write("DELETE FROM corrections")
+        self._opened.parts.events.table.clear()
         self._opened.drop_caches()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,13 +44,8 @@ def reanchor(parts: Parts, old_in_new: Pose) -> None:
     parts.places.reanchor_sites(old_in_new)
     parts.sources.forget_poses()
     parts.recent_frames.clear()
-    cos, sin = math.cos(old_in_new.yaw), math.sin(old_in_new.yaw)
-    moved = "x = ?1 * x - ?2 * y + ?3, y = ?2 * x + ?1 * y + ?4, z = z + ?5"
-    parts.store.write(f"UPDATE sightings SET {moved}", cos, sin, *old_in_new.position)
-    for number, text in parts.store.rows("SELECT id, pose FROM scenes"):
-        pose = old_in_new @ Pose(*json.loads(text))
-        text = json.dumps([pose.position, pose.orientation])
-        parts.store.write("UPDATE scenes SET x = ?, y = ?, pose = ? WHERE id = ?", *pose.position[:2], text, number)
+    parts.history.reanchor(old_in_new)
+    parts.scenes.reanchor(old_in_new)
 
 
 def realign(parts: Parts, thing: Thing, correction: Pose) -> None:

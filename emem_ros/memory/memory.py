@@ -17,8 +17,7 @@ from emem_ros.memory.episodic import scenes
 from emem_ros.memory.places import furniture
 from emem_ros.memory.questions import Questions, named
 from emem_ros.memory.storage import copies
-from emem_ros.memory.storage.open_store import OpenStore
-from emem_ros.memory.storage.schema import LEARNED, LEARNED_KEYS
+from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.storage.store import FAULTS, Store
 from emem_ros.memory.tracking import news
 from emem_ros.memory.tracking.frame import Frame
@@ -55,7 +54,7 @@ class Memory(Questions):
         """
         store = Store(None if path is None else Path(path).expanduser(), read_only, owner)
         try:
-            opened = OpenStore(store, settings, validity, clock, map_name)
+            opened = Connection(store, settings, validity, clock, map_name)
         except BaseException as error:
             store.close()
             if isinstance(error, FAULTS):
@@ -158,10 +157,7 @@ class Memory(Questions):
     def reset(self) -> None:
         with self._opened.writing() as parts:
             declared = [parts.places.public(place) for place in parts.places if place.declared]
-            for table in LEARNED:
-                parts.store.write(f"DELETE FROM {table}")
-            for key in LEARNED_KEYS:
-                parts.store.write("DELETE FROM meta WHERE key = ?", key)
+            parts.store.erase_learned()
             self._opened.drop_caches()
             for place in declared:
                 self._opened.parts.places.declare(place)

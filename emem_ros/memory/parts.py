@@ -3,10 +3,15 @@
 from emem_ros.memory.dynamics.learner import Learner
 from emem_ros.memory.episodic.events import Events
 from emem_ros.memory.places.registry import Places
+from emem_ros.memory.storage.events import EventTable
+from emem_ros.memory.storage.geometry import GeometryTable
+from emem_ros.memory.storage.habits import HabitTable
 from emem_ros.memory.storage.history import History
-from emem_ros.memory.storage.played import Played
+from emem_ros.memory.storage.places import PlaceTable
+from emem_ros.memory.storage.replay_ledger import ReplayLedger
+from emem_ros.memory.storage.scenes import SceneTable
 from emem_ros.memory.storage.sources import Sources
-from emem_ros.memory.storage.store import HabitShelf, Store
+from emem_ros.memory.storage.store import Store
 from emem_ros.memory.storage.things import Things
 from emem_ros.memory.tracking.recent_frames import RecentFrames
 from emem_ros.model.settings import Settings
@@ -18,12 +23,14 @@ class Parts:
         self.store, self.settings, self.validity = store, settings, validity
         self.things = Things(store)
         self.history = History(store)
-        self.places = Places(store)
-        self.events = Events(store, settings)
+        self.places = Places(PlaceTable(store))
+        self.events = Events(EventTable(store), settings)
+        self.scenes = SceneTable(store)
+        self.geometry = GeometryTable(store)
         self.sources = Sources(store)
         self.recent_frames = RecentFrames(settings.votes)
-        self.played = Played(store)
-        self.learner = Learner(validity, settings.time_zone, settings.learning, HabitShelf(store))
+        self.played = ReplayLedger(store)
+        self.learner = Learner(validity, settings.time_zone, settings.learning, HabitTable(store))
         self.latest: float | None = store.get("latest")  # the time of the newest news
         self.pruned: float | None = store.get("pruned")  # when old history was last dropped
         self._saved = self.latest, self.pruned

@@ -16,7 +16,7 @@ from emem_ros.memory.dynamics.forecaster import ValidityRow
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.recall import Recall
-from emem_ros.memory.storage.open_store import OpenStore
+from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.tracking.thing import Thing
 from emem_ros.model.answers import (
     Belief,
@@ -37,7 +37,7 @@ from emem_ros.model.view import Embedder
 class Questions:
     """`MemoryClient` describes most of these. With no `t`, a question is asked at the time of the newest news."""
 
-    def __init__(self, opened: OpenStore, embedder: Embedder | None) -> None:
+    def __init__(self, opened: Connection, embedder: Embedder | None) -> None:
         self._opened = opened
         self.embedder = embedder
 
@@ -79,7 +79,7 @@ class Questions:
 
     def count(self) -> int:
         with self._opened.reading() as parts:
-            return int(parts.store.value("SELECT count(*) FROM things WHERE confirmed"))
+            return parts.things.count()
 
     def objects(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
         """Every object, or the `limit` that were seen most recently."""
@@ -167,7 +167,7 @@ class Questions:
 
     def caption_jobs(self, limit: int) -> list[CaptionJob]:
         with self._opened.reading() as parts:
-            return scenes.caption_jobs(parts, max(0, limit))
+            return parts.scenes.caption_jobs(max(0, limit))
 
     def validities(self) -> list[ValidityRow]:
         """Each class's configured and learned validity period."""

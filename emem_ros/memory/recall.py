@@ -8,7 +8,7 @@ from emem_ros.common.names import name_key
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places.registry import KnownPlace
+from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.model.answers import Belief, PlaceStatus, Sighting
 from emem_ros.model.records import Correction, Event, is_gripper
 
@@ -35,9 +35,7 @@ class Recall:
         return thing is not None and not thing.confirmed
 
     def captions(self) -> list[tuple[str, str]]:
-        self._parts.things.flush()
-        sql = """SELECT name, json_extract(state, '$.caption') FROM things WHERE instr(state, '"caption":')"""
-        return [(name, caption) for name, caption in self._parts.store.rows(sql) if caption]
+        return self._parts.things.captions()
 
     def scene_captions(self) -> list[tuple[str, tuple[str, ...]]]:
         return scenes.captions(self._parts)

@@ -35,18 +35,11 @@ def prune(parts: Parts, t: float) -> None:
     if t - parts.pruned < PRUNE_EVERY_S:
         return
     t = parts.pruned = min(t, parts.pruned + LONGEST_STEP_S)
-    store, cutoff = parts.store, t - parts.settings.retention_s
+    cutoff = t - parts.settings.retention_s
     parts.played.prune(cutoff)
     parts.learner.prune(cutoff)
-    parts.things.flush()
-    store.write(
-        "DELETE FROM sightings WHERE until < ?1 AND t < (SELECT max(t) FROM sightings AS newer"
-        " WHERE newer.object = sightings.object AND newer.t < ?1 AND kind IN ('seen', 'told', 'handled'))",
-        cutoff,
-    )
-    store.write("DELETE FROM inspections WHERE t < ?", cutoff)
-    store.write("DELETE FROM events WHERE t < ?", min(cutoff, t - parts.settings.blocked_validity_s))
+    parts.history.prune(cutoff)
+    parts.events.table.prune(min(cutoff, t - parts.settings.blocked_validity_s))
     update = Update(parts, t)
-    sql = "SELECT name FROM things WHERE confirmed = 0 AND json_extract(state, '$.last_seen') < ?"
-    for glimpse in filter(None, map(parts.things.get, store.column(sql, max(cutoff, t - GLIMPSE_KEPT_S)))):
+    for glimpse in parts.things.tentative_since(max(cutoff, t - GLIMPSE_KEPT_S)):
         update.forget(glimpse)

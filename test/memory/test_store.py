@@ -14,7 +14,7 @@ from emem_ros import Detection, Memory, Settings, StoreError, View
 from emem_ros.common.errors import EmemError
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.replay import Player
-from emem_ros.memory.storage import played
+from emem_ros.memory.storage import replay_ledger
 from support import household
 from support.tabletop import Tabletop, standing
 
@@ -137,7 +137,7 @@ def test_a_store_remembers_its_settings(db):
 
 
 def test_retention_bounds_the_store_over_a_year(tmp_path, monkeypatch):
-    monkeypatch.setattr(played, "KEPT_ANYWAY", 100)
+    monkeypatch.setattr(replay_ledger, "KEPT_ANYWAY", 100)
     sizes = []
     with Memory.open(tmp_path / "home.db") as memory:
         for first_day, days in ((0, 180), (180, 185)):

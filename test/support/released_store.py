@@ -62,12 +62,22 @@ def fill(memory):
         memory.describe(job.id, "a red vase on a table", "written for this test")
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
+def freeze(folder):
+    """Writes a store of today's format into a folder, with its answers."""
+    with tempfile.TemporaryDirectory() as scratch:
         validity = Validity.from_mapping({"classes": {"keys": "3 hours"}})
-        with Memory.open(Path(folder, "home.db"), Settings(time_zone="Asia/Tokyo"), validity=validity) as memory:
+        with Memory.open(Path(scratch, "home.db"), Settings(time_zone="Asia/Tokyo"), validity=validity) as memory:
             fill(memory)
             answers = facts(memory)
-        FOLDER.mkdir(exist_ok=True)
-        (FOLDER / f"format-{FORMAT}.db.gz").write_bytes(gzip.compress(Path(folder, "home.db").read_bytes(), mtime=0))
-        (FOLDER / f"format-{FORMAT}.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")
+        (folder / f"format-{FORMAT}.db.gz").write_bytes(gzip.compress(Path(scratch, "home.db").read_bytes(), mtime=0))
+        (folder / f"format-{FORMAT}.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def thaw(version, db, folder=FOLDER):
+    """Unpacks a frozen store to `db`, and gives its answers."""
+    db.write_bytes(gzip.decompress((folder / f"format-{version}.db.gz").read_bytes()))
+    return json.loads((folder / f"format-{version}.json").read_text(encoding="utf-8"))
+
+
+if __name__ == "__main__":
+    freeze(FOLDER)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from emem_ros.common.names import name_key
-from emem_ros.memory.storage.store import Store
+from emem_ros.memory.storage.events import ALL, EventTable
 from emem_ros.model.answers import State, StateName
 from emem_ros.model.failures import Failure
 from emem_ros.model.records import Correction, Event
 from emem_ros.model.settings import Settings
 
-_EVENT = "t, action, result, label, object, target, reason, coalesce(id, 'event-' || seq)"
-_FEW, _ALL = 50, -1  # limits, as SQLite reads them
+_FEW = 50
 
 
 def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...]]:
@@ -38,52 +37,36 @@ def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...
 class Events:
     """Labels and places are kept as keys. States are worked out from the events, so late news finds its order."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
+    def __init__(self, table: EventTable, settings: Settings) -> None:
+        self.table, self._settings = table, settings
 
     def add(self, event: Event) -> None:
-        self._store.write(
-            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(event.id, event.t, event.action, event.result, event.label, event.instance, event.target, event.reason),
-        )
+        self.table.add(event)
 
     def add_correction(self, correction: Correction) -> None:
-        self._store.write(
-            "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?)",
-            *(correction.id, correction.t, correction.label, correction.belongs_in),
-        )
+        self.table.add_correction(correction)
 
     def corrections(self, by: float) -> list[Correction]:
-        sql = "SELECT t, label, place, coalesce(id, 'correction-' || seq) FROM corrections WHERE t <= ? ORDER BY t, seq"
-        return [Correction(*row) for row in self._store.rows(sql, by)]
+        return self.table.corrections(by)
 
     def placements(self, by: float) -> list[Event]:
-        """Where the robot has put things away. Handing a thing over, or putting it back, says nothing of that."""
-        done = "action = 'place' AND result = 'succeeded' AND label NOTNULL AND target NOTNULL"
-        return self._latest(f"{done} AND coalesce(reason, '') NOT IN ('delivered', 'put back')", by, 500)
+        return self.table.placements(by, 500)
 
     def about(self, name: str | None, by: float, limit: int) -> list[Event]:
         """The latest events, or those of one object, label or place, oldest first."""
-        if name is None:
-            return self._latest("1", by, limit)
-        return self._latest("(object = ? OR ? IN (label, target))", by, limit, name, name_key(name))
+        return self.table.latest(by, limit) if name is None else self.table.naming(name, name_key(name), by, limit)
 
     def of_object(self, name: str, by: float) -> list[Event]:
-        return self._latest("object = ?", by, 20, name)
-
-    def _latest(self, where: str, by: float, limit: int, *values: str | float) -> list[Event]:
-        sql = f"SELECT {_EVENT} FROM events WHERE {where} AND t <= ? ORDER BY t DESC, seq DESC LIMIT ?"
-        return [Event(*row) for row in reversed(self._store.rows(sql, *values, by, limit))]
+        return self.table.of_object(name, by, 20)
 
     def place_states(self, place: str, t: float) -> tuple[State, ...]:
-        there, since = "target = ? AND action != 'navigate'", t - self._settings.blocked_validity_s
-        events = self._latest(there, t, _FEW, place)
+        since, events = t - self._settings.blocked_validity_s, self.table.manipulations_at(place, t, _FEW)
         if len(events) == _FEW and events[0].t > since:  # at a busy place, what still holds may lie further back
-            events = self._latest(f"{there} AND t >= ?", t, _ALL, place, since)
+            events = self.table.manipulations_at(place, t, ALL, since)
         return self._states(events, t)
 
     def object_states(self, name: str, t: float) -> tuple[State, ...]:
-        return self._states(self._latest("object = ? AND action IN ('open', 'close')", t, _FEW, name), t)
+        return self._states(self.table.openings_of_object(name, t, _FEW), t)
 
     def _states(self, events: list[Event], t: float) -> tuple[State, ...]:
         states: dict[StateName, State] = {}

@@ -10,7 +10,7 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places.registry import KnownPlace, Visit
+from emem_ros.memory.places.known_place import KnownPlace, Visit
 from emem_ros.memory.storage.history import VISIT_GAP_S
 from emem_ros.memory.tracking.visibility import sees
 from emem_ros.memory.tracking.witness import Witness

@@ -10,7 +10,7 @@ from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places.registry import KnownPlace
+from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.tracking.thing import Thing
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model.records import PlaceKind, is_gripper

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
 
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3
-from emem_ros.memory.storage.store import Store
-from emem_ros.model.records import Place, PlaceKind, is_gripper
+from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.storage.places import PlaceTable
+from emem_ros.model.records import Place, is_gripper
 
 ABOVE_M = 0.35  # how far over a surface a thing's centre can be
 EDGE_M = 0.05
@@ -21,46 +20,14 @@ _CELL_M = 4.0
 _WIDE_M = 60.0  # a place that is larger is looked at for every position, rather than filed under each cell
 
 
-@dataclass
-class Visit:
-    """How much of a place the frames of one visit have seen."""
-
-    last: float
-    points: int = 0  # one bit for each sample point
-    coverage: float = 0.0
-    found: float = 0.0  # the chance of having found a thing there, as far as the learner has been told
-    votes: int = 0
-    previous: float | None = None  # the end of the last visit before it that saw most of the place
-
-
-@dataclass
-class KnownPlace:
-    key: str
-    name: str
-    kind: PlaceKind = "surface"
-    box: Box | None = None
-    room: str | None = None  # a room's key
-    declared: bool = False  # a person described it; otherwise it was only mentioned, or found
-    found: bool = False  # from detected furniture
-    anchor: str | None = None  # the object that it is, or is part of
-    parent: str | None = None  # the place where that object stands
-    visit: Visit | None = field(default=None, compare=False)
-
-
 class Places:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._places: dict[str, KnownPlace] = {}
+    def __init__(self, table: PlaceTable) -> None:
+        self._table = table
+        self._places = {place.key: place for place in table.all()}
         self._dirty: dict[str, KnownPlace] = {}
         self._cells: dict[tuple[int, int] | None, list[KnownPlace]] | None = None
-        self._site_grid = Pose(*grid) if (grid := store.get("site_grid")) else None
-        self._renamed: dict[str, str] = store.get("renamed_places", {})
-        for text in store.column("SELECT state FROM places ORDER BY rowid"):
-            state = json.loads(text)
-            if box := state["box"]:
-                state["box"] = Box(vec3(box["center"]), vec3(box["size"]), box["yaw"])
-            state["visit"] = state["visit"] and Visit(**state["visit"])
-            self._places[state["key"]] = KnownPlace(**state)
+        self._site_grid = table.site_grid()
+        self._renamed = table.renamed()
 
     def __iter__(self) -> Iterator[KnownPlace]:
         return iter(list(self._places.values()))
@@ -80,7 +47,7 @@ class Places:
 
     def declare(self, given: Place) -> KnownPlace:
         if self._renamed.pop(name_key(given.name), None):
-            self._store.set("renamed_places", self._renamed)
+            self._table.set_renamed(self._renamed)
         place = self.mention(given.name)
         place.kind, place.declared, place.found = given.kind, True, False
         if given.room:
@@ -103,17 +70,16 @@ class Places:
         del self._places[place.key]
         self._dirty.pop(place.key, None)
         self._cells = None
-        self._store.write("DELETE FROM places WHERE key = ?", place.key)
+        self._table.delete(place.key)
 
     def rename(self, old: KnownPlace, new: KnownPlace) -> None:
         """What was learned under the old name is still filed under it, so it stays as a second name."""
         self.remove(old)
         self._renamed[old.key] = new.key
-        self._store.set("renamed_places", self._renamed)
+        self._table.set_renamed(self._renamed)
 
     def flush(self) -> None:
-        rows = [(key, json.dumps(asdict(place), default=float)) for key, place in self._dirty.items()]
-        self._store.write_many("INSERT INTO places VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET state = ?2", rows)
+        self._table.write(self._dirty.values())
         self._dirty.clear()
 
     def around(self, point: Vec3, radius_m: float = 0.0) -> list[KnownPlace]:
@@ -190,7 +156,7 @@ class Places:
     def reanchor_sites(self, old_in_new: Pose) -> None:
         """What was learned is filed under the cubes of the first map, so these go along."""
         grid = self._site_grid = old_in_new @ (self._site_grid or Pose())
-        self._store.set("site_grid", [grid.position, grid.orientation])
+        self._table.set_site_grid(grid)
 
     def public(self, place: KnownPlace) -> Place:
         room = None if place.kind == "room" else self.room_of(place.key)

@@ -48,5 +48,6 @@ def back_up(store: Store, path: Path) -> None:
 def restore(store: Store, path: Path) -> None:
     """`path` is opened for writing, which checks it and brings it up to this format."""
     with closing(Store(path)) as source:
+        source.commit()
         store.commit()
         store.copy_from(source)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from emem_ros.geometry.pose import Vec3
+from emem_ros.geometry.pose import Pose, Vec3
 from emem_ros.memory.storage.store import Store
 from emem_ros.memory.tracking.thing import Thing
 from emem_ros.model.answers import SightingKind
@@ -70,6 +70,23 @@ class History:
     def located(self, name: str, by: float) -> Row | None:
         """The last word on where an object was by a time."""
         return next((row for row in reversed(self.rows(name, by, 20)) if row.kind in LOCATING), None)
+
+    def retract(self, name: str, kind: SightingKind, t: float) -> None:
+        self._store.write("DELETE FROM sightings WHERE object = ? AND t = ? AND kind = ?", name, t, kind)
+
+    def prune(self, before: float) -> None:
+        """Each object keeps the last word on where it was by then."""
+        self._store.write(
+            "DELETE FROM sightings WHERE until < ?1 AND t < (SELECT max(t) FROM sightings AS newer"
+            " WHERE newer.object = sightings.object AND newer.t < ?1 AND kind IN ('seen', 'told', 'handled'))",
+            before,
+        )
+        self._store.write("DELETE FROM inspections WHERE t < ?", before)
+
+    def reanchor(self, old_in_new: Pose) -> None:
+        cos, sin = math.cos(old_in_new.yaw), math.sin(old_in_new.yaw)
+        moved = "x = ?1 * x - ?2 * y + ?3, y = ?2 * x + ?1 * y + ?4, z = z + ?5"
+        self._store.write(f"UPDATE sightings SET {moved}", cos, sin, *old_in_new.position)
 
     def note_visitor(self, thing: Thing) -> None:
         if thing.place:

@@ -1,11 +1,11 @@
-"""The store's tables. A change here needs a new FORMAT and, once that format has been released, a migration.
+"""The store's tables. A change here needs a step in `migration`, and a new FORMAT if this one has been released.
 
 So does renaming or dropping a field of `Thing`, `KnownPlace`, `Source` or the learner's records, all stored by name.
 """
 
 import re
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x454D454D  # "EMEM"
 
 SCHEMA = """
@@ -47,6 +47,9 @@ CREATE TABLE caption_jobs (
 CREATE INDEX caption_jobs_by_object ON caption_jobs (object);
 CREATE TABLE habits (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE played (t REAL, digest BLOB, PRIMARY KEY (t, digest)) WITHOUT ROWID;
+CREATE TABLE geometry (
+    cell_x INTEGER, cell_y INTEGER, layer INTEGER, t REAL NOT NULL, data BLOB NOT NULL,
+    PRIMARY KEY (cell_x, cell_y, layer));
 """
 
 # Tables whose `object` column follows an object when it is renamed, merged or forgotten.

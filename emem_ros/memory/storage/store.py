@@ -11,7 +11,8 @@ from typing import IO, Any
 
 from emem_ros.common.errors import StoreError
 from emem_ros.memory.storage.lock import take_lock
-from emem_ros.memory.storage.schema import APPLICATION_ID, FORMAT, SCHEMA
+from emem_ros.memory.storage.migration import migrate
+from emem_ros.memory.storage.schema import APPLICATION_ID, FORMAT, LEARNED, LEARNED_KEYS, SCHEMA
 
 _CAUSES = {
     "full": "the disk is full; what was acknowledged before is safe",
@@ -35,15 +36,23 @@ def explained(error: Exception) -> str:
     return f"{cause} ({words})" if cause else words
 
 
+def _in_ram() -> sqlite3.Connection:
+    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+
+
 class Store:
+    """A writer migrates an older format with its first commit. A reader leaves the file, and migrates a copy in RAM."""
+
     def __init__(self, path: Path | None, read_only: bool = False, owner: str | None = None) -> None:
         self.path, self.read_only = path, read_only
         self._lock: IO[str] | None = None
-        self._db: sqlite3.Connection
+        self._version: int | None = None
+        self._file: sqlite3.Connection
+        self._db: sqlite3.Connection  # the file, or a reader's migrated copy of it
         try:
-            self._db = self._connect(owner)
+            self._db = self._file = self._connect(owner)
             self._check_format()
-        except (sqlite3.Error, OSError) as error:
+        except (*FAULTS, OSError) as error:
             self.close()
             raise self.explain(error) from error
         except BaseException:
@@ -53,7 +62,7 @@ class Store:
     def _connect(self, owner: str | None) -> sqlite3.Connection:
         path = self.path
         if path is None:
-            return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            return _in_ram()
         if path.is_dir():
             raise StoreError(f"{path} is a folder; a memory is a file, such as {path / 'home.db'}")
         if self.read_only:
@@ -75,9 +84,10 @@ class Store:
             raise StoreError(f"{self.path} holds no memory yet")
         if not empty and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise StoreError(f"{self.path} is a database of another program, not a memory")
-        if (found := self.value("PRAGMA user_version")) > FORMAT:
-            raise StoreError(f"{self.path} has format {found}, and this emem_ros reads up to {FORMAT}: upgrade it")
+        outdated = not empty and self._is_outdated()
         if self.read_only:
+            self.begin_reading()
+            self.end_reading()
             return
         if not empty and (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
             raise StoreError(f"cannot use {self.path}: it is damaged; restore a backup ({verdict})")
@@ -85,6 +95,41 @@ class Store:
         if empty:
             marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
             self._db.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT")
+        elif outdated:
+            migrate(self._db)
+
+    def _is_outdated(self) -> bool:
+        found: int = self._file.execute("PRAGMA user_version").fetchone()[0]
+        if found > FORMAT:
+            raise StoreError(f"{self.path} has format {found}, and this emem_ros reads up to {FORMAT}: upgrade it")
+        if found < 1:
+            raise sqlite3.DatabaseError("malformed format number")
+        return found < FORMAT
+
+    def begin_reading(self) -> bool:
+        """Holds a reader to one commit of the writer's, and tells whether that is another than the last time."""
+        if not self._file.in_transaction:
+            self._file.execute("BEGIN")
+        outdated = self._is_outdated()  # the first read fixes the snapshot
+        version = self._file.execute("PRAGMA data_version").fetchone()[0]
+        if version == self._version:
+            return False
+        self._drop_copy()
+        if outdated:
+            self._db = _in_ram()
+            self._file.backup(self._db)
+            migrate(self._db)
+            self._db.commit()
+        self._version = version
+        return True
+
+    def end_reading(self) -> None:
+        self._file.rollback()
+
+    def _drop_copy(self) -> None:
+        if self._db is not self._file:
+            self._db.close()
+            self._db = self._file
 
     def explain(self, error: Exception) -> StoreError:
         return StoreError(f"cannot use {self.path or 'the memory'}: {explained(error)}")
@@ -115,6 +160,12 @@ class Store:
     def set(self, key: str, value: Any) -> None:
         self.write("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
 
+    def erase_learned(self) -> None:
+        """All that was seen, told and learned. The configuration stays."""
+        for table in LEARNED:
+            self.write(f"DELETE FROM {table}")
+        self.write_many("DELETE FROM meta WHERE key = ?", [(key,) for key in LEARNED_KEYS])
+
     def begin(self) -> None:
         if not self._db.in_transaction:
             self._db.execute("BEGIN")
@@ -126,35 +177,15 @@ class Store:
         self._db.rollback()
 
     def copy_to(self, other: sqlite3.Connection) -> None:
-        self._db.backup(other)
+        """In the format that the file has."""
+        self._file.backup(other)
 
     def copy_from(self, other: Store) -> None:
         other.copy_to(self._db)
 
     def close(self) -> None:
         if hasattr(self, "_db"):
-            self._db.close()
+            self._drop_copy()
+            self._file.close()
         if self._lock:
             self._lock.close()
-
-
-class HabitShelf:
-    """Where the learner keeps its checkpoints."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
-    def get(self, key: str) -> bytes | None:
-        value: bytes | None = self._store.value("SELECT value FROM habits WHERE key = ?", key)
-        return value
-
-    def put(self, key: str, value: bytes) -> None:
-        self._store.write(
-            "INSERT INTO habits VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value
-        )
-
-    def delete(self, key: str) -> None:
-        self._store.write("DELETE FROM habits WHERE key = ?", key)
-
-    def keys(self, prefix: str) -> list[str]:
-        return self._store.column("SELECT key FROM habits WHERE key >= ? AND key < ?", prefix, prefix + "\U0010ffff")

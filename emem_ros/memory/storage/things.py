@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from emem_ros.geometry.pose import Vec3
+from emem_ros.memory.storage import codec
 from emem_ros.memory.storage.schema import NAMING_OBJECTS
 from emem_ros.memory.storage.store import Store
 from emem_ros.memory.tracking.thing import Thing
@@ -33,7 +34,7 @@ class Things:
         if cached := self._cache.get(name):
             return cached[0]
         for state, appearance in self._store.rows("SELECT state, appearance FROM things WHERE name = ?", name):
-            thing = Thing.load(state, appearance)
+            thing = codec.decode_thing(state, appearance)
             self._cache[name] = thing, _index(thing)
             return thing
         return None
@@ -64,6 +65,20 @@ class Things:
     def due(self, t: float, limit: int) -> list[Thing]:
         self.flush()
         return self._select("due <= ? ORDER BY due LIMIT ?", t, limit)
+
+    def tentative_since(self, before: float) -> list[Thing]:
+        """Glimpses that were last seen before a time."""
+        self.flush()
+        return self._select("confirmed = 0 AND json_extract(state, '$.last_seen') < ?", before)
+
+    def count(self) -> int:
+        return int(self._store.value("SELECT count(*) FROM things WHERE confirmed"))
+
+    def captions(self) -> list[tuple[str, str]]:
+        """The name and caption of each that has one."""
+        self.flush()
+        sql = """SELECT name, json_extract(state, '$.caption') FROM things WHERE instr(state, '"caption":')"""
+        return [(name, caption) for name, caption in self._store.rows(sql) if caption]
 
     def labels(self) -> list[str]:
         return self._store.column("SELECT DISTINCT label FROM things")
@@ -113,7 +128,7 @@ class Things:
                 self._store.write(f"DELETE FROM {table} WHERE object = ?", thing.name)
 
     def flush(self) -> None:
-        rows = [(thing.due, *thing.dump(), thing.name) for thing in self._dirty.values()]
+        rows = [(thing.due, *codec.encode_thing(thing), thing.name) for thing in self._dirty.values()]
         self._store.write_many("UPDATE things SET due = ?, state = ?, appearance = ? WHERE name = ?", rows)
         self._dirty.clear()
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from emem_ros.common.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import furniture
-from emem_ros.memory.places.registry import KnownPlace, site_of
+from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.places.registry import site_of
 from emem_ros.memory.tracking.sight import Sight
 from emem_ros.memory.tracking.thing import How, Thing
 from emem_ros.memory.tracking.update import Update

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from emem_ros.memory.places.coverage import cover
-from emem_ros.memory.places.registry import KnownPlace, site_of
+from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.places.registry import site_of
 from emem_ros.memory.tracking.update import Update
 from emem_ros.memory.tracking.witness import Witness
 

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
-
-import numpy as np
+from dataclasses import dataclass, field
+from typing import Literal
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3
@@ -103,37 +100,9 @@ class Thing(Boxed):
         for name in _WHEREABOUTS:
             setattr(self, name, getattr(other, name))
 
-    def dump(self) -> tuple[str, bytes | None]:
-        state = {name: value for name, default in _STORED if (value := getattr(self, name)) != default}
-        if self.embedding is None:
-            return _encode(state), None
-        state["embedding"] = self.embedding.model
-        return _encode(state), self.embedding.vector.astype("<f4").tobytes()
-
-    @staticmethod
-    def load(text: str, appearance: bytes | None) -> Thing:
-        state = json.loads(text)
-        for name in ("position", "extent", "size", "eye", "ballot", "previous"):
-            if name in state:
-                state[name] = _tuples(state[name])
-        state["spots"] = {site: tuple(position) for site, position in state.get("spots", {}).items()}
-        if appearance is not None:
-            state["embedding"] = Embedding(state["embedding"], np.frombuffer(appearance, "<f4"))
-        return Thing(**state)
-
-
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
-
 
 _WHEREABOUTS = (
     *("last_seen", "how", "site", "place", "position", "extent", "size", "yaw", "partial", "weight", "eye", "sigma_m"),
     *("missing_at", "doubt", "doubted_at", "ballot", "against", "hidden", "unanswered", "neighbours", "row", "due"),
     "faces",
 )
-_encode = json.JSONEncoder(separators=(",", ":"), default=float).encode
-_STORED = [
-    (part.name, part.default_factory() if callable(part.default_factory) else part.default)
-    for part in fields(Thing)
-    if part.name != "embedding"
-]

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.dynamics.look import Look, Missed, Seen
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.places.registry import KnownPlace
+from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.storage.history import Row
 from emem_ros.memory.tracking import measure
 from emem_ros.memory.tracking.sight import Sight, looks_different, offset_m
@@ -210,9 +210,7 @@ class Update:
 
     def _succeed(self, thing: Thing, heir: Thing) -> None:
         """The older object takes over the younger entry, under its own name."""
-        self.parts.store.write(
-            "DELETE FROM sightings WHERE object = ? AND t = ? AND kind = 'absent'", thing.name, self.t
-        )
+        self.parts.history.retract(thing.name, "absent", self.t)
         self._missed.pop(thing.name)
         self._seen.pop(heir.name, None)
         self._missed.pop(heir.name, None)

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import furniture
-from emem_ros.memory.places.registry import KnownPlace, site_of
+from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.places.registry import site_of
 from emem_ros.memory.storage.history import Row
 from emem_ros.memory.tracking.identity import arrival_cost, mismatch, pair_off
 from emem_ros.memory.tracking.sight import Sight, answers_to, could_be_called, looks_different, offset_m, size_ratio

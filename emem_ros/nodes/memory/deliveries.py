@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Callable, Sequence
 
 from rclpy.node import Node
@@ -10,13 +9,14 @@ from rclpy.node import Node
 from emem_ros import msg
 from emem_ros.common.errors import InputError, StoreError
 from emem_ros.memory.memory import Memory
+from emem_ros.memory.storage.store import FAULTS
 from emem_ros.model.answers import Change
 from emem_ros.model.checks import check_name, check_view
 from emem_ros.model.view import View
 from emem_ros.srv import Deliver
 
 RUNS_KEPT = 4  # of each robot: a request of an uplink that has been restarted may still be on its way
-_STORE_FAULTS = (StoreError, sqlite3.Error)  # a full disk is not the view's fault, and may pass
+_STORE_FAULTS = (StoreError, *FAULTS)  # a full disk is not the view's fault, and may pass
 
 
 class Deliveries:

@@ -12,7 +12,7 @@ KEPT_ANYWAY = 10_000
 logger = logging.getLogger(__name__)
 
 
-class Played:
+class ReplayLedger:
     """Old fingerprints give way to the stretch of time that they covered, which is then closed."""
 
     def __init__(self, store: Store) -> None:

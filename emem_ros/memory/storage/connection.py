@@ -16,7 +16,7 @@ from emem_ros.model.validity import Validity
 _CLOCKS = {"wall": "wall time", "sim": "simulated time"}
 
 
-class OpenStore:
+class Connection:
     """A store remembers the configuration that it was last given, so that every reader answers alike."""
 
     def __init__(
@@ -44,7 +44,6 @@ class OpenStore:
         periods = store.get("validity")
         self.validity = validity or (Validity.from_mapping(periods, str(store.path)) if periods else Validity.default())
         self._parts: Parts | None = None
-        self._version: int | None = None
         if not store.read_only:
             with self.writing():
                 if settings:
@@ -78,18 +77,15 @@ class OpenStore:
     def reading(self) -> Iterator[Parts]:
         """Beside a writer in another process, a question sees the store as of one commit."""
         try:
-            if self.store.read_only:
-                self.store.begin()
-                self.store.get("latest")  # the first read fixes the snapshot
-                if (version := self.store.value("PRAGMA data_version")) != self._version:
-                    self._parts, self._version = None, version
+            if self.store.read_only and self.store.begin_reading():
+                self._parts = None
             yield self.parts
             self.parts.things.trim()
         except FAULTS as error:
             raise self.store.explain(error) from error
         finally:
             if self.store.read_only:
-                self.store.rollback()
+                self.store.end_reading()
 
     @contextmanager
     def writing(self, sync: bool = True) -> Iterator[Parts]:
