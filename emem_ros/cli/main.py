@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import logging
 import os
 import pkgutil
 import sys
@@ -9,7 +10,15 @@ from collections.abc import Sequence
 
 from emem_ros import __version__
 from emem_ros.cli import commands
-from emem_ros.common.errors import EmemError
+from emem_ros.cli.listing import printable
+from emem_ros.common.errors import EmemError, InputError
+
+
+class _Warnings(logging.Handler):
+    """What the package logs goes to standard error, a line each."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print("warning:", printable(record.getMessage()).removeprefix("warning: "), file=sys.stderr, flush=True)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -22,8 +31,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    args, warnings = build_parser().parse_args(argv), _Warnings(logging.WARNING)
+    logging.getLogger("emem_ros").addHandler(warnings)
     try:
+        _check_encoding(args)
         return args.run(args) or 0
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -33,3 +44,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    finally:
+        logging.getLogger("emem_ros").removeHandler(warnings)
+
+
+def _check_encoding(args: argparse.Namespace) -> None:
+    """A file's name may be any bytes, but words may not."""
+    for value in vars(args).values():
+        for word in value if isinstance(value, list) else [value]:
+            if isinstance(word, str) and any("\ud800" <= character <= "\udfff" for character in word):
+                raise InputError(f"the argument {word!r:.60} is not UTF-8: set the terminal's encoding to UTF-8")

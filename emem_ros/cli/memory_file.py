@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import os
 import time
 from collections.abc import Iterator
@@ -73,10 +74,18 @@ def open_to_write(args: argparse.Namespace) -> Iterator[tuple[MemoryClient, floa
 
 def time_of(args: argparse.Namespace, memory: Memory | None) -> float:
     from emem_ros.io.fields import parse_time
+    from emem_ros.memory.clock_watch import LEAP_S, date_of
 
     given, latest = getattr(args, "time", None), memory.latest if memory else None
     if given and given != "latest":
         return parse_time(given, "--time")
     if latest is not None and memory and (given or memory.clock == "sim"):
         return latest
-    return max(time.time(), latest or 0.0)
+    now = time.time()
+    if latest and latest > now + LEAP_S:
+        logging.getLogger(__name__).warning(
+            "the memory has news from %s, which is in the future and left aside; `--time latest` asks as of then",
+            date_of(latest),
+        )
+        return now
+    return max(now, latest or 0.0)

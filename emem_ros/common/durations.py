@@ -15,6 +15,8 @@ _SPELLINGS = _UNITS | _SHORT | {f"{name}s": size for name, size in (_UNITS | _SH
 _SPELLINGS["ms"] = 0.001
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"
 _PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?\s*(?:,\s*)?(?:and\s+)?")
+_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_LONE_CAPITAL_M = re.compile(r"^[^hH]*\d\s*M(?![a-zA-Z])")  # after hours it can only be minutes
 _LONGEST_TEXT = 100
 
 
@@ -22,11 +24,22 @@ def parse_duration(given: object) -> float:
     """Seconds in `15 min`, `10min`, `6 months` or `1h 30m`. A bare number is seconds; a month is 30 days."""
     if isinstance(given, bool) or not isinstance(given, str | int | float) or len(str(given)) > _LONGEST_TEXT:
         raise _not_a_duration(given)
-    text = str(given).strip().lower()
+    text = _unambiguous(str(given).strip()).lower()
     seconds = float(text) if re.fullmatch(rf"[+-]?{_NUMBER}", text) else _sum_of_parts(text, given)
     if not 0 < seconds < math.inf:
         raise InputError(f"a duration must be finite and above zero, not {given!r}")
     return seconds
+
+
+def _unambiguous(text: str) -> str:
+    if clock := _CLOCK.fullmatch(text):
+        first, second, third = clock.groups()
+        if third is None:
+            raise InputError(f"the duration {text!r} is ambiguous: write `{first}h {second}m` or `{first}m {second}s`")
+        return f"{first}h {second}m {third}s"
+    if _LONE_CAPITAL_M.match(text):
+        raise InputError(f"the duration {text!r} is ambiguous: for `M` write `min` or `months`")
+    return text
 
 
 def _sum_of_parts(text: str, given: object) -> float:

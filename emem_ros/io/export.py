@@ -11,6 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TextIO
 
+from emem_ros.common.errors import InputError
 from emem_ros.io.fingerprint import fingerprint
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.snapshot import snapshot_lines
@@ -35,10 +36,19 @@ def write_log(memory: Memory, out: TextIO) -> None:
         with Memory.open(store) as copy, copy.batch():
             lines = [place_line(status.place) for status in copy.places()]
             lines += sorted(_retained_lines(copy), key=lambda line: line["t"])
-            for line in lines:
-                copy.note_played(*fingerprint(parse_line(line, store.parent)))
+            lines = [line for line in lines if _note_as_played(copy, line)]
         for line in (*snapshot_lines(store), *lines):
             out.write(json.dumps(line) + "\n")
+
+
+def _note_as_played(memory: Memory, line: Json) -> bool:
+    """False for a line past a limit of the log's, as an earlier release may have stored. The snapshot has it anyway."""
+    try:
+        record = parse_line(line, Path())
+    except InputError:
+        return False
+    memory.note_played(*fingerprint(record))
+    return True
 
 
 def place_line(place: Place) -> Json:

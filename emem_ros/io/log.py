@@ -57,7 +57,7 @@ def _lines(file: IO[bytes], path: Path) -> Iterator[Line]:
             except InputError as error:
                 if raw.endswith(b"\n") or not _cut_short(raw):
                     raise _bad_line(path, number, error) from None
-                logger.warning("%s, line %d: warning: the last line is cut short, and is left out", path, number)
+                logger.warning("%s, line %d: the last line is cut short, and is left out", path, number)
                 return
             if value is not _BLANK:
                 try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -183,6 +184,10 @@ def _query(fields: Fields) -> Query:
     subject = fields.text(field) if field else None
     if field and field != "text":
         checks.check_name(subject, field)
+    try:
+        json.dumps(fields.values.get("id"), allow_nan=False)  # the answer repeats it
+    except ValueError:
+        raise fields.error("id", "holds NaN or an infinite number, which JSON does not have") from None
     return Query(t, ask, fields.values.get("id"), subject, instance, fields.time("at") if ask == "where_was" else None)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from emem_ros.common.errors import InputError
+from emem_ros.common.names import name_key
 from emem_ros.io.export import place_line
 from emem_ros.io.fields import Fields
 from emem_ros.io.log_lines import parse_place
@@ -23,14 +24,24 @@ def places_yaml(places: Sequence[Place]) -> str:
 
 
 def read_places(path: str | Path) -> list[Place]:
-    content = read_yaml(Path(path).expanduser())
+    content = read_yaml(Path(path).expanduser(), as_text=True)
     try:
         top = Fields({"places": content} if isinstance(content, list) else content or {}, "the file")
         top.only(["places"])
-        places = []
-        for entry in Fields(top.values).children("places") if "places" in top else ():
-            entry.only(_KEYS)
-            places.append(parse_place(entry))
-        return places
+        entries = list(Fields(top.values).children("places")) if "places" in top else []
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    places, lines = [], dict[str, int]()
+    for entry, located in zip(entries, top.values.get("places", ()), strict=True):
+        try:
+            entry.only(_KEYS)
+            places.append(place := parse_place(entry))
+            if first := lines.get(name_key(place.name)):
+                raise InputError(
+                    f"{place.name!r} is the name on line {first} too; a name with ` #` in it needs quotes,"
+                    " or the rest is a comment"
+                )
+        except InputError as error:
+            raise InputError(f"{path}, line {located.line}: {error}") from None
+        lines[name_key(place.name)] = located.line
+    return places

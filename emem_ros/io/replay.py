@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from emem_ros.common.durations import YEAR, spoken
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.io.fingerprint import fingerprint
@@ -13,6 +16,7 @@ from emem_ros.io.log import Line
 from emem_ros.io.log_answers import answer
 from emem_ros.io.log_lines import FrameLine, Query, Record
 from emem_ros.io.snapshot import Restorer, SnapshotPart
+from emem_ros.memory.clock_watch import date_of
 from emem_ros.memory.memory import Memory
 from emem_ros.model.records import Correction, Event, Place, Told
 from emem_ros.model.view import View
@@ -22,7 +26,10 @@ if TYPE_CHECKING:
     from emem_ros.perception.settings import PerceptionSettings
 
 MOST_WAITING = 200_000  # lines that are put in time order together; any later ones are applied as late news
+FAR_FUTURE_S = 5 * YEAR  # beyond both the clock and the newest news
 _COMMIT_EVERY = 500
+
+logger = logging.getLogger(__name__)
 
 
 class Player:
@@ -39,6 +46,7 @@ class Player:
         self._on_played, self._before_question = on_played, before_question
         self._perception: Perception | None = None
         self._waiting: list[Line] = []
+        self._left_out = False
         self.played = 0
 
     def play(self, lines: Iterable[Line]) -> Iterator[dict[str, Any]]:
@@ -50,10 +58,13 @@ class Player:
                         yield self._answer(line, line.record)
                     else:
                         self._take(line)
-            except InputError:
                 self._catch_up()
+            except InputError:
+                try:
+                    self._catch_up()
+                finally:
+                    self._memory.commit()
                 raise
-            self._catch_up()
 
     def _without_snapshots(self, lines: Iterable[Line]) -> Iterator[Line]:
         restorer, last = Restorer(self._memory), None
@@ -102,7 +113,8 @@ class Player:
             if failure and line.number > failure[0]:
                 continue
             try:
-                self.apply(line.record)
+                if not self._is_from_the_future(line):
+                    self.apply(line.record)
             except InputError as error:
                 failure = line.number, line.error(error)
             self.played += 1
@@ -112,6 +124,17 @@ class Player:
                 self._on_played(self.played, self.played + len(waiting) - done)
         if failure:
             raise failure[1]
+
+    def _is_from_the_future(self, line: Line) -> bool:
+        """One such line would make all later news late. A log may well start in the future, or run on into it."""
+        t, now = getattr(line.record, "t", 0.0), time.time()
+        if t < now + FAR_FUTURE_S or t < (self._memory.latest or t) + FAR_FUTURE_S:
+            return False
+        if not self._left_out:
+            problem = f"t: {date_of(t)} is {spoken(t - now)} ahead of this computer's clock"
+            logger.warning("%s: it is left out, and so is any other line like it", line.error(problem))
+        self._left_out = True
+        return True
 
     def apply(self, record: Record) -> None:
         """Plays one record now, unless it has been played before."""

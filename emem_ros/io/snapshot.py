@@ -18,8 +18,11 @@ from emem_ros.common.errors import InputError, StoreError
 from emem_ros.io.fields import Fields
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.storage.replay_ledger import TIMELESS
+from emem_ros.memory.storage.schema import MAGIC
 
 PART_BYTES = 2**19  # before compression
+MOST_EXPANSION = 200  # a store is 2 to 20 times its compressed size, and a run of zeros 1,000 times
+ANY_EXPANSION_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,10 @@ def parse_snapshot(fields: Fields) -> SnapshotPart:
         raise
     except ValueError:
         raise fields.error("data", "is not base64: the snapshot is damaged") from None
-    return SnapshotPart(fields.text("sha256"), int(fields.number("part")), int(fields.number("parts")), data)
+    part, parts = int(fields.number("part")), int(fields.number("parts"))
+    if not 1 <= part <= parts:
+        raise fields.error("part", f"must be from 1 to `parts`, which is {parts}, not {part}")
+    return SnapshotPart(fields.text("sha256"), part, parts, data)
 
 
 class Restorer:
@@ -61,6 +67,7 @@ class Restorer:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._parts: dict[int, SnapshotPart] = {}
+        self._compressed_bytes = 0
 
     def take(self, part: SnapshotPart) -> None:
         fingerprint = part.sha256.encode()
@@ -68,27 +75,36 @@ class Restorer:
             return
         if self._memory.latest is not None or self._memory.places():
             raise InputError("type: a snapshot restores a whole memory, so it needs an empty one: give a new --db")
+        if part.part not in self._parts:
+            self._compressed_bytes += len(part.data)
         self._parts[part.part] = part
+        if len(self._parts) * PART_BYTES > ANY_EXPANSION_BYTES + MOST_EXPANSION * self._compressed_bytes:
+            raise InputError(
+                f"data: unpacks to more than the limit of {MOST_EXPANSION} times its size: it is no memory"
+            )
         if len(self._parts) >= part.parts:
             self._restore(part.sha256)
-            self._memory.note_played(TIMELESS, fingerprint)
 
     def check_whole(self) -> None:
         for part in self._parts.values():
             raise InputError(f"parts: the snapshot above has only {len(self._parts)} of its {part.parts} parts")
 
     def _restore(self, sha256: str) -> None:
-        parts, self._parts, checksum = self._parts, {}, hashlib.sha256()
+        parts = [part.data for _, part in sorted(self._parts.items())]
+        self._parts, self._compressed_bytes, checksum = {}, 0, hashlib.sha256()
+        for data in parts:
+            checksum.update(_inflated(data))
+        if checksum.hexdigest() != sha256:
+            raise InputError("data: does not fit `sha256`: the snapshot is damaged")
+        if not _inflated(parts[0]).startswith(MAGIC):
+            raise InputError("data: is not a memory")
         with tempfile.TemporaryDirectory() as folder:
             store = Path(folder, "snapshot")
             with store.open("wb") as file:
-                for number in sorted(parts):
-                    block = _inflated(parts[number].data)
-                    checksum.update(block)
-                    file.write(block)
-            if checksum.hexdigest() != sha256:
-                raise InputError("data: does not fit `sha256`: the snapshot is damaged")
+                file.writelines(map(_inflated, parts))
             try:
+                with Memory.open(store) as unpacked:  # noted here, so that no kill can part the note from the snapshot
+                    unpacked.note_played(TIMELESS, sha256.encode())
                 self._memory.restore(store)
             except StoreError as error:
                 raise InputError(f"data: {str(error).replace(str(store), 'the snapshot')}") from None

@@ -13,6 +13,7 @@ from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import anchoring, upkeep
+from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.places import furniture
 from emem_ros.memory.questions import Questions, named
@@ -33,6 +34,10 @@ from emem_ros.model.view import Embedder, View
 
 class Memory(Questions):
     """Each record is on disk when its call returns. One thread at a time may use a memory."""
+
+    def __init__(self, opened: Connection, embedder: Embedder | None) -> None:
+        super().__init__(opened, embedder)
+        self._clock_watch = ClockWatch()
 
     @classmethod
     def open(
@@ -86,6 +91,7 @@ class Memory(Questions):
         """Without `sync`, a view that changes nothing reaches the disk with the next record, `tick` or `commit`."""
         checks.check_view(view)
         with self._opened.writing(sync=False) as parts:
+            self._clock_watch.check(view.t, parts.latest)
             source = parts.sources.count(view.source, view.t, view.labels)
             if view.camera is None and not view.votes:
                 changes = observe_whole_look(parts, view)
@@ -124,21 +130,25 @@ class Memory(Questions):
     def tell(self, told: Told) -> list[Change]:
         checks.check_told(told)
         with self._opened.writing() as parts:
+            self._clock_watch.check(told.t, parts.latest)
             return news.hear(parts, told)
 
     def record(self, event: Event) -> list[Change]:
         checks.check_event(event)
         with self._opened.writing() as parts:
+            self._clock_watch.check(event.t, parts.latest)
             return news.record(parts, event)
 
     def correct(self, correction: Correction) -> None:
         checks.check_correction(correction)
         with self._opened.writing() as parts:
+            self._clock_watch.check(correction.t, parts.latest)
             place = parts.places.mention(correction.belongs_in)
             parts.hear(correction.t)
             parts.events.add_correction(replace(correction, label=name_key(correction.label), belongs_in=place.key))
 
     def describe(self, job: int, caption: str, model: str) -> None:
+        checks.check_text(caption, "caption")
         with self._opened.writing() as parts:
             scenes.describe(parts, job, caption.strip(), model)
 
@@ -150,7 +160,7 @@ class Memory(Questions):
         with self._opened.writing() as parts:
             update = Update(parts, now)
             for thing in things:
-                if thing.last_seen <= now:
+                if t is None or thing.last_seen <= now:
                     update.forget(thing)
             return update.changes
 
@@ -202,7 +212,7 @@ class Memory(Questions):
             self._opened.load()
 
     def batch(self) -> AbstractContextManager[None]:
-        """Within it, records reach the disk together: at its end, or at `commit`."""
+        """Within it, records reach the disk together: at its end, or at `commit`. If it raises, the rest are undone."""
         return self._opened.batch()
 
     def commit(self) -> None:

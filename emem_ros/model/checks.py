@@ -13,6 +13,9 @@ from emem_ros.model.view import Detection, View
 
 MOST_DETECTIONS = 10_000
 LONGEST_NAME = 1000
+LONGEST_INSTANCE = LONGEST_NAME + 24  # the memory names an object by its label and a number
+LONGEST_TEXT = 10_000  # a caption or a reason
+LONGEST_SIDE_M = 1000.0
 FURTHEST_M = 1e8
 LAST_TIME = 32_503_680_000.0  # the year 3000; a larger number is usually in milliseconds
 
@@ -29,8 +32,17 @@ def check_name(name: str | None, field: str, needed: bool = True) -> None:
         return
     if name is None or not name_key(name):
         raise InputError(f"{field}: must not be empty")
-    if len(name) > LONGEST_NAME:
-        raise InputError(f"{field}: is longer than {LONGEST_NAME} characters")
+    check_text(name, field, LONGEST_INSTANCE if field == "instance" else LONGEST_NAME)
+
+
+def check_text(text: str | None, field: str, longest: int = LONGEST_TEXT) -> None:
+    if text and len(text) > longest:
+        raise InputError(f"{field}: is longer than {longest} characters")
+    if text and not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{field}: {text!r:.60} is not valid Unicode") from None
 
 
 def _check_vector(values: Sequence[float] | None, field: str, least: float = -FURTHEST_M) -> None:
@@ -38,6 +50,14 @@ def _check_vector(values: Sequence[float] | None, field: str, least: float = -FU
         len(values) == 3 and least <= min(values) and abs(sum(map(abs, values))) <= FURTHEST_M
     ):
         raise InputError(f"{field}: must be three finite numbers{', none negative' * (least == 0)}, not {list(values)}")
+
+
+def _check_size(size: Sequence[float] | None, field: str) -> None:
+    _check_vector(size, field, least=0)
+    if size is not None and max(size) > LONGEST_SIDE_M:
+        raise InputError(
+            f"{field}: {list(size)} is larger than the limit of {LONGEST_SIDE_M:g} m (millimetres, perhaps?)"
+        )
 
 
 def _check_choice(value: str, valid: Sequence[str], field: str) -> None:
@@ -49,8 +69,9 @@ def _check_detection(detection: Detection) -> None:
     check_name(detection.label, "label")
     check_name(detection.place, "place", needed=False)
     check_name(detection.instance, "instance", needed=False)
+    check_text(detection.caption, "caption")
     _check_vector(detection.position, "position")
-    _check_vector(detection.size, "size", least=0)
+    _check_size(detection.size, "size")
     if not 0 <= detection.score <= 1:
         raise InputError(f"score: must be from 0 to 1, not {detection.score}")
     if not math.isfinite(detection.yaw or 0.0):
@@ -59,11 +80,12 @@ def _check_detection(detection: Detection) -> None:
         raise InputError("embedding: must hold finite numbers")
     for plane in detection.supports:
         _check_vector(plane.center, "supports.center")
-        _check_vector(plane.size, "supports.size", least=0)
+        _check_size(plane.size, "supports.size")
 
 
 def check_view(view: View) -> None:
     check_time(view.t)
+    check_text(view.source, "source", LONGEST_NAME)
     if len(view.detections) > MOST_DETECTIONS:
         raise InputError(f"detections: {len(view.detections)} are more than the limit of {MOST_DETECTIONS}")
     for number, name in enumerate(view.inspected):
@@ -87,13 +109,15 @@ def check_place(place: Place) -> None:
     _check_choice(place.kind, get_args(PlaceKind), "kind")
     if place.box:
         _check_vector(place.box.center, "center")
-        _check_vector(place.box.size, "size", least=0)
+        _check_size(place.box.size, "size")
         if not math.isfinite(place.box.yaw):
             raise InputError(f"yaw: must be a finite number, not {place.box.yaw}")
 
 
 def check_event(event: Event) -> None:
     check_time(event.t)
+    check_text(event.reason, "reason")
+    check_text(event.id, "id", LONGEST_NAME)
     _check_choice(event.action, get_args(Action), "action")
     _check_choice(event.result, get_args(Result), "result")
     for field in ("label", "instance", "target", "robot"):
@@ -109,5 +133,6 @@ def check_told(told: Told) -> None:
 
 def check_correction(correction: Correction) -> None:
     check_time(correction.t)
+    check_text(correction.id, "id", LONGEST_NAME)
     check_name(correction.label, "label")
     check_name(correction.belongs_in, "belongs_in")

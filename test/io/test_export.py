@@ -1,7 +1,11 @@
+import base64
 import csv
+import hashlib
 import io
 import json
 import math
+import re
+import zlib
 
 import pytest
 
@@ -61,6 +65,23 @@ def test_a_snapshot_that_is_cut_short_or_damaged_restores_nothing(emem):
     assert "only" in emem("replay cut.jsonl --db new.db", 2, cut=parts[:-1])
     assert "damaged" in emem("replay bad.jsonl --db new.db", 2, bad=[*parts[:-1], parts[-1] | {"data": "AAAA"}])
     assert emem("stale --db new.db").startswith("All 0")
+
+
+@pytest.mark.parametrize(("parts", "words"), [(4000, "line [56]..: data: unpacks to more"), (40, "not a memory")])
+def test_a_snapshot_of_zeros_is_refused_before_anything_is_written(emem, monkeypatch, parts, words):
+    monkeypatch.delattr(snapshot, "tempfile")
+    block = bytes(snapshot.PART_BYTES)
+    line = {"type": "snapshot", "parts": parts, "data": base64.b64encode(zlib.compress(block)).decode()}
+    lines = [line | {"part": part + 1, "sha256": hashlib.sha256(block * 40).hexdigest()} for part in range(parts)]
+    assert re.search(words, emem("replay zeros.jsonl", 2, zeros=lines))
+
+
+def test_the_longest_label_survives_an_export(emem):
+    label = "x" * 1000
+    emem(f"tell {label} desk")
+    emem("export all.jsonl")
+    emem("replay all.jsonl --db new.db")
+    assert f"{label}-1" in emem(f"tell {label}-1 sofa --db new.db")
 
 
 def test_a_snapshot_never_replaces_what_a_memory_holds(emem):

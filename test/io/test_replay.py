@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import time
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from emem_ros import InputError, Memory
 from emem_ros.cli.main import main
+from emem_ros.common.durations import YEAR
 from emem_ros.io.fields import parse_time
 from emem_ros.io.log_lines import Record, parse_line
 
@@ -124,6 +126,12 @@ def test_a_config_file_sets_periods_and_settings(replay, tmp_path):
         (FRAME | {"intrinsics": {"fx": 500, "fy": 500, "cx": 320, "cy": 240}}, ["intrinsics", "64x48"]),
         (EVENT | {"action": "throw"}, ["action", "navigate"]),
         (QUERY | {"ask": "where_was"}, ["at:", "missing"]),
+        (PLACE | {"size": [1e5, 1e5, 0.1]}, ["size", "1000 m"]),
+        (VIEW | {"detections": [{"label": "table", "size": [1e5, 1, 1]}]}, ["detections[0].size", "1000 m"]),
+        (VIEW | {"detections": [{"label": "cup", "caption": "x" * 10**6}]}, ["caption", "10000 characters"]),
+        (EVENT | {"reason": "x" * 10**6}, ["reason", "10000 characters"]),
+        (QUERY | {"id": float("nan")}, ["id:", "NaN"]),
+        (QUERY | {"id": {"n": [float("inf")]}}, ["id:", "infinite"]),
         ([1, 2], ["object"]),
         ('{"type": "view",', ["JSON"]),
         ("[" * 100_000, ["nested"]),
@@ -136,6 +144,57 @@ def test_a_bad_line_is_named_and_what_came_before_is_kept(replay, tmp_path, line
     assert all(word in message for word in ["log.jsonl, line 3", *words]), message
     with Memory.open(tmp_path / "home.db") as memory:
         assert memory.count() == 1
+
+
+def seen(t, label, place):
+    return {"type": "view", "t": t, "inspected": [place], "detections": [{"label": label, "place": place}]}
+
+
+@pytest.fixture
+def emem(tmp_path, capsys):
+    """Plays lines into a store and asks it where the cup is. Gives the answer and what was said beside it."""
+
+    def run(*lines):
+        (tmp_path / "log.jsonl").write_text(text_of(*lines))
+        for words in (["replay", str(tmp_path / "log.jsonl")], ["where", "cup"]):
+            assert main([*words, "--db", str(tmp_path / "home.db")]) == 0
+        return capsys.readouterr()
+
+    return run
+
+
+def test_a_line_from_the_far_future_is_left_out_and_the_present_stays_today(emem):
+    now = time.time()
+    out, err = emem(seen(now - 7200, "cup", "desk"), seen(now + 35 * YEAR, "cup", "hall"))
+    assert "2 hours ago" in out and "hall" not in out
+    assert re.search("warning: .*line 2: t: .* 35 years ahead", err)
+    out, err = emem(seen(now - 3600, "cup", "sink"))
+    assert "1 hour ago" in out and "sink" in out and "warning" not in err
+
+
+def test_a_store_that_already_has_news_from_the_future_is_asked_about_today(emem, tmp_path):
+    with Memory.open(tmp_path / "home.db") as memory:
+        memory.observe(parse_line(seen(time.time() + 35 * YEAR, "shoe", "hall"), tmp_path))
+    out, err = emem(seen(time.time() - 7200, "cup", "desk"))
+    assert "2 hours ago" in out and "--time latest" in err
+
+
+def test_a_log_may_be_set_in_the_future(replay):
+    t = time.time() + 50 * YEAR
+    [answer] = replay(text_of(seen(t, "cup", "desk"), seen(t + 2 * YEAR, "cup", "sink"), LAST | {"t": t + 2 * YEAR}))
+    assert answer["objects"][0]["candidates"][0]["place"] == "sink"
+
+
+def test_stamps_from_a_clock_that_was_not_set_get_one_warning(emem):
+    unset = seen(35, "shoe", "desk"), seen(40, "cup", "sofa")
+    for lines in ([seen(T, "cup", "desk"), *unset], [seen(50, "cup", "bed"), seen(60, "cup", "bed")]):
+        [warning] = [line for line in emem(*lines).err.splitlines() if line.startswith("warning")]
+        assert "1970-01-01" in warning and "clock" in warning
+
+
+def test_an_argument_that_is_not_utf8_is_named(tmp_path, capsys):
+    assert main(["tell", "caf\udce9", "desk", "--db", str(tmp_path / "home.db")]) == 2
+    assert "not UTF-8" in capsys.readouterr().err
 
 
 def test_utf16_is_named(replay):

@@ -175,3 +175,43 @@ def test_a_refused_open_leaves_the_store_as_it_was(tmp_path, wrong):
     with pytest.raises(EmemError):
         Memory.open(tmp_path / "home.db", Settings(votes=2), **wrong)
     assert (tmp_path / "home.db").read_bytes() == before
+
+
+@pytest.fixture(params=["home.db", None])
+def memory(request, tmp_path):
+    with Memory.open(request.param and tmp_path / request.param) as memory:
+        yield memory
+
+
+def names(memory):
+    return [belief.object for belief in memory.objects()]
+
+
+def test_a_batch_that_raises_is_undone_and_what_came_before_stays(memory):
+    see(memory, 0)
+    memory.observe(View(T + 5, [Detection("cup", (0, 0, 0), instance="cup 0")]), sync=False)
+    before = memory.objects(), memory.places(), memory.history("cup 0"), memory.latest
+    with pytest.raises(KeyError), memory.batch():
+        see(memory, 1)
+        memory.observe(View(T + 9, [Detection("cup", place="desk", instance="cup 0")]))
+        raise KeyError
+    assert (memory.objects(), memory.places(), memory.history("cup 0"), memory.latest) == before
+
+
+def test_a_batch_that_raises_keeps_what_it_committed(memory):
+    with pytest.raises(KeyError), memory.batch():
+        see(memory, 0)
+        memory.commit()
+        see(memory, 1)
+        raise KeyError
+    assert names(memory) == ["cup 0"]
+
+
+def test_an_inner_batch_that_raises_leaves_the_outer_one_whole(memory):
+    with memory.batch():
+        see(memory, 0)
+        with pytest.raises(KeyError), memory.batch():
+            see(memory, 1)
+            raise KeyError
+        see(memory, 2)
+    assert names(memory) == ["cup 0", "cup 2"]

@@ -47,10 +47,10 @@ def where_was(args: argparse.Namespace) -> None:
     from emem_ros.common.durations import parse_duration
     from emem_ros.io.fields import parse_time
 
-    name, when = " ".join(args.words), args.at.strip().lower()
+    name, when = " ".join(args.words), args.at.strip()
     with open_to_read(args) as memory:
-        ago = when.endswith(" ago")
-        at = time_of(args, memory) - parse_duration(when.removesuffix(" ago")) if ago else parse_time(when, "--at")
+        ago = when.lower().endswith(" ago")
+        at = time_of(args, memory) - parse_duration(when[: -len(" ago")]) if ago else parse_time(when, "--at")
         beliefs = memory.where_was(at=at, instance=name) or memory.where_was(name, at=at)
     print_beliefs(beliefs, at, args.json, f"No {name} had been seen by then.")
 

@@ -107,15 +107,27 @@ class Connection:
 
     @contextmanager
     def batch(self) -> Iterator[None]:
+        """All or nothing, apart from what `commit` has kept."""
+        if self.store.read_only:
+            yield
+            return
+        with self.writing(sync=False) as parts:
+            parts.flush()  # what came before stays, whatever becomes of the batch
         self._batches += 1
         try:
-            yield
+            with self.store.savepoint():
+                yield
+        except BaseException as error:
+            self.drop_caches()
+            if isinstance(error, FAULTS):
+                raise self.store.explain(error) from error
+            raise
         finally:
             self._batches -= 1
             self.sync()
 
     def commit(self) -> None:
-        if self.store.path:  # a temporary memory has nothing to be safe from
+        if self.store.path or self._batches:  # a temporary memory has only a failing batch to be safe from
             self.save()
 
     def save(self) -> None:

@@ -23,7 +23,7 @@ class ReplayLedger:
     def has(self, t: float, digest: bytes) -> bool:
         if self._closed and self._closed[0] <= t <= self._closed[1]:
             if not self._warned:
-                logger.warning("warning: leaving out records from a time that was played, and is past `retention_s`")
+                logger.warning("leaving out records from a time that was played, and is past `retention_s`")
             self._warned = True
             return True
         return bool(self._store.value("SELECT 1 FROM played WHERE t = ? AND digest = ?", t, digest))

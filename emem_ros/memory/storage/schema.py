@@ -6,6 +6,7 @@ So does renaming or dropping a field of `Thing`, `KnownPlace`, `Source` or the l
 import re
 
 FORMAT = 2
+MAGIC = b"SQLite format 3\0"
 APPLICATION_ID = 0x454D454D  # "EMEM"
 
 SCHEMA = """

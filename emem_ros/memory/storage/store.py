@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -47,6 +48,7 @@ class Store:
         self.path, self.read_only = path, read_only
         self._lock: IO[str] | None = None
         self._version: int | None = None
+        self._savepoints = 0
         self._file: sqlite3.Connection
         self._db: sqlite3.Connection  # the file, or a reader's migrated copy of it
         try:
@@ -172,9 +174,29 @@ class Store:
 
     def commit(self) -> None:
         self._db.commit()
+        self._savepoints = 0
 
     def rollback(self) -> None:
+        self._savepoints = 0
         self._db.rollback()
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the body raises, what it wrote is undone, back to the last commit within it if there was one."""
+        self.write("SAVEPOINT batch")
+        level = self._savepoints = self._savepoints + 1
+        try:
+            yield
+        except BaseException:
+            if self._savepoints == level and self._db.in_transaction:
+                self._db.execute("ROLLBACK TO batch")
+            else:
+                self.rollback()
+            raise
+        finally:
+            if self._savepoints == level:
+                self._savepoints -= 1
+                self._db.execute("RELEASE batch")
 
     def copy_to(self, other: sqlite3.Connection) -> None:
         """In the format that the file has."""
