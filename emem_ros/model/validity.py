@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 from emem_ros.common.durations import parse_duration, written
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
-from emem_ros.common.resources import resource
+from emem_ros.model.catalog import ClassCatalog, last_words, named_items, read_entries, read_shipped, shipped_entries
 
 STAYED_AT_PERIOD = 0.8
-KEYS = ("default", "classes", "places")
+KEYS = ("default", "classes", "places", "catalog")
 _PERIOD_KEYS = ("period", "pinned")
 _ANY = "default"
 
@@ -26,21 +27,19 @@ class Period:
 
 @dataclass(frozen=True)
 class Validity:
-    """Periods by class and by place. Labels and places are keys (`name_key`)."""
+    """Periods by class and by place, and the classes themselves. Labels and places are keys (`name_key`)."""
 
     fallback: Period
     classes: Mapping[str, Period] = field(default_factory=dict)
     places: Mapping[str, Mapping[str, Period]] = field(default_factory=dict)  # place: label or `default`: period
+    catalog: ClassCatalog = field(default_factory=ClassCatalog.default)
 
     @staticmethod
     @lru_cache(maxsize=1)
     def default() -> Validity:
-        """The periods that ship in `config/validity.yaml`."""
-        import yaml
-
-        path = resource("config/validity.yaml")
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        return Validity(Period(1.0))._overlaid(yaml.load(path.read_text(encoding="utf-8"), loader), str(path))
+        """The periods of the shipped catalogue, under `config/validity.yaml`."""
+        classes = {label: Period(entry["period"]) for label, entry in shipped_entries().items() if "period" in entry}
+        return Validity(Period(1.0), classes)._overlaid(read_shipped("config/validity.yaml"), "config/validity.yaml")
 
     @staticmethod
     def from_mapping(mapping: Mapping[str, Any] | None, origin: str = "validity") -> Validity:
@@ -51,8 +50,8 @@ class Validity:
         """The most specific period: the class at the place, the place, the class, and then the default."""
         label = name_key(label)
         here = self.places.get(name_key(site)) if site and self.places else None
-        local = here and (_for_label(here, label) or here.get(_ANY))
-        return local or _for_label(self.classes, label) or self.fallback
+        local = here and _first(here, (*last_words(label), _ANY))
+        return local or self.classes.get(label) or _first(self.classes, self._broader(label)) or self.fallback
 
     def period_s(self, label: str, site: str | None = None) -> float:
         return self.period(label, site).seconds
@@ -63,51 +62,52 @@ class Validity:
             "default": _entry(self.fallback),
             "classes": _entries(self.classes),
             "places": {place: _entries(periods) for place, periods in self.places.items()},
+            **({"catalog": deepcopy(self.catalog.extensions)} if self.catalog.extensions else {}),
         }
 
+    def _broader(self, label: str) -> Iterator[str]:
+        """What a label takes its period from: its last words, and the kinds of the first of those that is listed."""
+        listed = self.catalog[label]
+        for words in last_words(label):
+            yield from listed.lineage if words == listed.name else (words,)
+
     def _overlaid(self, mapping: object, origin: str) -> Validity:
-        fallback, classes, places = self.fallback, dict(self.classes), dict(self.places)
-        for key, value in _items(mapping, origin):
+        sections = dict(named_items(mapping, origin))
+        known = self._with_classes(sections.pop("catalog", None), f"{origin}: catalog")
+        fallback, classes, places = self.fallback, dict(known.classes), dict(self.places)
+        for key, value in sections.items():
             if key == "default":
                 fallback = _read_period(value, fallback, f"{origin}: default")
             elif key == "classes":
-                for label, entry in _items(value, f"{origin}: classes"):
-                    classes[label] = _read_period(entry, self.period(label), f"{origin}: classes: {label}")
+                for label, entry in named_items(value, f"{origin}: classes"):
+                    classes[label] = _read_period(entry, known.period(label), f"{origin}: classes: {label}")
             elif key == "places":
-                for place, entry in _items(value, f"{origin}: places"):
+                for place, entry in named_items(value, f"{origin}: places"):
                     places[place] = {**places.get(place, {}), **_read_place(entry, f"{origin}: places: {place}")}
             else:
                 raise InputError(f"{origin}: {unknown('key', key, KEYS)}")
-        return Validity(fallback, classes, places)
+        return Validity(fallback, classes, places, known.catalog)
+
+    def _with_classes(self, section: object, where: str) -> Validity:
+        entries = read_entries(section, where)
+        periods = {label: Period(entry.pop("period")) for label, entry in entries.items() if "period" in entry}
+        catalog = self.catalog.extended(entries, where) if entries else self.catalog
+        return replace(self, classes={**self.classes, **periods}, catalog=catalog)
 
 
-def _for_label(periods: Mapping[str, Period], label: str) -> Period | None:
-    """A label that is not listed takes the period of its last words: a `red coffee mug` is a `mug`."""
-    while label and label not in periods:
-        label = label.partition(" ")[2]
-    return periods.get(label)
-
-
-def _items(mapping: object, where: str) -> Iterator[tuple[str, Any]]:
-    if mapping is None:
-        return
-    if not isinstance(mapping, Mapping):
-        raise InputError(f"{where}: expected lines of `name: value`, not {mapping!r:.60}")
-    for key, value in mapping.items():
-        if not name_key(str(key)):
-            raise InputError(f"{where}: a name is empty")
-        yield name_key(str(key)), value
+def _first(periods: Mapping[str, Period], labels: Iterable[str]) -> Period | None:
+    return next(filter(None, map(periods.get, labels)), None)
 
 
 def _read_place(entry: object, where: str) -> dict[str, Period]:
     """Either one period for everything at the place, or periods by class."""
-    if isinstance(entry, Mapping) and not any(key in _PERIOD_KEYS for key, _ in _items(entry, where)):
-        return {label: _read_period(period, None, f"{where}: {label}") for label, period in _items(entry, where)}
+    if isinstance(entry, Mapping) and not any(key in _PERIOD_KEYS for key, _ in named_items(entry, where)):
+        return {label: _read_period(period, None, f"{where}: {label}") for label, period in named_items(entry, where)}
     return {_ANY: _read_period(entry, None, where)}
 
 
 def _read_period(entry: object, inherited: Period | None, where: str) -> Period:
-    fields = dict(_items(entry, where)) if isinstance(entry, Mapping) else {"period": entry}
+    fields = dict(named_items(entry, where)) if isinstance(entry, Mapping) else {"period": entry}
     try:
         for key in fields:
             if key not in _PERIOD_KEYS:
