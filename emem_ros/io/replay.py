@@ -163,7 +163,7 @@ class Player:
         from emem_ros.io.log_frames import view_of
         from emem_ros.perception.pipeline import Perception
 
-        self._perception = self._perception or Perception(self._settings)
+        self._perception = self._perception or Perception(self._settings, catalog=self._memory.validity.catalog)
         return view_of(line, self._perception)
 
 

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3
+from emem_ros.model.catalog import FURNITURE, ClassCatalog, Shape
 from emem_ros.model.view import Camera, Detection, Embedding, Picture, View
 from emem_ros.perception.appearance import appearances
 from emem_ros.perception.camera.depth import min_pool
 from emem_ros.perception.camera.frame import Frame
-from emem_ros.perception.detectors.detector import Box2D, Detector, load_detector
+from emem_ros.perception.detectors.detector import Box2D, Detector
+from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.upright import detect_upright, quarter_turns
 from emem_ros.perception.encoder import ImageEncoder
 from emem_ros.perception.lifting.boxes import Lifted, lift
 from emem_ros.perception.lifting.merging import group_rivals
-from emem_ros.perception.lifting.shapes import FURNITURE, Shape, shape_of
 from emem_ros.perception.lifting.supports import supports_of
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.picture import make_picture
+from emem_ros.perception.rate_limiter import RateLimiter
 from emem_ros.perception.settings import PerceptionSettings
 
 MAX_DETECTIONS = 1000  # per frame
@@ -36,13 +37,18 @@ class Perception:
     """Models are loaded by `load`, or else by the first frame that needs them."""
 
     def __init__(
-        self, settings: PerceptionSettings | None = None, detector: Detector | None = None, notify: Notify = log_warning
+        self,
+        settings: PerceptionSettings | None = None,
+        detector: Detector | None = None,
+        notify: Notify = log_warning,
+        catalog: ClassCatalog | None = None,
     ) -> None:
         self.settings = settings or PerceptionSettings()
+        self.catalog = catalog or ClassCatalog.default()
         self._detector = detector
         self._notify = notify
-        self._pictures = _Ration(self.settings.picture_period_s)
-        self._planes = _Ration(self.settings.supports_period_s)
+        self._pictures = RateLimiter(self.settings.picture_period_s)
+        self._planes = RateLimiter(self.settings.supports_period_s)
 
     def load(self) -> None:
         """Loads all that the settings ask for, so that nothing is fetched, or fails to be, in mid-mission."""
@@ -81,20 +87,24 @@ class Perception:
         return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture)
 
     def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
-        lifted = lift(frame, boxes)
-        groups = group_rivals([found.label for found in boxes], lifted)
+        lifted = lift(frame, boxes, [self.catalog[found.label] for found in boxes])
+        groups = group_rivals([found.label for found in boxes], lifted, self.catalog)
         looks = self._looks(frame, lifted, list(groups))
-        furniture = [boxes[i].label for i in groups if lifted.boxes[i] and shape_of(boxes[i].label) in FURNITURE]
+        furniture = [
+            boxes[i].label for i in groups if lifted.boxes[i] and self.catalog[boxes[i].label].shape in FURNITURE
+        ]
         find_planes = bool(furniture) and self._planes.allows(frame, furniture) and self._has_open3d
         detections = []
         for (best, rivals), (color, embedding) in zip(groups.items(), looks, strict=True):
-            found, box = boxes[best], lifted.boxes[best]
+            found, box, shape = boxes[best], lifted.boxes[best], self.catalog[boxes[best].label].shape
             if box is not None and math.dist(box.center, frame.pose.position) > self.settings.max_range_m:
                 box = None
             truncated = lifted.partial[best] or _is_truncated(found, frame)
-            size, yaw = _size_and_yaw(box, shape_of(found.label), truncated) if box else (None, None)
+            size, yaw = _size_and_yaw(box, shape, truncated) if box else (None, None)
             others = [boxes[i] for i in reversed(rivals) if name_key(boxes[i].label) != name_key(found.label)]
-            supports = supports_of(frame, found, box) if box and find_planes and found.label in furniture else ()
+            supports = (
+                supports_of(frame, found.box, shape, box) if box and find_planes and found.label in furniture else ()
+            )
             detections.append(
                 Detection(
                     found.label,
@@ -125,13 +135,16 @@ class Perception:
     def _picture(self, frame: Frame, boxes: list[Box2D], detections: list[Detection]) -> Picture | None:
         if frame.color is None or not self._pictures.allows(frame, (detection.label for detection in detections)):
             return None
-        people = [found.box for found in boxes if name_key(found.label) == "person"]
+        people = [found.box for found in boxes if self._is_person(found.label)]
         return make_picture(frame.color, people if self.settings.blur_people else [])
+
+    def _is_person(self, label: str) -> bool:
+        return "person" in self.catalog[label].lineage
 
     @cached_property
     def _may_picture(self) -> bool:
         wanted = self.settings
-        if wanted.picture_period_s and wanted.blur_people and "person" not in map(name_key, self.detector.labels):
+        if wanted.picture_period_s and wanted.blur_people and not any(map(self._is_person, self.detector.labels)):
             self._notify(
                 "No pictures are kept: this detector finds no people to blur. Set blur_people to false to keep them"
             )
@@ -151,25 +164,6 @@ class Perception:
             self._notify(f"Furniture will not become places, because Open3D does not load: {error}")
             return False
         return True
-
-
-class _Ration:
-    """Allows costly work once a period, and for labels that are new in it, since they may be in no other frame."""
-
-    def __init__(self, period_s: float) -> None:
-        self._period_s = period_s
-        self._periods: dict[str, tuple[float, Counter[str]]] = {}
-
-    def allows(self, frame: Frame, labels: Iterable[str]) -> bool:
-        if not self._period_s:
-            return False
-        present = Counter(labels)
-        began, served = self._periods.get(frame.source, (-math.inf, Counter()))
-        if abs(frame.t - began) >= self._period_s:
-            self._periods[frame.source] = frame.t, present
-            return True
-        self._periods[frame.source] = began, served | present
-        return bool(present - served)
 
 
 def _usable(boxes: Sequence[Box2D], frame: Frame) -> list[Box2D]:

@@ -10,7 +10,7 @@ from emem_ros.cli.main import main
 from emem_ros.memory.memory import Memory
 from emem_ros.perception import pipeline
 from emem_ros.perception.captioner import SMALLEST_MODEL
-from emem_ros.perception.detectors.detector import FALLBACK_MODEL, load_detector
+from emem_ros.perception.detectors.loading import FALLBACK_MODEL, load_detector
 from emem_ros.sim.world import World
 from support.bags import KINDS, write_bag
 from support.recordings import frame_line, messages_of, real_frames, write_log

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from emem_ros.common.errors import InputError, ModelError
-from emem_ros.perception.detectors import detector
-from emem_ros.perception.detectors.detector import FALLBACK_MODEL, load_detector
+from emem_ros.perception.detectors import loading
+from emem_ros.perception.detectors.loading import FALLBACK_MODEL, load_detector
 from emem_ros.perception.detectors.teaching import load_teacher
 from emem_ros.perception.models import precision_for
 from support.recordings import real_frames
 
 
 def test_without_yolos_weights_the_default_says_so_in_one_line_and_takes_detr(shared, monkeypatch, tmp_path):
-    monkeypatch.setattr(detector, "DEFAULT_MODEL", str(tmp_path / "yolo11n.pt"))  # wherever the hub does have them
+    monkeypatch.setattr(loading, "DEFAULT_MODEL", str(tmp_path / "yolo11n.pt"))  # wherever the hub does have them
     said = []
     fallback = load_detector(notify=said.append)
     assert len(said) == 1 and FALLBACK_MODEL in said[0] and "yolo11n.pt" in said[0] and "\n" not in said[0]

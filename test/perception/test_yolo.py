@@ -11,7 +11,7 @@ import pytest
 from emem_ros.common.errors import InputError
 from emem_ros.perception.camera.decoding import decode_color
 from emem_ros.perception.detectors import yolo_fusing
-from emem_ros.perception.detectors.detector import load_detector
+from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.yolo import import_ultralytics, precision_options
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings

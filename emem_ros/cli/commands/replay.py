@@ -54,9 +54,9 @@ def run(args: argparse.Namespace) -> None:
     config, places = read_config(args.config), read_places(args.places) if args.places else []
     camera, models = read_camera(args.camera, config.perception)
     models = replace(models, detector=args.detector or models.detector)
-    perception = Perception(models, notify=_say)
     caption = _captioning(args.captioner, models.device)
     with Memory.open(args.db, config.settings, validity=config.validity, embedder=TextEmbedder()) as memory:
+        perception = Perception(models, notify=_say, catalog=memory.validity.catalog)
         for place in places:
             memory.add_place(place)
         for path in args.recordings:

@@ -18,7 +18,8 @@ from emem_ros.memory.memory import Memory
 from emem_ros.model.view import View
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.camera.stream import CameraStream
-from emem_ros.perception.detectors.detector import DEFAULT_MODEL, Box2D, Detector
+from emem_ros.perception.detectors.detector import Box2D, Detector
+from emem_ros.perception.detectors.loading import DEFAULT_MODEL
 from emem_ros.perception.detectors.yolo import YoloDetector, find_weights, import_ultralytics
 from emem_ros.perception.models import loading, log_warning
 from emem_ros.perception.pipeline import Perception

@@ -17,7 +17,7 @@ from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.launching.graph import Options, describe
 from emem_ros.nodes.launching.processes import NodeSpec, Processes, private_domain
 from emem_ros.nodes.ros.background import background_node
-from emem_ros.perception.detectors.detector import FALLBACK_MODEL
+from emem_ros.perception.detectors.loading import FALLBACK_MODEL
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pages import write_film
 from emem_ros.sim.narration import Narration

@@ -18,7 +18,8 @@ from PIL import Image
 from emem_ros.common.errors import InputError, ModelError, unknown
 from emem_ros.common.names import name_key
 from emem_ros.perception.camera.frame import Rgb
-from emem_ros.perception.detectors.detector import DEFAULT_MODEL, Box2D, Detector, is_yolo, load_detector
+from emem_ros.perception.detectors.detector import Box2D, Detector
+from emem_ros.perception.detectors.loading import DEFAULT_MODEL, is_yolo, load_detector
 from emem_ros.perception.detectors.prompted_detector import PromptedDetector, takes_prompts
 from emem_ros.perception.detectors.yolo import find_weights, import_ultralytics
 from emem_ros.perception.lifting.merging import SAME_PIXELS, overlaps

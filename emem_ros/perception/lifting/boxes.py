@@ -11,6 +11,7 @@ import numpy as np
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, vec3
+from emem_ros.model.catalog import FURNITURE, ObjectClass, Shape
 from emem_ros.perception.camera.frame import Frame, Mask
 from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.lifting.extents import (
@@ -24,7 +25,6 @@ from emem_ros.perception.lifting.extents import (
 from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.samples import GRID, INNER, IS_RING, Samples, sample_boxes
 from emem_ros.perception.lifting.segment import Segments, segment
-from emem_ros.perception.lifting.shapes import FURNITURE, Shape, shape_of
 
 THINNEST_M = 0.01
 IN_FRONT_M = 0.08
@@ -40,9 +40,9 @@ class Lifted:
     body: Mask  # the samples that are each object's own
 
 
-def lift(frame: Frame, found: Sequence[Box2D]) -> Lifted:
+def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass]) -> Lifted:
     """`found` is not empty, and each box overlaps the image."""
-    shapes = [shape_of(box.label) for box in found]
+    shapes = [each.shape for each in classes]
     samples = sample_boxes(frame, found)
     segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]))
     extents = _extents(frame, samples, segments.body, shapes)
@@ -135,7 +135,7 @@ def _foot(seen: Extent, shape: Shape, planes_z: list[float], floor_z: float) -> 
 
 def _on_support(frame: Frame, samples: Samples, segments: Segments, i: int, shape: Shape) -> Box | None:
     """Where the box's rays meet the surface under it, for a thing that has no depth of its own."""
-    if shape in (*FURNITURE, Shape.CABINET):
+    if shape in (*FURNITURE, ObjectClass, Shape.CABINET):
         return None
     lens = frame.intrinsics
     u, v = np.broadcast_arrays(samples.u[i], samples.v[i])

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
+from emem_ros.model.catalog import FURNITURE, Shape
 from emem_ros.perception.camera.frame import Frame, Mask
 from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.samples import INNER, Samples, quantiles
-from emem_ros.perception.lifting.shapes import FURNITURE, Shape
 
 TOP_BAND_M = 0.04  # a table's top lies within this of one height, given noise and a pose that is a little tilted
 FEWEST_ON_TOP = 12

@@ -8,11 +8,10 @@ import numpy as np
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, Pose, vec3
+from emem_ros.model.catalog import Shape
 from emem_ros.model.view import PixelBox
 from emem_ros.perception.camera.depth import has_reading
 from emem_ros.perception.camera.frame import Frame
-from emem_ros.perception.detectors.detector import Box2D
-from emem_ros.perception.lifting.shapes import Shape, shape_of
 
 MOST_POINTS = 8000
 VOXEL_M = 0.05
@@ -24,13 +23,13 @@ ABOVE_FOOT_M = 0.1  # lower planes are the floor that it stands on
 _HEADINGS = np.radians(np.arange(0, 90, 2))
 
 
-def supports_of(frame: Frame, found: Box2D, furniture: Box) -> tuple[Box, ...]:
+def supports_of(frame: Frame, box_px: PixelBox, shape: Shape, furniture: Box) -> tuple[Box, ...]:
     """Without the planes that are not its own, such as a pile of books, or not for things, such as an armrest."""
-    if shape_of(found.label) is Shape.TABLE:
-        level = _level_points(frame, found.box, furniture)
+    if shape is Shape.TABLE:
+        level = _level_points(frame, box_px, furniture)
         top = level[np.abs(level[:, 2] - furniture.top) < 2 * THICKNESS_M]  # in one piece, however clutter cuts it up
         return _roomy([_plane(top)] if len(top) else [])
-    planes = find_supports(frame, found.box, furniture)
+    planes = find_supports(frame, box_px, furniture)
     return tuple(plane for plane in planes if _area_m2(plane) >= LEAST_SHARE * _area_m2(planes[0]))
 
 
