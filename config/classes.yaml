@@ -5,6 +5,7 @@
 #   period         the validity period: the age at which the chance of having stayed put falls to 0.8
 #   shape          round, flat, panel, cabinet, table, furniture or other: what lies behind the side that is seen
 #   size_m         the least and the greatest plausible longest side
+#   aspect         how deep it usually is, over the longest side of the face that is seen
 #   transparent    depth may pass through it
 #   count          how many a typical home has
 #   place_kind     surface or container, if things are put on it or in it
@@ -160,7 +161,7 @@ mouse: {period: 1 day, shape: flat, size_m: [0.04, 0.18], count: 1.5, confused_w
 remote: {period: 1 hour, shape: flat, size_m: [0.06, 0.32], confused_with: *gadgets}
 remote control: {kind: remote, period: 1 hour}
 keyboard: {period: 1 week, shape: flat, size_m: [0.15, 1.5], count: 1.3, confused_with: *gadgets}
-book: {period: 1 day, shape: flat, size_m: [0.08, 0.5], count: 30, confused_with: *gadgets}
+book: {period: 1 day, shape: flat, size_m: [0.08, 0.5], aspect: 0.7, count: 30, confused_with: *gadgets}
 notebook: {kind: book, period: 8 hours, count: 4}
 magazine: {kind: book, period: 1 day, count: 5}
 newspaper: {period: 4 hours, shape: flat, size_m: [0.15, 0.9]}
@@ -177,7 +178,6 @@ potted plant:
   size_m: [0.06, 2.8]
   count: 5
   confused_with: *vessels
-  parts: [vase, pot]
 plant: {kind: potted plant, period: 1 month}
 teddy bear: {period: 12 hours, size_m: [0.06, 1.5]}
 toy: {period: 3 hours, count: 10}
@@ -206,10 +206,11 @@ chair:
   period: 1 day
   shape: furniture
   size_m: [0.3, 1.6]
+  aspect: 0.5
   count: 6
   confused_with: &seats [chair, couch, bench, bed, toilet]
 armchair: {kind: chair, period: 2 months, count: 2}
-stool: {kind: chair, size_m: [0.2, 1.2], count: 2}
+stool: {kind: chair, size_m: [0.2, 1.2], aspect: null, count: 2}
 couch:
   period: 6 months
   shape: furniture

@@ -42,6 +42,7 @@ class ObjectClass:
     lineage: tuple[str, ...]  # the name, its kind, the kind of that, and so on
     shape: Shape = Shape.OTHER
     size_m: tuple[float, float] | None = None
+    aspect: float | None = None
     transparent: bool = False
     count: float = 2.0
     place_kind: PlaceKind | None = None
@@ -214,12 +215,13 @@ def _range(value: object) -> list[float]:
     return [_positive(each) for each in value]
 
 
-_MAY_BE_NULL = ("kind", "size_m", "place_kind", "room")
+_MAY_BE_NULL = ("kind", "size_m", "aspect", "place_kind", "room")
 _READERS: dict[str, Callable[[Any], Any]] = {
     "kind": _name,
     "period": parse_duration,
     "shape": _one_of(*(shape.value for shape in Shape)),
     "size_m": _range,
+    "aspect": _positive,
     "count": _positive,
     "place_kind": _one_of(*get_args(PlaceKind)),
     "room": _name,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,13 +20,16 @@ from emem_ros.perception.detectors.detector import Box2D, Detector
 from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.upright import detect_upright, quarter_turns
 from emem_ros.perception.encoder import ImageEncoder
+from emem_ros.perception.frame_checks import FaultLog, FrameFault, GeometryCheck, box_fault, is_blind
 from emem_ros.perception.lifting.boxes import Lifted, lift
+from emem_ros.perception.lifting.floor import FloorEstimator
 from emem_ros.perception.lifting.merging import group_rivals
 from emem_ros.perception.lifting.supports import supports_of
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.picture import make_picture
 from emem_ros.perception.rate_limiter import RateLimiter
 from emem_ros.perception.settings import PerceptionSettings
+from emem_ros.perception.surfaces import Surfaces
 
 MAX_DETECTIONS = 1000  # per frame
 EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
@@ -47,6 +51,9 @@ class Perception:
         self.catalog = catalog or ClassCatalog.default()
         self._detector = detector
         self._notify = notify
+        self.faults = FaultLog()
+        self._checks: dict[str, GeometryCheck] = defaultdict(GeometryCheck)
+        self._floors: dict[str, FloorEstimator] = defaultdict(FloorEstimator)
         self._pictures = RateLimiter(self.settings.picture_period_s)
         self._planes = RateLimiter(self.settings.supports_period_s)
 
@@ -70,24 +77,33 @@ class Perception:
         return self._detector
 
     def view(self, frame: Frame, boxes: Sequence[Box2D] | None = None) -> View:
-        """With `boxes` given, the detector is neither run nor loaded."""
+        """With `boxes` given, the detector is neither run nor loaded. A frame with a fault gives an empty view."""
+        if boxes is None and frame.color is None:
+            raise InputError("a frame needs a colour image for the detector, or else detections of its own")
+        usable, pooled_m = _usable(boxes or (), frame), min_pool(frame.depth_m)
+        if fault := box_fault(boxes or (), frame) or self._checks[frame.source].fault(frame, pooled_m, boxes):
+            self.faults.add(frame, fault)
+            return View(frame.t, (), frame.source, labels=frozenset(), votes=True)
         labels = None
-        if boxes is None:
-            if frame.color is None:
-                raise InputError("a frame needs a colour image for the detector, or else detections of its own")
-            boxes, labels = detect_upright(self.detector, frame.color, frame.pose), self.detector.labels
-        boxes = _usable(boxes, frame)
-        sure = [
-            found for found in boxes if found.score >= self.settings.min_score
-        ]  # a doubtful person is still blurred
+        if boxes is None and frame.color is not None:
+            usable = _usable(detect_upright(self.detector, frame.color, frame.pose), frame)
+            labels = self.detector.labels
+        sure = [found for found in usable if found.score >= self.settings.min_score]
         detections = self._detections(frame, sure) if sure else []
         motion = frame.pose_sigma_m, frame.pose_sigma_rad, frame.turn_rate_rad_s, frame.odom
-        camera = Camera(frame.pose, frame.intrinsics, min_pool(frame.depth_m), *motion)
-        picture = self._picture(frame, boxes, detections) if labels is None or self._may_picture else None
+        camera = Camera(frame.pose, frame.intrinsics, pooled_m, *motion)
+        if frame.color is not None and is_blind(frame.color):
+            self.faults.add(frame, FrameFault.BLIND)
+            return View(frame.t, detections, frame.source, camera=camera, labels=frozenset())
+        # A doubtful person is still blurred.
+        picture = self._picture(frame, usable, detections) if labels is None or self._may_picture else None
         return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture)
 
     def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
-        lifted = lift(frame, boxes, [self.catalog[found.label] for found in boxes])
+        classes = [self.catalog[found.label] for found in boxes]
+        needs_floor = any(each.shape in FURNITURE for each in classes)
+        floor = self._floors[frame.source].update(Surfaces.of(frame)) if needs_floor else None
+        lifted = lift(frame, boxes, classes, floor)
         groups = group_rivals([found.label for found in boxes], lifted, self.catalog)
         looks = self._looks(frame, lifted, list(groups))
         furniture = [

@@ -9,12 +9,15 @@ import numpy as np
 
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.catalog import FURNITURE, Shape
-from emem_ros.perception.camera.frame import Frame, Mask
+from emem_ros.perception.camera.frame import Mask
 from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.samples import INNER, Samples, quantiles
 
+THINNEST_M = 0.01
+DEPTH_OVER_WIDTH = {Shape.ROUND: 1.0, Shape.CABINET: 1.0, Shape.OTHER: 0.6}  # where only a face is seen
 TOP_BAND_M = 0.04  # a table's top lies within this of one height, given noise and a pose that is a little tilted
 FEWEST_ON_TOP = 12
+TOP_SHARE = 0.25
 ROOMY_M = 0.15  # a footprint that is narrower has no room for a second object
 VOID_M, VOID_SHARE = 0.1, 0.04  # a stretch this deep with less than this share of the samples parts two objects
 _HEADINGS = np.radians(np.arange(0, 180, 5))
@@ -71,15 +74,23 @@ def without_strays(samples: Samples, body: Mask) -> Mask:
     return kept
 
 
-def table_top(frame: Frame, samples: Samples, body: Mask) -> Mask:
+def table_top(samples: Samples, body: Mask, floor_z: float) -> Mask:
     """What stands on a table, or is pushed under it, touches it in the depth image. The top alone gives its outline."""
     heights = np.sort(samples.z[body & samples.level])
-    heights = heights[heights + frame.pose.position[2] > FLOOR_BELOW_M]
+    heights = heights[~(heights - floor_z < FLOOR_BELOW_M)]
     within = np.searchsorted(heights, heights + TOP_BAND_M) - np.arange(len(heights))
     if not len(heights) or within.max() < FEWEST_ON_TOP:
         return body
     top = heights[within.argmax() + within.max() // 2]
     return body & (np.abs(samples.z - top) < TOP_BAND_M)
+
+
+def without_load(samples: Samples, body: Mask) -> Mask:
+    """The bodies of flat things, less what stands on those whose level top is in view."""
+    level = body & samples.level
+    [top] = quantiles(samples.z, level, [0.8])
+    has_top = level.sum(axis=(1, 2)) > TOP_SHARE * body.sum(axis=(1, 2))
+    return body & ~(samples.z > np.where(has_top, top + TOP_BAND_M / 2, np.inf)[:, None, None])
 
 
 def _main_slab(points_xy: Floats) -> Mask:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emem_ros.geometry.pose import Floats
-from emem_ros.perception.camera.frame import Frame, Mask
+from emem_ros.perception.camera.frame import Mask
 from emem_ros.perception.lifting.samples import IS_RING, Samples, quantiles
 
 PLANE_SAMPLES = 10  # of the ring, to make a level surface
@@ -21,7 +21,7 @@ _GUESSES = np.array(
 Points = NDArray[np.complex64]  # seen from above: x + iy
 
 
-def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask) -> tuple[Floats, Mask]:
+def level_planes(samples: Samples, valid: Mask, is_furniture: Mask, floor_z: float) -> tuple[Floats, Mask]:
     """The two level surfaces that the ring shows most of: usually the table and the floor."""
     planes_z, on_plane = np.full((2, len(valid)), np.nan, np.float32), np.zeros((2, *valid.shape), bool)
     middle_z = np.full(len(valid), np.inf, np.float32)
@@ -41,12 +41,12 @@ def level_planes(frame: Frame, samples: Samples, valid: Mask, is_furniture: Mask
         thickness = np.clip(1.5 * (high - low), 0.004, 0.04)  # three standard deviations
         voters &= offsets > 2 * PLANE_BAND_M
         # A table's own top may reach out of its box; only the floor is not part of it.
-        is_apart = (height + frame.pose.position[2] < FLOOR_BELOW_M) | (height < middle_z[boxes] - 0.25)
+        is_apart = (height - floor_z < FLOOR_BELOW_M) | (height < middle_z[boxes] - 0.25)
         planes_z[plane, boxes] = height = np.where(is_apart, height, np.nan)
         on_plane[plane, boxes] = np.abs(samples.z[boxes] - height[:, None, None]) < thickness[:, None, None]
-    # Furniture can fill the image, or hide all the floor in its ring. The map still says where the floor is.
+    # Furniture can fill the image, or hide all the floor in its ring. Its height may be known even so.
     for i in np.flatnonzero(is_furniture):
-        on_plane[1, i] |= np.abs(samples.z[i] + frame.pose.position[2]) < 2 * PLANE_BAND_M
+        on_plane[1, i] |= np.abs(samples.z[i] - floor_z) < 2 * PLANE_BAND_M
     return planes_z, on_plane
 
 

@@ -44,7 +44,7 @@ class Samples:
     z: Floats
     level: Mask  # on a level surface
 
-    def __getitem__(self, boxes: slice) -> Samples:
+    def __getitem__(self, boxes: slice | list[int]) -> Samples:
         return Samples(*(values[boxes] for values in vars(self).values()))
 
 

@@ -18,11 +18,19 @@ from emem_ros.perception.lifting.samples import GRID, IS_RIM, RING, Samples, qua
 
 STEEPEST_SURFACE = 4.0  # a larger change of depth per sideways step is an edge
 FEWEST_SAMPLES = 6
+LEAST_BEHIND = 0.03  # the share of a box that an object behind an occluder must show in
 ONE_DEPTH = 0.15  # pieces whose depths differ by less than this share may be one object
 # What a sample is worth as evidence of where the object is, beside 1 for a surface that stays inside the box.
 WORTH_OF_SUPPORT, WORTH_OF_HOLE, WORTH_OF_SURROUNDINGS = 0.2, 0.1, 0.1
 
 _offsets = (np.arange(GRID + 2 * RING) - RING + 0.5) / GRID - 0.5
+_IN, _FIRST, _LAST = np.s_[RING:-RING], np.s_[RING : RING + 3], np.s_[-RING - 3 : -RING]
+_SIDES = [  # for each side of a box, the rim beyond it and the band within it
+    (np.s_[:, 0, _IN], np.s_[:, _FIRST, _IN]),
+    (np.s_[:, -1, _IN], np.s_[:, _LAST, _IN]),
+    (np.s_[:, _IN, 0], np.s_[:, _IN, _FIRST]),
+    (np.s_[:, _IN, -1], np.s_[:, _IN, _LAST]),
+]
 _CENTRALITY = np.exp(-(_offsets[:, None] ** 2 + _offsets**2) / (2 * 0.3**2)).astype(np.float32)
 
 
@@ -34,11 +42,11 @@ class Segments:
     on_plane: Mask  # (2, boxes, rows, columns)
 
 
-def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
+def segment(frame: Frame, samples: Samples, is_furniture: Mask, floor_z: float) -> Segments:
     weight = _CENTRALITY * samples.own
     weight /= _total(weight)[:, None, None]
     valid = np.isfinite(samples.depth_m)
-    planes_z, on_plane = level_planes(frame, samples, valid, is_furniture)
+    planes_z, on_plane = level_planes(samples, valid, is_furniture, floor_z)
     on_support = on_plane[0] | on_plane[1]
     on_wall = walls(samples, valid & ~on_support)
     patches, count = _connect(frame, samples, valid & ~on_support & ~on_wall.any(axis=0))
@@ -57,7 +65,8 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
     is_piece[0] = False
     pieces = is_piece[patches] & samples.own
     claims = (worth + _backing(samples, patches, weight, inside, is_piece)).astype(np.float32)[patches]
-    best = patches.reshape(len(patches), -1)[np.arange(len(patches)), claims.reshape(len(patches), -1).argmax(axis=1)]
+    best = _strongest(patches, claims)
+    best = _behind_occluders(samples, patches, best, claims * (pieces & ~is_furniture[:, None, None]), count)
     core = (patches == best[:, None, None]) & (patches > 0) & samples.own
     body = _with_pieces(frame, samples, core, pieces, is_furniture)
 
@@ -74,6 +83,32 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask) -> Segments:
 
 def _total(values: Floats | Mask) -> Floats:
     return values.sum(axis=(1, 2))
+
+
+def _strongest(patches: NDArray[np.intp], claims: Floats) -> NDArray[np.intp]:
+    return patches.reshape(len(patches), -1)[np.arange(len(patches)), claims.reshape(len(patches), -1).argmax(axis=1)]
+
+
+def _behind_occluders(
+    samples: Samples, patches: NDArray[np.intp], best: NDArray[np.intp], claims: Floats, count: int
+) -> NDArray[np.intp]:
+    """An object ends at its box's sides. An arm before it may fill more of the box, but passes through them.
+
+    Furniture frames whatever is seen through its gaps, so `claims` leaves it out.
+    """
+    leaves, reaches = np.zeros((2, 4, count), bool)
+    for side, (rim, band) in enumerate(_SIDES):
+        leaves[side, patches[rim]] = reaches[side, patches[band]] = True
+    ends = (reaches & ~leaves).sum(axis=0)
+    suspects = np.flatnonzero(leaves[:, best].any(axis=0) & (ends[best] <= 2))
+    if not len(suspects):
+        return best
+    patches, depth_m = patches[suspects], samples.depth_m[suspects]
+    [far] = quantiles(depth_m, patches == best[suspects, None, None], [0.9])
+    framed = (ends >= 2) & ~leaves.any(axis=0)
+    claims = claims[suspects] * (framed[patches] & (depth_m > (1 + ONE_DEPTH) * far[:, None, None]))
+    best[suspects] = np.where(claims.max(axis=(1, 2)) > LEAST_BEHIND, _strongest(patches, claims), best[suspects])
+    return best
 
 
 def _backing(samples: Samples, patches: NDArray[np.intp], weight: Floats, inside: Floats, is_piece: Mask) -> Floats:

@@ -74,7 +74,7 @@ def _points_of(frame: Frame, box_px: PixelBox, furniture: Box) -> Floats:
     v, u = np.nonzero(has_reading(depth_m))
     points = frame.pose.apply(lens.unproject(x0 + u * step, y0 + v * step, depth_m[v, u]))
     inside = (np.abs(furniture.pose.unapply(points)) < np.divide(furniture.size, 2) + 0.15).all(axis=1)
-    lowest = min(furniture.bottom + ABOVE_FOOT_M, max(furniture.top - ABOVE_FOOT_M, ABOVE_FOOT_M))
+    lowest = min(furniture.bottom + ABOVE_FOOT_M, furniture.top - ABOVE_FOOT_M)
     return points[inside & (points[:, 2] > lowest)]
 
 
