@@ -117,7 +117,7 @@ class GeometryCheck:
             for pose in (surfaces.pose, Pose(surfaces.pose.position, (x, y, z, w)))
         )
         # Any one plane is upright under many wrong poses, but level under few.
-        if other_level > level + 0.15 and other_level + other_upright > max(0.45, level + upright + 0.15):
-            self._misordered = level < 0.05 or self._misordered
+        if other_level > max(0.1, 4 * level) and other_level + other_upright > max(0.35, level + upright + 0.1):
+            self._misordered = True
         elif level + upright >= other_level + other_upright:
             self._misordered = False

@@ -29,10 +29,8 @@ from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.picture import make_picture
 from emem_ros.perception.rate_limiter import RateLimiter
 from emem_ros.perception.settings import PerceptionSettings
-from emem_ros.perception.surfaces import Surfaces
 
 MAX_DETECTIONS = 1000  # per frame
-EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
 ELONGATED = 1.5  # length over width, from which a thing has a direction
 SHORTEST_WITH_YAW_M = 0.12
 
@@ -102,7 +100,7 @@ class Perception:
     def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
         classes = [self.catalog[found.label] for found in boxes]
         needs_floor = any(each.shape in FURNITURE for each in classes)
-        floor = self._floors[frame.source].update(Surfaces.of(frame)) if needs_floor else None
+        floor = self._floors[frame.source].height(frame) if needs_floor else None
         lifted = lift(frame, boxes, classes, floor)
         groups = group_rivals([found.label for found in boxes], lifted, self.catalog)
         looks = self._looks(frame, lifted, list(groups))
@@ -115,7 +113,7 @@ class Perception:
             found, box, shape = boxes[best], lifted.boxes[best], self.catalog[boxes[best].label].shape
             if box is not None and math.dist(box.center, frame.pose.position) > self.settings.max_range_m:
                 box = None
-            truncated = lifted.partial[best] or _is_truncated(found, frame)
+            truncated = lifted.partial[best]
             size, yaw = _size_and_yaw(box, shape, truncated) if box else (None, None)
             others = [boxes[i] for i in reversed(rivals) if name_key(boxes[i].label) != name_key(found.label)]
             supports = (
@@ -193,11 +191,6 @@ def _usable(boxes: Sequence[Box2D], frame: Frame) -> list[Box2D]:
         if math.isfinite(x0 + y0 + x1 + y1) and min(width, height) >= 0.5:
             usable.append(Box2D(found.label, (x0, y0, x1, y1), float(found.score), found.mask))
     return sorted(usable, key=lambda found: -found.score)
-
-
-def _is_truncated(found: Box2D, frame: Frame) -> bool:
-    (x0, y0, x1, y1), lens = found.box, frame.intrinsics
-    return min(x0, y0, lens.width - x1, lens.height - y1) < max(1.0, EDGE_SHARE * max(lens.width, lens.height))
 
 
 def _size_and_yaw(box: Box, shape: Shape, truncated: bool) -> tuple[Vec3, float | None]:

@@ -84,7 +84,8 @@ class SimulatedRobot:
         color = shot.color if self._color else None
         frame = Frame(self._t, shot.depth_m(self._rng), shot.intrinsics, shot.pose, color, source="camera")
         if isinstance(self._detector, GroundTruthDetector):
-            return replace(self._perception.view(frame, self._detector.boxes(shot)), labels=self._detector.labels)
+            view = self._perception.view(frame, self._detector.boxes(shot))
+            return replace(view, labels=self._detector.labels) if view.labels is None else view
         return self._perception.view(frame)
 
     def grid(self) -> Grid:

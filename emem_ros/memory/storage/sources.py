@@ -33,7 +33,7 @@ class Sources:
         """Counts one more view. Changes to the source that is returned are saved."""
         source = self._sources.setdefault(name, Source(t))
         source.last_view, source.views, source.undecided = max(source.last_view, t), source.views + 1, 0
-        if labels is not None:
+        if labels:  # none in a blind frame, which says nothing of the detector
             source.labels = sorted(labels)
         self._dirty.add(name)
         return source

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,8 @@ from emem_ros.perception.lifting.rows import split_rows
 from emem_ros.perception.lifting.samples import GRID, INNER, Samples, sample_boxes
 from emem_ros.perception.lifting.segment import Segments, segment
 
+EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
+CLIPPED_CORNER = 0.25  # a table's top that runs along less of its box's side still shows its outline
 IN_FRONT_M = 0.08
 TALLEST_LEG_M = 1.2
 USUAL_TABLE_HEIGHT_M = 0.75
@@ -58,7 +60,7 @@ def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass], f
     segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]), floor_z)
     empty = shows_nothing(frame, samples, segments)
     extents = _extents(samples, segments.body, shapes, floor_z)
-    partial = _is_partial(samples, segments)
+    partial = (_is_partial(samples, segments) | _is_cut(frame, samples, segments.body, shapes, extents)).tolist()
     in_row = split_rows(frame, samples, segments.body, extents, classes)
     boxes, flush = [], segments.flush.tolist()
     for i, (kind, extent, planes_z) in enumerate(zip(classes, extents, segments.planes_z.T.tolist(), strict=True)):
@@ -76,13 +78,16 @@ def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass], f
 
 def _extents(samples: Samples, body: Mask, shapes: list[Shape], floor_z: float) -> list[Extent | None]:
     """Takes the strays out of `body` as it goes."""
+    tops = {}
     for i in (i for i, shape in enumerate(shapes) if shape is Shape.TABLE):
-        body[i] = table_top(samples[i : i + 1], body[i : i + 1], floor_z)
+        body[i], tops[i] = table_top(samples[i : i + 1], body[i : i + 1], floor_z)
     if flat := [i for i, shape in enumerate(shapes) if shape is Shape.FLAT]:
         body[flat] = without_load(samples[flat], body[flat])
     extents = visible_extents(samples, body)
     for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
-        if extent is not None and may_have_strays(shape, extent):
+        if extent is not None and (top := tops.get(i)) is not None:
+            extents[i] = replace(extent, bottom=min(extent.bottom, top), top=top)
+        elif extent is not None and may_have_strays(shape, extent):
             one = np.s_[i : i + 1]
             kept = without_strays(samples[one], body[one])
             if kept.sum() < body[i].sum():
@@ -90,7 +95,7 @@ def _extents(samples: Samples, body: Mask, shapes: list[Shape], floor_z: float) 
     return extents
 
 
-def _is_partial(samples: Samples, segments: Segments) -> list[bool]:
+def _is_partial(samples: Samples, segments: Segments) -> Mask:
     """Whether a whole side of the box has no depth, as on a depth camera's blind border, or ends behind something."""
     depth_m, body = samples.depth_m, segments.body
     seen = np.isfinite(depth_m[INNER])
@@ -99,7 +104,23 @@ def _is_partial(samples: Samples, segments: Segments) -> list[bool]:
     in_front = (depth_m < nearest - IN_FRONT_M) & ~samples.level & ~segments.on_plane.any(axis=0)
     covered = _by_side(in_front[:, 1:-1, 1:-1], _JUST_OUTSIDE).max(axis=1) > 0.7
     covered |= np.count_nonzero(in_front[INNER], axis=(1, 2)) > GRID**2 / 3
-    return ((blind | covered) & body.any(axis=(1, 2))).tolist()
+    return (blind | covered) & body.any(axis=(1, 2))
+
+
+def _is_cut(frame: Frame, samples: Samples, body: Mask, shapes: list[Shape], extents: list[Extent | None]) -> Mask:
+    """By the image's edge. A table whose top is all in view is whole, since the floor gives the rest."""
+    lens = frame.intrinsics
+    margins = np.abs(samples.boxes_px - (0, 0, lens.width, lens.height))
+    at_edge = margins < max(1.0, EDGE_SHARE * max(lens.width, lens.height))
+    for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
+        if shape is Shape.TABLE and extent is not None and _is_top_alone(extent):
+            top = body[INNER][i]
+            at_edge[i] &= [side.mean() > CLIPPED_CORNER for side in (top[:, 0], top[0], top[:, -1], top[-1])]
+    return at_edge.any(axis=1)
+
+
+def _is_top_alone(table: Extent) -> bool:
+    return table.top - table.bottom <= 2 * TOP_BAND_M
 
 
 def _by_side(grid: Mask, strips: Floats) -> Floats:
@@ -145,7 +166,7 @@ def _upright_box(heading: float, center: Vec3, size: Vec3) -> Box:
     """From a centre and a size along `heading`, across it and up. The longer side comes first."""
     cos, sin, (along, across, z) = math.cos(heading), math.sin(heading), center
     yaw = math.remainder(heading + (math.pi / 2 if size[1] > size[0] else 0.0), math.pi)
-    sides = vec3(max(THINNEST_M, side) for side in (max(size[:2]), min(size[:2]), size[2]))
+    sides = max(*size[:2], THINNEST_M), max(min(size[:2]), THINNEST_M), max(size[2], THINNEST_M)
     return Box((along * cos - across * sin, along * sin + across * cos, z), sides, yaw)
 
 
@@ -168,7 +189,7 @@ def _foot(seen: Extent, shape: Shape, planes_z: list[float], floor_z: float) -> 
     if shape not in FURNITURE:
         largest_gap = max(0.03, 0.35 * (seen.top - seen.bottom))
         return min(seen.bottom, max((z for z in planes_z if -0.02 < seen.bottom - z < largest_gap), default=math.inf))
-    top_alone = shape is Shape.TABLE and seen.top - seen.bottom <= 2 * TOP_BAND_M
+    top_alone = shape is Shape.TABLE and _is_top_alone(seen)
     if top_alone and math.isnan(floor_z) and not any(z < seen.bottom for z in planes_z):
         return seen.top - USUAL_TABLE_HEIGHT_M
     floors = [*planes_z, floor_z] if top_alone or seen.bottom - floor_z < FLOOR_BELOW_M else planes_z

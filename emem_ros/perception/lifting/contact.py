@@ -11,7 +11,7 @@ from emem_ros.geometry.pose import Floats, vec3
 from emem_ros.model.catalog import FURNITURE, ObjectClass, Shape
 from emem_ros.perception.camera.frame import Frame, Mask
 from emem_ros.perception.lifting.extents import DEPTH_OVER_WIDTH, THINNEST_M
-from emem_ros.perception.lifting.samples import IS_RING, Samples
+from emem_ros.perception.lifting.samples import IS_RING, Samples, ray
 from emem_ros.perception.lifting.segment import Segments
 
 DARK_SHARE = 0.25  # a hole that fills this much of a box is the silhouette of a black or shiny thing
@@ -23,17 +23,17 @@ def on_support(frame: Frame, samples: Samples, segments: Segments, i: int, kind:
     shape = kind.shape
     if shape in FURNITURE:
         return None
-    lens = frame.intrinsics
-    u, v = np.broadcast_arrays(samples.u[i], samples.v[i])
-    rays = lens.unproject(u, v, 1.0) @ frame.pose.rotation.T
+    rays = np.dstack([ray(frame, axis, samples.u[i], samples.v[i]) for axis in range(3)])
     slopes = rays[..., 2] / np.maximum(np.hypot(rays[..., 0], rays[..., 1]), 1e-6)
-    under = IS_RING & samples.in_image[i] & (slopes <= np.median(slopes))
+    under = IS_RING & samples.in_image[i] & (slopes <= slopes.mean())
     touching = (segments.on_plane[:, i] & under).sum(axis=(1, 2))
     if touching.max() < max(1, 0.25 * under.sum()):
         return None
     plane_z = float(segments.planes_z[touching.argmax(), i])
     own = samples.own[i]
-    hole = _largest_hole(own & np.isnan(samples.depth_m[i]))
+    hole = own & np.isnan(samples.depth_m[i])
+    if shape is not Shape.FLAT and hole.sum() > DARK_SHARE * own.sum():
+        hole = _largest_hole(hole)
     dark = hole.sum() > DARK_SHARE * own.sum()
     shows_support = segments.on_plane[:, i, own].any(axis=0).mean() > 0.5
     if shape is Shape.FLAT or (shape in (Shape.OTHER, Shape.PANEL) and shows_support and not dark):
@@ -53,8 +53,8 @@ def on_support(frame: Frame, samples: Samples, segments: Segments, i: int, kind:
 def _largest_hole(holes: Mask) -> Mask:
     from scipy import ndimage
 
-    numbers, count = ndimage.label(holes)
-    return numbers == np.bincount(numbers[holes]).argmax() if count else holes
+    numbers, _ = ndimage.label(holes)
+    return numbers == np.bincount(numbers[holes]).argmax()
 
 
 def _bearings(rays: Floats) -> Floats:
@@ -75,7 +75,9 @@ def _lying(rays: Floats, plane_z: float) -> Box:
     """Its outline is that of the box in the image, so it says nothing of which way the thing points."""
     footprint = rays[:, :2] * ((plane_z + THINNEST_M / 2) / rays[:, 2:])
     x, y = footprint.mean(axis=0)
-    side = math.sqrt(12) * np.linalg.det(np.cov(footprint.T)).clip(0) ** 0.25  # of a square as large
+    offsets = footprint - (x, y)
+    (xx, xy), (_, yy) = (offsets.T @ offsets / len(offsets)).tolist()
+    side = math.sqrt(12) * max(xx * yy - xy**2, 0.0) ** 0.25  # of a square as large
     return Box((float(x), float(y), plane_z + THINNEST_M / 2), vec3(np.maximum((side, side, 0), THINNEST_M)))
 
 

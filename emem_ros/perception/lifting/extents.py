@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -33,6 +34,11 @@ class Extent:
     across: tuple[float, float]
     bottom: float
     top: float
+
+    @property
+    def middle(self) -> complex:
+        """Seen from above: x + iy."""
+        return complex(sum(self.along), sum(self.across)) * cmath.rect(0.5, self.heading)
 
     @property
     def width_m(self) -> float:
@@ -74,15 +80,18 @@ def without_strays(samples: Samples, body: Mask) -> Mask:
     return kept
 
 
-def table_top(samples: Samples, body: Mask, floor_z: float) -> Mask:
-    """What stands on a table, or is pushed under it, touches it in the depth image. The top alone gives its outline."""
+def table_top(samples: Samples, body: Mask, floor_z: float) -> tuple[Mask, float | None]:
+    """What stands on a table, or is pushed under it, touches it in the depth image. The top alone gives its outline.
+
+    Returns its samples and its height; or, with no top in view, the whole body and None.
+    """
     heights = np.sort(samples.z[body & samples.level])
     heights = heights[~(heights - floor_z < FLOOR_BELOW_M)]
     within = np.searchsorted(heights, heights + TOP_BAND_M) - np.arange(len(heights))
     if not len(heights) or within.max() < FEWEST_ON_TOP:
-        return body
+        return body, None
     top = heights[within.argmax() + within.max() // 2]
-    return body & (np.abs(samples.z - top) < TOP_BAND_M)
+    return body & (np.abs(samples.z - top) < TOP_BAND_M), float(top)
 
 
 def without_load(samples: Samples, body: Mask) -> Mask:

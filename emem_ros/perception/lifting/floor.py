@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from emem_ros.perception.camera.frame import Frame
 from emem_ros.perception.surfaces import Surfaces
 
 CAMERA_HEIGHT_M = (0.05, 2.3)  # over the floor that the robot stands on
+PERIOD_S = 1.0
 BAND_M = 0.1
 LEAST_SHARE = 0.03  # of the image, to make a plane
 WIDER_THAN_FURNITURE_M = 2.2
@@ -18,9 +20,16 @@ class FloorEstimator:
 
     def __init__(self) -> None:
         self._measured: float | None = None
+        self._latest: tuple[float, float, float | None] | None = None  # the time, the camera's height, the floor's
 
-    def update(self, surfaces: Surfaces) -> float | None:
-        """The floor's height; None where nothing says where it is."""
+    def height(self, frame: Frame) -> float | None:
+        """None where nothing says where the floor is."""
+        camera_z, latest = frame.pose.position[2], self._latest
+        if latest is None or abs(frame.t - latest[0]) >= PERIOD_S or abs(camera_z - latest[1]) > BAND_M:
+            self._latest = latest = frame.t, camera_z, self._measure(Surfaces.of(frame))
+        return latest[2]
+
+    def _measure(self, surfaces: Surfaces) -> float | None:
         camera_z = surfaces.pose.position[2]
         points = surfaces.pose.apply(surfaces.points)
         enough = max(1, round(LEAST_SHARE * surfaces.cells))

@@ -28,7 +28,8 @@ def group_rivals(labels: Sequence[str], lifted: Lifted, catalog: ClassCatalog) -
         if whole in dropped:
             continue
         inside, name = np.flatnonzero(holds[whole]).tolist(), catalog[labels[whole]].name
-        dropped |= {i for i in inside if catalog.has_part(labels[whole], labels[i]) and _touch(lifted, whole, i)}
+        if catalog[name].parts:
+            dropped |= {i for i in inside if catalog.has_part(labels[whole], labels[i]) and _touch(lifted, whole, i)}
         if catalog[name].display:
             dropped |= {i for i in inside if overlap[whole, i] < ALIKE_PIXELS and _is_shown(lifted, whole, i)}
         if _is_group(lifted, whole, [i for i in inside if catalog[labels[i]].name == name], enclosed):

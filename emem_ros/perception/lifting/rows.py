@@ -6,6 +6,7 @@ the edge of the object's own face. So each object reaches from that edge of its 
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from emem_ros.geometry.pose import Floats
 from emem_ros.model.catalog import ObjectClass
 from emem_ros.perception.camera.frame import Frame, Mask
 from emem_ros.perception.lifting.extents import Extent
-from emem_ros.perception.lifting.samples import Samples, quantiles
+from emem_ros.perception.lifting.samples import GRID, INNER, Samples, quantiles
 
 FEWEST_IN_ROW = 3
 NARROWEST_M = 0.012  # boxes that start closer together are on one object
@@ -28,71 +29,72 @@ def split_rows(
     frame: Frame, samples: Samples, body: Mask, extents: Sequence[Extent | None], classes: Sequence[ObjectClass]
 ) -> dict[int, Extent]:
     """The extents of the boxes that stand in rows, each along its row. Takes the neighbours out of `body`."""
-    by_class: dict[str, list[int]] = defaultdict(list)
+    by_class: dict[str, dict[int, Extent]] = defaultdict(dict)
     for i, (extent, kind) in enumerate(zip(extents, classes, strict=True)):
         if extent is not None and kind.aspect:
-            by_class[kind.name].append(i)
+            by_class[kind.name][i] = extent
     parted: dict[int, Extent] = {}
     for alike in by_class.values():
         if len(alike) >= FEWEST_IN_ROW:
-            for row in _rows(samples, body, np.array(alike)):
+            for row in _rows(alike):
                 parted |= _split(frame, samples, body, row)
     return parted
 
 
-def _rows(samples: Samples, body: Mask, alike: np.ndarray) -> Iterator[np.ndarray]:
-    """Chains of boxes that stand at one height, each about its own width from the next."""
-    from scipy.sparse.csgraph import connected_components
-
-    own = body[alike]
-    bottom, top = quantiles(samples.z[alike], own, [0.0, 1.0])
-    spot = quantiles(samples.x[alike], own, [0.5])[0] + 1j * quantiles(samples.y[alike], own, [0.5])[0]
-    height = top - bottom
+def _rows(alike: dict[int, Extent]) -> Iterator[list[int]]:
+    """Chains of boxes that stand at one height, each less than its height from the next."""
+    bottom, top = np.array([(extent.bottom, extent.top) for extent in alike.values()]).T
+    spot, height = np.array([extent.middle for extent in alike.values()]), top - bottom
     shared = np.minimum(top[:, None], top) - np.maximum(bottom[:, None], bottom)
     linked = (shared > 0.6 * np.maximum(height[:, None], height)) & (np.abs(spot[:, None] - spot) < height)
-    if linked.sum(axis=1).max() >= FEWEST_IN_ROW:
-        count, numbers = connected_components(linked, directed=False)
-        yield from (alike[numbers == n] for n in range(count) if (numbers == n).sum() >= FEWEST_IN_ROW)
+    numbers = np.arange(len(alike))
+    while ((spread := np.where(linked, numbers, numbers[:, None]).min(axis=1)) < numbers).any():
+        numbers = np.minimum(numbers, spread)
+    for number in np.flatnonzero(np.bincount(numbers) >= FEWEST_IN_ROW):
+        yield list(itertools.compress(alike, numbers == number))
 
 
-def _split(frame: Frame, samples: Samples, body: Mask, row: np.ndarray) -> dict[int, Extent]:
-    own, z = body[row], samples.z[row]
-    points = samples.x[row] + 1j * samples.y[row]
-    heading = _heading(points[own & ~samples.level[row]])
+def _split(frame: Frame, samples: Samples, body: Mask, row: list[int]) -> dict[int, Extent]:
+    own, x, y, z, level = (each[INNER][row] for each in (body, samples.x, samples.y, samples.z, samples.level))
+    heading = _heading(x[own & ~level] + 1j * y[own & ~level])
     if heading is None:
         return {}
-    local = points * np.complex64(np.exp(-1j * heading))  # along the row, and away from the camera
-    [front], (bottom, top) = quantiles(local.imag, own, [0.2]), quantiles(z, own, [0.0, 1.0])
-    if front.min() <= 0 or np.abs(front - np.median(front)).max() > OUT_OF_LINE * np.median(top - bottom):
+    cos, sin = math.cos(heading), math.sin(heading)
+    along, across = x * cos + y * sin, y * cos - x * sin  # along the row, and away from the camera
+    [front], (bottom, top) = quantiles(across, own, [0.2]), _limits(z, own)
+    if not front.min() > 0 or np.ptp(front) > 2 * OUT_OF_LINE * (top - bottom).mean():
         return {}
     low, high = _spans(frame, samples.boxes_px[row], heading, front, np.array([bottom, top]))
-    first, last = quantiles(
-        local.real, own & (local.imag < (front + OUT_OF_LINE * (top - bottom))[:, None, None]), [0, 1]
-    )
+    first, last = _limits(along, own & (across < (front + OUT_OF_LINE * (top - bottom))[:, None, None]))
     # The camera is at 0 along the row. A box is stretched towards it.
     starts, ends = np.where(low < 0, low, np.inf), np.where(high > 0, high, -np.inf)
     next_start = np.where(starts > low[:, None] + NARROWEST_M, starts, np.inf).min(axis=1)
     last_end = np.where(ends < high[:, None] - NARROWEST_M, ends, -np.inf).max(axis=1)
     low, high = np.maximum(low, last_end), np.minimum(high, next_start)
-    step = (last - first) / 20
+    step = (last - first) / GRID
     low, high = np.maximum(low, first - step), np.minimum(high, last + step)
 
     inset = 0.15 * (high - low)
-    kept = own & (local.real > (low + inset)[:, None, None]) & (local.real < (high - inset)[:, None, None])
-    (near, far), (_, top) = quantiles(local.imag, kept, [0.1, 0.99]), quantiles(z, kept, [0.0, 0.99])
+    kept = own & (along > (low + inset)[:, None, None]) & (along < (high - inset)[:, None, None])
+    (near, far), (_, top) = quantiles(across, kept, [0.1, 0.99]), _limits(z, kept)
     parted = {}
     for k in np.flatnonzero(kept.any(axis=(1, 2))).tolist():
-        body[row[k]] = kept[k]
-        along, across = (float(low[k]), float(high[k])), (float(near[k]), float(far[k]))
-        parted[int(row[k])] = Extent(heading, along, across, float(bottom[k]), float(top[k]))
+        body[INNER][row[k]] = kept[k]
+        footprint = (float(low[k]), float(high[k])), (float(near[k]), float(far[k]))
+        parted[row[k]] = Extent(heading, *footprint, float(bottom[k]), float(top[k]))
     return parted
+
+
+def _limits(values: Floats, chosen: Mask) -> tuple[Floats, Floats]:
+    picked = np.where(chosen, values, np.nan).reshape(len(values), -1)
+    return np.fmin.reduce(picked, axis=1), np.fmax.reduce(picked, axis=1)
 
 
 def _heading(points: np.ndarray) -> float | None:
     """The direction of the line that most upright samples lie on, with the camera on its right."""
     if len(points) < 20:
         return None
-    points = points[:: len(points) // 300 + 1]
+    points = points[:: len(points) // 150 + 1]
     headings = np.angle(points.mean()) - math.pi / 2 + _HEADINGS
     reach = np.sort((np.exp(-1j * headings)[:, None] * points).imag, axis=1)
     half = len(points) // 2

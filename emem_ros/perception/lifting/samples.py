@@ -64,7 +64,7 @@ def sample_boxes(frame: Frame, boxes: Sequence[Box2D]) -> Samples:
             masked = own[i] & found.mask[v[i] * rows // lens.height, u[i] * columns // lens.width]
             if masked.sum() >= GRID:
                 own[i] = masked
-    x, y, z = (_ray(frame, axis, u, v) * depth_m for axis in range(3))
+    x, y, z = (ray(frame, axis, u, v) * depth_m for axis in range(3))
     return Samples(boxes_px, u, v, in_image, own, depth_m, x, y, z, _is_level(frame, u, v, depth_m))
 
 
@@ -81,7 +81,7 @@ def _depth_at(frame: Frame, u: NDArray[np.intp], v: NDArray[np.intp]) -> Floats:
     return depth_m
 
 
-def _ray(frame: Frame, axis: int, u: NDArray[np.intp], v: NDArray[np.intp]) -> Floats:
+def ray(frame: Frame, axis: int, u: NDArray[np.intp], v: NDArray[np.intp]) -> Floats:
     """How far each pixel's ray runs along one of the map's axes, per metre of depth."""
     lens, (right, down, forward) = frame.intrinsics, frame.pose.rotation[axis]
     across = ((u - lens.cx) * (right / lens.fx) + forward).astype(np.float32)
@@ -96,14 +96,16 @@ def _is_level(frame: Frame, u: NDArray[np.intp], v: NDArray[np.intp], depth_m: F
     du, dv = round(step_px * math.cos(angle)), round(step_px * math.sin(angle))
     signs = np.array([1, -1])[:, None, None, None]
     there = (u + signs * du).clip(0, lens.width - 1), (v + signs * dv).clip(0, lens.height - 1)
-    above, below = _ray(frame, 2, *there) * _depth_at(frame, *there)
+    above, below = ray(frame, 2, *there) * _depth_at(frame, *there)
     return np.abs(above - below) < depth_m * (LEVEL_SLOPE * 2 * math.hypot(du / lens.fx, dv / lens.fy))
 
 
 def quantiles(values: Floats, chosen: Mask, shares: Sequence[float]) -> Floats:
     """Per box, the quantiles of the chosen values: shape (shares, boxes), NaN where none is chosen."""
     flat = len(values), math.prod(values.shape[1:])
-    ordered = np.sort(np.where(chosen, values, np.inf).reshape(flat), axis=1)
-    last = np.count_nonzero(chosen.reshape(flat), axis=1) - 1
-    picked = ordered[np.arange(len(values)), np.rint(np.multiply.outer(shares, np.maximum(last, 0))).astype(int)]
-    return np.where(last >= 0, picked, np.nan)
+    ordered = np.where(chosen, values, np.inf).reshape(flat)
+    ordered.sort(axis=1)
+    last = chosen.reshape(flat).sum(axis=1, dtype=np.int32) - 1
+    picked: Floats = ordered[np.arange(len(values)), np.rint(np.multiply.outer(shares, last)).astype(int)]
+    picked[:, last < 0] = np.nan
+    return picked
