@@ -46,7 +46,7 @@ def on_support(frame: Frame, samples: Samples, segments: Segments, i: int, kind:
         return None
     if foot_slope >= LEAST_SLOPE:
         return None
-    box = _standing(rays[own], slopes[own].max(), plane_z / foot_slope, plane_z, DEPTH_OVER_WIDTH.get(shape, 0.0))
+    box = _standing(rays[own], slopes[own].max(), plane_z / foot_slope, plane_z, shape)
     return None if dark and kind.size_m and max(box.size) > kind.size_m[1] else box  # the surface is far behind it
 
 
@@ -81,12 +81,12 @@ def _lying(rays: Floats, plane_z: float) -> Box:
     return Box((float(x), float(y), plane_z + THINNEST_M / 2), vec3(np.maximum((side, side, 0), THINNEST_M)))
 
 
-def _standing(rays: Floats, top_slope: float, foot_m: float, plane_z: float, depth_over_width: float) -> Box:
+def _standing(rays: Floats, top_slope: float, foot_m: float, plane_z: float, shape: Shape) -> Box:
     """Its near foot is `foot_m` away. Its footprint is square, as wide as the doubt."""
     bearing = math.atan2(rays[:, 1].mean(), rays[:, 0].mean())
     sine = min(0.5, math.sin(np.ptp(_bearings(rays)) / 2))
-    radius = foot_m * sine / (1 - depth_over_width * sine)
-    middle_m = foot_m + depth_over_width * radius
+    radius = foot_m * sine / (1 - sine if shape is Shape.ROUND else math.sqrt(1 - sine**2))
+    middle_m = foot_m + DEPTH_OVER_WIDTH.get(shape, 0.0) * radius
     top = top_slope * (2 * middle_m - foot_m if top_slope < 0 else foot_m)
     height = max(top - plane_z, THINNEST_M)
     center = middle_m * math.cos(bearing), middle_m * math.sin(bearing), plane_z + height / 2

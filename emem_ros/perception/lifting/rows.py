@@ -21,6 +21,7 @@ from emem_ros.perception.lifting.samples import GRID, INNER, Samples, quantiles
 
 FEWEST_IN_ROW = 3
 NARROWEST_M = 0.012  # boxes that start closer together are on one object
+FACE_M = 0.02
 OUT_OF_LINE = 0.25  # how far a face may lie off the row's, as a share of its height
 _HEADINGS = np.radians(np.arange(-80, 81, 2))
 
@@ -64,6 +65,9 @@ def _split(frame: Frame, samples: Samples, body: Mask, row: list[int]) -> dict[i
     [front], (bottom, top) = quantiles(across, own, [0.2]), _limits(z, own)
     if not front.min() > 0 or np.ptp(front) > 2 * OUT_OF_LINE * (top - bottom).mean():
         return {}
+    # A face that carries on into its neighbours' may have been taken for a wall.
+    on_face = (np.abs(across - front[:, None, None]) < FACE_M) & (z >= bottom[:, None, None])
+    own |= on_face & samples.own[INNER][row]
     low, high = _spans(frame, samples.boxes_px[row], heading, front, np.array([bottom, top]))
     first, last = _limits(along, own & (across < (front + OUT_OF_LINE * (top - bottom))[:, None, None]))
     # The camera is at 0 along the row. A box is stretched towards it.
