@@ -18,10 +18,11 @@ from emem_ros.planning.job import Outcome
 from emem_ros.planning.navigation.roadmap import Point
 from emem_ros.planning.search.dialogue import Dialogue
 from emem_ros.planning.search.request import Request, understand_request
+from emem_ros.planning.search.spot_search import SpotSearch
 from emem_ros.planning.settings import NEVER_ASK_S
 from emem_ros.planning.skills.handling import pick_up, set_down
 from emem_ros.planning.skills.primitives import Skills, exactly
-from emem_ros.planning.spots import Spot, at_place, has_state
+from emem_ros.planning.spots import Spot, at_place
 
 _NO_WAY, _KEPT_OUT = "no way there", "I must keep out"
 # A server's other words do not reach the model.
@@ -121,42 +122,28 @@ class RobotBody:
 
     def _may_be_hidden(self, request: Request, spot: Spot) -> bool:
         """The look did not change the memory's mind, so another side is worth a try."""
-        layout, known = self._skills.layout(), request.known(self._skills.memory, self._skills.robot.now())
-        return not spot.container and any(
-            b.status in ("fresh", "suspect") and layout.last_spot(b) == spot for b in known
-        )
+        return not spot.container and bool(SpotSearch(self._skills, request).still_expected(spot))
 
     def _seek_at(self, request: Request, spot: Spot, to_pick: bool) -> Result:
         skills = self._skills
-        shut = bool(spot.container and spot.status and not has_state(spot.status, "open"))
-        if shut and not skills.robot.status().can_manipulate:
+        if spot.is_shut and not skills.robot.status().can_manipulate:
             return Result(False, "I cannot open it")
-        if shut and not (opened := skills.open(spot)).succeeded:
-            return _failure(opened)
-        belief = self._look(request, spot)
-        if belief is None:
-            result = Result(False, Failure.NOT_THERE.value)
-        elif not to_pick:
+        search = SpotSearch(skills, request, lambda b: _at(b, spot.place or "") or skills.layout().last_spot(b) == spot)
+        if (found := search.run(spot)) is None:
+            return Result(False, Failure.NOT_THERE.value)
+        if isinstance(found, Outcome):
+            return _failure(found)
+        belief = found.belief
+        if not to_pick:
             message = f"The {belief.label} is {skills.layout().whereabouts(belief)}."
             result = Result(True, message, belief.object, belief.place, belief.position)
         elif (picked := pick_up(skills, belief, spot)).succeeded:
             result = Result(True, f"I am holding the {belief.label}.", belief.object, skills.gripper)
         else:
             result = _failure(picked)
-        if shut:
+        if found.opened:
             skills.close(spot)
         return result
-
-    def _look(self, request: Request, spot: Spot) -> Belief | None:
-        skills, since = self._skills, self._skills.robot.now()
-
-        def sighted() -> Belief | None:
-            layout, known = skills.layout(), request.known(skills.memory, skills.robot.now())
-            new = (belief for belief in known if belief.last_seen > since and belief.status != "missing")
-            return next((b for b in new if _at(b, spot.place or "") or layout.last_spot(b) == spot), None)
-
-        skills.gaze.look_at(spot.point, lambda: sighted() is not None)
-        return sighted()
 
     def _put(self, held: Belief, place: str) -> Result:
         layout = self._skills.layout()

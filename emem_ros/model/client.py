@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from emem_ros.geometry.pose import Pose
 from emem_ros.model.answers import Belief, CaptionJob, Change, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
 from emem_ros.model.records import Correction, Event, Place, Told
 
@@ -45,6 +46,9 @@ class MemoryClient(Protocol):
     def places(self, t: float | None = None) -> list[PlaceStatus]: ...
 
     def sources(self) -> list[SourceStatus]: ...
+
+    def pose_correction(self, source: str | None = None, t: float | None = None) -> Pose:
+        """What takes a point from the localiser's map frame to the memory's, for a source or the one heard last."""
 
     def scenes(self, ids: Sequence[int] | None = None, t: float | None = None) -> list[Scene]:
         """The keyframes with these ids, or all of them, oldest first."""

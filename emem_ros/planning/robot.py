@@ -32,7 +32,10 @@ class RobotStatus:
 
 @dataclass(frozen=True)
 class Manipulation:
-    """A goal of `action/Manipulate.action`. The robot already stands within reach, facing it."""
+    """A goal of `action/Manipulate.action`. The robot already stands within reach, facing it.
+
+    The point is in the map as the robot's own localiser has it now, which may differ from the memory's.
+    """
 
     action: Literal["pick", "place", "open", "close"]
     label: str = ""

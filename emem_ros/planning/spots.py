@@ -15,7 +15,6 @@ from emem_ros.model.records import Place
 
 SPOT_WIDTH_M = 1.2
 AT_A_KNOWN_PLACE = 0.7  # the share of `elsewhere` that lies on or in places that the memory knows
-_LEAST_ELSEWHERE = 0.03  # however regular a thing has been, it may turn up somewhere new
 _NEVER_ON_IT_M = 0.6  # a thing of this size is looked at by itself, whatever its place
 _CONTAINER_WEIGHT = 0.3  # how often a thing turns up in a container where it was never seen, against a surface
 _ROOMY_M = 0.4  # a narrower surface holds less
@@ -39,6 +38,10 @@ class Spot:
     def container(self) -> str | None:
         """The place that has to be opened to see it."""
         return self.status.place.name if self.status and self.status.place.kind == "container" else None
+
+    @property
+    def is_shut(self) -> bool:
+        return bool(self.container and self.status and not has_state(self.status, "open"))
 
 
 def is_locked(status: PlaceStatus) -> bool:
@@ -105,7 +108,7 @@ class Layout:
         for candidate in belief.candidates:
             for spot, share in self._shares(belief, candidate.place, candidate.position).items():
                 chances[spot] = chances.get(spot, 0.0) + candidate.probability * share
-        elsewhere = max(belief.elsewhere, _LEAST_ELSEWHERE * (1 - belief.still_there), 1e-4)
+        elsewhere = max(belief.elsewhere, 1e-4)  # so that a search goes on to every place
         for spot, share in self._anywhere.items() if anywhere else ():
             chances[spot] = chances.get(spot, 0.0) + AT_A_KNOWN_PLACE * elsewhere * share
         return chances

@@ -105,6 +105,8 @@ def test_the_services_answer_as_the_file_does(rig):
         lambda m: m.corrections(t + 90),
         lambda m: m.places(t + 90),
         lambda m: m.sources(),
+        lambda m: m.pose_correction(),
+        lambda m: m.pose_correction("test", t + 90),
     ]
     with Memory.open(rig.db, read_only=True) as file:
         for ask in questions:

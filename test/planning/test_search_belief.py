@@ -1,33 +1,39 @@
-from dataclasses import replace
+import pytest
 
 from emem_ros.model.answers import Belief, Candidate
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.search.belief import SearchBelief
 from emem_ros.planning.spots import Layout
-from support.flat import HOUR, Flat
+from support.flat import Flat
 
 
-def cup(place, last_seen, color="red"):
-    return Belief(place, "cup", "fresh", last_seen, (Candidate(place, None, 0.9),), 0.1, place, color=color)
+def cup(on_the_coffee_table):
+    candidates = Candidate("coffee table", None, on_the_coffee_table), Candidate("left drawer", None, 0.05)
+    return Belief("cup-1", "cup", "fresh", 0.0, candidates, 0.95 - on_the_coffee_table, "coffee table")
 
 
-def chances(leads, layout, *beliefs):
-    found = leads.chances(layout, beliefs)
-    return [sum(chance for spot, chance in found.items() if spot.place == belief.place) for belief in beliefs]
+@pytest.fixture
+def layout():
+    return Layout(Flat().memory.places(), 0.0)
 
 
-def test_of_two_look_alikes_the_newer_entry_counts_for_more():
-    layout, old, new = Layout(Flat().memory.places(), 0.0), cup("desk", 0.0), cup("coffee table", HOUR)
-    older, newer = chances(SearchBelief(), layout, old, new)
-    assert newer > 2 * older
-    older, newer = chances(SearchBelief(), layout, old, replace(new, color="blue"))
-    assert newer < 1.2 * older
+def test_a_look_changes_a_chance_only_through_the_memory_and_three_sides_are_enough(layout):
+    search, (spot,) = SearchBelief(), layout.spots("coffee table")
+    before = search.chances(layout, [cup(0.9)])
+    assert before == pytest.approx(layout.chances(cup(0.9)), abs=0.01)
+    for side in range(3):
+        assert search.chances(layout, [cup(0.9)]) == before
+        search.looked(spot, BasePose(side, 0.0), layout)
+        assert spot not in search.chances(layout, [cup(0.05)])
+    assert spot not in search.chances(layout, [cup(0.9)])
 
 
-def test_a_spot_in_plain_view_gets_a_second_look_and_no_third():
-    layout, leads, belief = Layout(Flat().memory.places(), 0.0), SearchBelief(), cup("desk", 0.0)
-    spot, listed = layout.last_spot(belief), []
-    for t in (1.0, 2.0):
-        leads.looked_in_vain(spot, 0.9, False, t, BasePose(t, 0.0), layout)
-        listed.append(spot in leads.chances(layout, [belief]))
-    assert listed == [True, False]
+def test_places_that_a_person_names_come_first_in_the_memory_s_proportions(layout):
+    search, drawers = SearchBelief(), [*layout.spots("left drawer"), *layout.spots("right drawer")]
+    search.hear(drawers)
+    chances = search.chances(layout, [cup(0.9)])
+    assert list(chances) == drawers and chances[drawers[0]] > 0.9
+    for drawer in drawers:
+        search.looked(drawer, BasePose(0.0, 0.0), layout)
+    chances = search.chances(layout, [cup(0.9)])
+    assert max(chances, key=chances.get).place == "coffee table"

@@ -12,6 +12,7 @@ from rclpy.client import Client
 from rclpy.node import Node
 
 from emem_ros.common.errors import InputError, StoreError
+from emem_ros.geometry.pose import Pose
 from emem_ros.model.answers import Belief, CaptionJob, Change, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
 from emem_ros.model.records import Correction, Event, Place, Told
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT
@@ -94,6 +95,9 @@ class RemoteMemory:
     def sources(self) -> list[SourceStatus]:
         return self._call("sources")
 
+    def pose_correction(self, source: str | None = None, t: float | None = None) -> Pose:
+        return self._call("pose_correction", source=source, t=t)
+
     def scenes(self, ids: Sequence[int] | None = None, t: float | None = None) -> list[Scene]:
         return self._call("scenes", ids=ids, t=t)
 
@@ -130,7 +134,8 @@ class RemoteMemory:
             raise error(response.message.removeprefix(STORE_FAULT))
         reply = messages.read(response, self.offset_s)
         del reply["success"], reply["message"]
-        return list(reply[service.reply]) if service.reply else reply
+        result = reply[service.reply] if service.reply else reply
+        return list(result) if isinstance(result, tuple) else result
 
     def _exchange(self, client: Client, request: Any, repeatable: bool) -> Any:
         deadline = time.monotonic() + self._timeout_s

@@ -38,6 +38,7 @@ SERVICES = {
     "corrections": Service(srv.ListCorrections, "corrections"),
     "places": Service(srv.ListPlaces, "places"),
     "sources": Service(srv.ListSources, "sources"),
+    "pose_correction": Service(srv.GetPoseCorrection, "correction"),
     "scenes": Service(srv.ListScenes, "scenes"),
     "caption_jobs": Service(srv.ListCaptionJobs, "jobs"),
     "describe": Service(srv.Describe, writes=True),
@@ -57,10 +58,9 @@ def invoke(memory: MemoryClient, method: str, arguments: dict[str, Any]) -> dict
     function: Callable[..., Any] = getattr(memory, service.method or method)
     if service.record:
         result = function(messages.build(service.record, arguments))
-    elif "instance" in arguments:  # asked by label or by instance
-        result = function(**arguments | {name: arguments[name] or None for name in ("label", "instance")})
     else:
-        result = function(**arguments)
+        optional = ("label", "instance") if "instance" in arguments else ("source",)  # empty stands for None
+        result = function(**arguments | {name: None for name in optional if arguments.get(name) == ""})
     if service.reply:
         return {service.reply: result}
     return {} if result is None else vars(result)

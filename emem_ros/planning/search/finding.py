@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from emem_ros.common.durations import spoken
 from emem_ros.model.answers import Belief
 from emem_ros.planning.context import Replan, Stop
+from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose
-from emem_ros.planning.search.belief import OVERLOOKED, SearchBelief, may_have_become
+from emem_ros.planning.search.belief import SearchBelief
 from emem_ros.planning.search.costs import LOOK_S, OPEN_S, STOP_S, Odds, SearchOrder, ask_or_look_s
 from emem_ros.planning.search.dialogue import Dialogue, last_news
 from emem_ros.planning.search.request import Request
+from emem_ros.planning.search.spot_search import Found, SpotSearch
 from emem_ros.planning.search.survey import survey
 from emem_ros.planning.skills.primitives import Skills, exactly
-from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
+from emem_ros.planning.spots import Layout, Spot, is_locked
 
 _MOST_SPOTS = 30  # weighed at once; the rest wait their turn
 _NO_WAY_M = 100.0  # the detour that stands for a path that the navigation cannot plan now
-
-
-@dataclass(frozen=True)
-class Found:
-    belief: Belief
-    spot: Spot
-    opened: bool = False  # the robot opened the spot's container, and it is still open
 
 
 class Search:
@@ -58,25 +51,18 @@ class Search:
             elif not self._toured:
                 self._toured = True
                 skills.report("Touring the rest of the home", "it is at no place that I know")
-                since = skills.robot.now()
-                survey(skills, self._seen_since(since), [spot.point for spot in self._belief.visited])
-                if found := self._found(since):
+                tour = SpotSearch(skills, self._request)
+                survey(skills, tour.has_seen, [spot.point for spot in self._belief.visited])
+                if found := tour.found():
                     return found
             else:
                 raise Stop(self._failure(layout, beliefs))
 
-    def rule_out(self, spot: Spot) -> None:
-        """What was seen at a spot was not there after all."""
-        self._belief.visit(spot, OVERLOOKED, self._skills.robot.now(), self._skills.pose())
-
     def _beliefs(self) -> list[Belief]:
-        """Those of the request, and glimpses that may be the object: a newer one that looks the same, or, for want of
-        anything better, an earlier one in another colour, which a frame or two can get wrong."""
+        """Those of the request; for want of any, earlier glimpses in another colour, which a frame can get wrong."""
         memory, now, request = self._skills.memory, self._skills.robot.now(), self._request
-        beliefs = request.beliefs(memory, now)
-        if newest := max(beliefs, key=lambda belief: belief.last_seen, default=None):
-            alike = (other for other in memory.search(newest.label, now) if may_have_become(newest, other))
-            return beliefs + [other for other in alike if other.object not in request.others]
+        if beliefs := request.beliefs(memory, now):
+            return beliefs
         if request.color is None:
             return []
         sure = {belief.object for belief in memory.where(request.label, now)}
@@ -84,7 +70,7 @@ class Search:
         return [belief for belief in unsure if belief.last_seen < self._began_at]
 
     def _opens(self, spot: Spot, chance: float) -> bool:
-        if not (spot.container and spot.status) or has_state(spot.status, "open"):
+        if not (spot.is_shut and spot.status):
             return True
         if is_locked(spot.status) or not self._skills.robot.status().can_manipulate:
             self._belief.note(spot, chance, "is locked" if is_locked(spot.status) else "I cannot open")
@@ -107,7 +93,7 @@ class Search:
         between_m = np.array([nav_map.roadmap.distances_from_node_m(node)[anchors] for node in anchors])
         detours_m = np.array([self._detours_m.get(spot, 0.0) for spot in spots])
         extra_s = STOP_S + LOOK_S + OPEN_S * np.array([bool(spot.container) for spot in spots]) + detours_m / speed_m_s
-        chance = np.array([(1 - OVERLOOKED / 2) * chances[spot] for spot in spots])
+        chance = np.array([chances[spot] for spot in spots])
         return spots, Odds(chance, np.array(first_m) / speed_m_s + extra_s, between_m / speed_m_s + extra_s)
 
     def _reason_to_ask(self, beliefs: Sequence[Belief], odds: Odds, order: Sequence[int]) -> str | None:
@@ -142,9 +128,9 @@ class Search:
             skills.report("Planning anew", f"the memory has news of the {self._request.label}")
             return None
         if not there:
-            self._give_up_on(spot, chance, "I cannot get to")
+            self._belief.give_up_on(spot, chance, "I cannot get to")
             return None
-        return self._look_inside(spot, chance) if spot.container else self._look(target, chance, expected is not None)
+        return self._look(target, chance, expected is not None)
 
     def _is_a_longer_way(self, spot: Spot) -> bool:
         """The map knows of no shut door or parked pram, so the navigation is asked once before each drive."""
@@ -163,7 +149,7 @@ class Search:
     def _why(self, spot: Spot, chance: float, expected: Belief | None, sides: Sequence[BasePose]) -> str:
         if sides:
             return f"from another side, since it may have been hidden ({chance:.0%})"
-        if spot in self._belief.hinted:
+        if spot in self._belief.named:
             return "I was told that it is there"
         if expected:
             age = spoken(self._skills.robot.now() - expected.last_seen)
@@ -182,59 +168,21 @@ class Search:
         return lambda: any(status in ("fresh", "missing") for _, _, status in news() - before)
 
     def _look(self, spot: Spot, chance: float, expected: bool) -> Found | None:
-        skills, since = self._skills, self._skills.robot.now()
-        for _ in range(2):  # while it is still believed to be there, a few more frames cost less than another drive
-            skills.gaze.look_at(spot.point, self._seen_since(since))
-            if found := self._found(since):
-                return found
-            layout, beliefs = skills.layout(), self._beliefs()
-            there = [b for b in beliefs if b.status != "missing" and b.position and layout.last_spot(b) == spot]
-            if all(belief.unverifiable for belief in there):
-                break
-        hidden = any(belief.unverifiable or not belief.note for belief in there)  # a note: it was seen to be empty
-        chance *= OVERLOOKED if expected and not there else 1.0  # it took several frames to prove the spot empty
-        self._belief.looked_in_vain(spot, chance, hidden, skills.robot.now(), skills.pose(), layout)
-        if expected and not (hidden or self._swept or spot.container):
+        skills, search = self._skills, SpotSearch(self._skills, self._request)
+        if isinstance(result := search.run(spot), Outcome):
+            skills.report(f"Leaving {spot.name}", f"it does not open: {result.reason}")
+            self._belief.give_up_on(spot, chance, "does not open")
+            return None
+        if result:
+            return result
+        self._belief.looked(spot, skills.pose(), skills.layout())
+        if search.still_expected(spot):
+            self._belief.note(spot, chance, "I could not see well")
+        elif expected and not (self._swept or spot.container):
             self._swept = True
             skills.report("Looking around", f"the {self._request.label} is not at {spot.name}")
-            skills.gaze.sweep(self._seen_since(since))
-        return self._found(since)
-
-    def _look_inside(self, spot: Spot, chance: float) -> Found | None:
-        skills, was_open = self._skills, bool(spot.status and has_state(spot.status, "open"))
-        if not (outcome := skills.open(spot)).succeeded:
-            skills.report(f"Leaving {spot.name}", f"it does not open: {outcome.reason}")
-            self._give_up_on(spot, chance, "does not open")
-            return None
-        found = self._look(spot, chance, expected=False)
-        if found and found.spot.container == spot.container:
-            return Found(found.belief, spot, opened=not was_open)
-        if not was_open:
-            skills.close(spot)
-        return found
-
-    def _sighted(self, since: float) -> list[Belief]:
-        known = self._request.known(self._skills.memory, self._skills.robot.now())
-        return [belief for belief in known if belief.last_seen > since and belief.status != "missing"]
-
-    def _seen_since(self, since: float) -> Callable[[], bool]:
-        return lambda: bool(self._sighted(since))
-
-    def _found(self, since: float) -> Found | None:
-        """An object counts as found once it is seen from near by. One that is seen from afar is only a good lead."""
-        skills = self._skills
-        if not (sighted := self._sighted(since)):
-            return None
-        layout, pose = skills.layout(), skills.pose()
-        for belief in sighted:
-            spot = layout.last_spot(belief)
-            if spot and math.dist(pose[:2], spot.point[:2]) <= skills.settings.view_range_m + 0.3 + spot.width_m:
-                return Found(belief, spot)
-        return None
-
-    def _give_up_on(self, spot: Spot, chance: float, obstacle: str) -> None:
-        self._belief.note(spot, chance, obstacle)
-        self._belief.visit(spot, 0.0, self._skills.robot.now(), self._skills.pose())
+            skills.gaze.sweep(search.has_seen)
+        return search.found()
 
     def _failure(self, layout: Layout, beliefs: Sequence[Belief]) -> str:
         last = max(beliefs, key=lambda belief: belief.last_seen, default=None)

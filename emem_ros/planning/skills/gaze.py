@@ -1,13 +1,17 @@
-"""Looking: aim the camera, then wait until the memory has had frames from there. Frames are dear, so few are spent."""
+"""Looking: aim the camera, then wait until the memory has had frames from there. Frames are dear, so few are spent.
+
+Points are in the memory's frame, and the robot acts in its localiser's. The memory measures the difference with each
+frame, so it is asked again for every aim.
+"""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from emem_ros.geometry.pose import Vec3, wrap_angle
+from emem_ros.geometry.pose import Pose, Vec3, vec3, wrap_angle
 from emem_ros.model.answers import SourceStatus
 from emem_ros.model.client import MemoryClient
 from emem_ros.planning.context import Blind, Stop, TaskContext
@@ -19,6 +23,7 @@ TABLE_HEIGHT_M = 0.7
 _NUDGES_RAD = [math.radians(degrees) for degrees in (3, -3, 6, -6)]  # each makes a frame a new vote
 _PARKED_VOTE_S = 1.0  # with no head to nudge, time does
 _FACING_RAD = 0.3
+_SAME_AIM_M = 0.02
 _OVERLAP = 0.85  # of the field of view, from one gaze of a sweep to the next
 
 
@@ -28,8 +33,12 @@ def _never() -> bool:
 
 def own_sources(memory: MemoryClient, settings: Settings) -> list[SourceStatus]:
     """This robot's cameras; all of them, if none has its name."""
-    sources, own = memory.sources(), settings.source
-    return [source for source in sources if own and f"{source.source}/".startswith(f"{own}/")] or sources
+    sources = memory.sources()
+    return _named(sources, settings.source) or sources
+
+
+def _named(sources: Sequence[SourceStatus], name: str) -> list[SourceStatus]:
+    return [source for source in sources if name and f"{source.source}/".startswith(f"{name}/")]
 
 
 class GazeController:
@@ -42,6 +51,15 @@ class GazeController:
             raise Stop("I do not know where I am: there is no recent transform from the map to the base.")
         return pose
 
+    def corrected_pose(self) -> BasePose:
+        """Where the base stands in the memory's frame. Goals for the navigation start from `pose` instead."""
+        pose = self._correction() @ Pose.planar(*self.pose())
+        return BasePose(*pose.position[:2], pose.yaw)
+
+    def to_localiser(self, point: Vec3) -> Vec3:
+        """A point of the memory, as the head and the arm have to be told it."""
+        return vec3(self._correction().unapply(point))
+
     def labels(self) -> frozenset[str]:
         """What this robot's detectors can name; empty where that is not known."""
         sources = self._sources() or [self._next_view(-math.inf)]
@@ -49,21 +67,27 @@ class GazeController:
 
     def look_at(self, point: Vec3, seen: Callable[[], bool] | None = None) -> bool:
         """Looks until `seen`, or until more frames would decide nothing. What is sought gets two frames at least."""
-        return self._linger(*self.aim(point), seen or _never, 2 if seen else 1, self._settings.look_frames)
+        return self._linger(point, seen or _never, 2 if seen else 1, self._settings.look_frames)
 
     def inspect(self, point: Vec3, settled: Callable[[], bool]) -> None:
         """As `look_at`, but it also stays for whatever else in the picture waits for votes."""
         self.look_at(point, lambda: settled() and not any(source.undecided for source in self._sources()))
 
     def face(self, point: Vec3) -> None:
-        """Turns the base and the head to a point, as the arm needs."""
-        if abs(wrap_angle(bearing(self.pose(), point) - self.pose().yaw)) > _FACING_RAD:
-            self._turn(bearing(self.pose(), point))
+        """Turns the base and the head to a point, as the arm needs. A drive or a turn changes the localiser's error,
+        so it waits for a frame from here."""
+        heading = bearing(self.pose(), self.to_localiser(point))
+        if abs(wrap_angle(heading - self.pose().yaw)) > _FACING_RAD:
+            self._turn(heading)
+        aimed = self.to_localiser(point)
         self.aim(point)
+        self._next_view(self._robot.now())
+        if math.dist(aimed, self.to_localiser(point)) > _SAME_AIM_M:
+            self.aim(point)
 
     def sweep(self, seen: Callable[[], bool] = _never, all_round: bool = False) -> bool:
         """Looks left and right as far as the head turns; `all_round`, the base turns too."""
-        step_rad, pose = _OVERLAP * self._settings.field_of_view_rad, self.pose()
+        step_rad, pose = _OVERLAP * self._settings.field_of_view_rad, self.corrected_pose()
         if all_round:
             count = math.ceil(math.tau / step_rad)
             pans = [self._pan_range()[0] + math.tau * number / count for number in range(count)]
@@ -72,8 +96,7 @@ class GazeController:
             pans = [min(max(pan, self._pan_range()[0]), self._pan_range()[1]) for pan in sorted(pans)]
             pans = pans or [step_rad, -step_rad]
         for pan in pans:
-            aimed = self.aim(self._ahead(pose, pan), lead=all_round)
-            if self._linger(*aimed, seen, 1, self._settings.look_frames):
+            if self._linger(self._ahead(pose, pan), seen, 1, self._settings.look_frames, lead=all_round):
                 return True
         return False
 
@@ -81,25 +104,27 @@ class GazeController:
         """One frame to each side, which confirms what is known there. A robot with no head keeps looking ahead."""
         if self._settings.glance:
             self._context.report("Glancing around", "it keeps what is near fresh, for a frame a side")
-            step_rad, pose, (right, left) = _OVERLAP * self._settings.field_of_view_rad, self.pose(), self._pan_range()
+            step_rad, (right, left) = _OVERLAP * self._settings.field_of_view_rad, self._pan_range()
+            pose = self.corrected_pose()
             for pan in dict.fromkeys((min(step_rad, left), max(-step_rad, right))):
-                self._linger(*self.aim(self._ahead(pose, pan)), _never, 1, 1)
+                self._linger(self._ahead(pose, pan), _never, 1, 1)
 
-    def aim(self, point: Vec3, lead: bool = False) -> tuple[float, float]:
+    def aim(self, point: Vec3, lead: bool = False) -> None:
         """Turns the head to a point, and the base if need be. To `lead`, it turns on, ready for gazes to the left."""
-        if not self._head_turns_to(self._pan_to(point), 0.2 * self._settings.field_of_view_rad):
-            self._turn(wrap_angle(bearing(self.pose(), point) - (0.9 * self._pan_range()[0] if lead else 0.0)))
-        drop_m, range_m = point[2] - self._settings.camera_height_m, math.dist(self.pose()[:2], point[:2])
-        tilt = min(max(math.atan2(drop_m, range_m), self._settings.tilt_min_rad), self._settings.tilt_max_rad)
-        pan = self._pan_to(point)
-        self._point_head(pan, tilt)
-        return pan, tilt
+        goal = self.to_localiser(point)
+        if not self._head_turns_to(self._pan_to(goal), 0.2 * self._settings.field_of_view_rad):
+            self._turn(wrap_angle(bearing(self.pose(), goal) - (0.9 * self._pan_range()[0] if lead else 0.0)))
+        self._point_head(self._pan_to(goal), self._tilt_to(goal))
 
-    def _linger(self, pan: float, tilt: float, seen: Callable[[], bool], least: int, most: int) -> bool:
+    def _nudge(self, point: Vec3, by_rad: float) -> None:
+        goal, (right, left) = self.to_localiser(point), self._pan_range()
+        margin = max(_NUDGES_RAD)  # past a limit, a nudge moves nothing
+        self._point_head(min(max(self._pan_to(goal), right + margin), left - margin) + by_rad, self._tilt_to(goal))
+
+    def _linger(self, point: Vec3, seen: Callable[[], bool], least: int, most: int, lead: bool = False) -> bool:
         """The detector takes its next frame as it hands in the last, so a nudge then is in time for the one after."""
+        self.aim(point, lead)
         has_head, nudges = self._robot.status().has_head, itertools.cycle(_NUDGES_RAD)
-        right, left = self._pan_range()
-        pan = min(max(pan, right + max(_NUDGES_RAD)), left - max(_NUDGES_RAD))  # past a limit, a nudge moves nothing
         arrived = last = self._robot.now()
         moving, frames = (arrived, arrived), 0
         while True:
@@ -114,11 +139,20 @@ class GazeController:
                 last += _PARKED_VOTE_S
             elif steady:
                 began = self._robot.now()
-                self._point_head(pan + next(nudges), tilt)
+                self._nudge(point, next(nudges))
                 moving = began, self._robot.now()
 
     def _sources(self) -> list[SourceStatus]:
         return own_sources(self._memory, self._settings)
+
+    def _correction(self) -> Pose:
+        """That of this robot's newest camera. Another robot's localiser is wrong in its own way."""
+        sources, settings = self._memory.sources(), self._settings
+        own = _named(sources, settings.source) or (
+            _named(sources, settings.robot_name) if settings.robot_name else sources
+        )
+        newest = max(own, key=lambda source: source.last_view, default=None)
+        return self._memory.pose_correction(newest.source, self._robot.now()) if newest else Pose()
 
     def _next_view(self, after: float) -> SourceStatus:
         later: list[SourceStatus] = []
@@ -141,6 +175,10 @@ class GazeController:
     def _pan_to(self, point: Vec3) -> float:
         pose, middle = self.pose(), sum(self._pan_range()) / 2
         return middle + wrap_angle(bearing(pose, point) - pose.yaw - middle)
+
+    def _tilt_to(self, point: Vec3) -> float:
+        drop_m, range_m = point[2] - self._settings.camera_height_m, math.dist(self.pose()[:2], point[:2])
+        return min(max(math.atan2(drop_m, range_m), self._settings.tilt_min_rad), self._settings.tilt_max_rad)
 
     def _head_turns_to(self, pan: float, slack_rad: float) -> bool:
         right, left = self._pan_range()

@@ -11,7 +11,7 @@ from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.model.answers import Belief, PlaceStatus
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.skills.primitives import Skills, exactly
-from emem_ros.planning.spots import Spot, has_state
+from emem_ros.planning.spots import Spot
 
 _EDGE_M = 0.15  # things are set down this far from an edge
 _ELBOW_ROOM_M = 0.25
@@ -21,10 +21,9 @@ def pick_up(skills: Skills, belief: Belief, spot: Spot) -> Outcome:
     """The object has been seen at the spot, and its container, if any, is open."""
     target = exactly(belief.position or spot.point, spot)
     skills.report(f"Picking up the {belief.label}", f"I see it at {spot.name}")
-    too_far = math.dist(skills.pose()[:2], target.point[:2]) > 0.95 * skills.settings.reach_m
+    too_far = math.dist(skills.gaze.corrected_pose()[:2], target.point[:2]) > 0.95 * skills.settings.reach_m
     if too_far and not skills.approach(target, to_reach=True):
         return Outcome(False, "I cannot get near enough")
-    skills.gaze.face(target.point)
     return skills.pick(belief, spot)
 
 
@@ -36,8 +35,7 @@ def set_down(skills: Skills, belief: Belief, status: PlaceStatus, purpose: str |
 def set_down_at(skills: Skills, belief: Belief, spot: Spot, purpose: str | None = None) -> Outcome:
     if not skills.approach(spot, to_reach=True):
         return Outcome(False, "I cannot get there")
-    skills.gaze.face(spot.point)
-    was_shut = bool(spot.container and spot.status and not has_state(spot.status, "open"))
+    was_shut = spot.is_shut
     if was_shut and not (opened := skills.open(spot)).succeeded:
         return opened
     outcome = skills.place(belief, spot, purpose)

@@ -181,9 +181,13 @@ class Skills:
             return Outcome(False, "it is in a room that I must keep out of")
         record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
         tried: list[Point] = []
+        point = step.point or spot.point
         while True:
+            if step.action != "close":  # which follows another step, from where that was done
+                self.gaze.face(point)
+            goal = replace(step, point=self.gaze.to_localiser(point))
             try:
-                outcome = self.context.move(partial(self.robot.manipulate, step), self.settings.job_timeout_s)
+                outcome = self.context.move(partial(self.robot.manipulate, goal), self.settings.job_timeout_s)
             except Stop:
                 record(Outcome(False, "cancelled", unserved=True))
                 raise
@@ -197,7 +201,7 @@ class Skills:
             if outcome.failure is not Failure.OUT_OF_REACH or len(tried) == _TRIES:
                 return outcome
             self.report(f"Trying to {step.action} from another side", "it was out of reach")
-            if not self.approach(exactly(step.point or spot.point, spot), to_reach=True, tried=tried):
+            if not self.approach(exactly(point, spot), to_reach=True, tried=tried):
                 return outcome
 
     def _record(

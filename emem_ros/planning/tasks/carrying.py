@@ -11,7 +11,6 @@ from emem_ros.language.phrases import read_name, word_fit
 from emem_ros.language.replies import places_meant
 from emem_ros.memory.episodic.rules import where_to_put
 from emem_ros.model.answers import Belief, PlaceStatus
-from emem_ros.model.failures import Failure
 from emem_ros.model.records import Correction
 from emem_ros.planning.context import Result, Stop
 from emem_ros.planning.job import Outcome
@@ -144,8 +143,6 @@ class Carrying:
                 skills.gaze.glance()
                 return belief
             skills.report("Planning anew", f"I could not pick up the {belief.label}: {outcome.reason}")
-            if outcome.failure is Failure.NOT_THERE:
-                search.rule_out(found.spot)
         raise Stop(f"I could not pick up the {request.label}: {outcome.reason or 'the arm gave no reason'}.")
 
     def _deliver(

@@ -20,7 +20,7 @@ from emem_ros.planning.search.costs import LOOK_S
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills.navigation_map import bearing
 from emem_ros.planning.skills.primitives import Skills
-from emem_ros.planning.spots import Spot, has_state
+from emem_ros.planning.spots import Spot
 
 _SIDES = 2  # from which an entry's own spot is tried, before looking is given up on it
 _TRY_ELSEWHERE_AGAIN_S = 0.75 * HOUR
@@ -103,8 +103,7 @@ class Rescan:
         for belief in stale:
             own = None if belief.status == "missing" else layout.last_spot(belief)
             for spot, worth in self._worths(belief, own, layout.chances(belief, anywhere=own is None)):
-                shut = spot.container and spot.status and not has_state(spot.status, "open")
-                if not shut and spot.key not in claimed:
+                if not spot.is_shut and spot.key not in claimed:
                     shares[spot].append((worth, belief))
         targets = []
         for spot, entries in shares.items():
