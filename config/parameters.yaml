@@ -237,7 +237,9 @@
     routine: true
     # ground_truth runs the perception node in this process, on true boxes with noise instead of a model
     detector: none
-    # Of the routine, and of the noise in depth and in the ground-truth detector (from 0)
+    # Scales the localiser's error: 1 is 5 to 15 cm and 2 to 5 degrees, as AMCL's; 0 is exact (from 0 to 2)
+    localization_error: 0.0
+    # Of the routine, and of all noise (from 0)
     seed: 0
     camera:
       # Of the images, in pixels; the height is three quarters of it (from 64 to 1920)

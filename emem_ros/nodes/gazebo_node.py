@@ -16,6 +16,7 @@ from emem_ros.nodes.simulators import gazebo_topics as topics
 from emem_ros.nodes.simulators.gazebo_camera import GazeboCamera
 from emem_ros.nodes.simulators.gazebo_server import GazeboServer
 from emem_ros.planning.robot import BasePose
+from emem_ros.sim.localiser import Localiser
 from emem_ros.sim.wheeled import Measurement, WheeledManipulator
 from emem_ros.sim.world import World
 
@@ -45,8 +46,8 @@ class GazeboNode(SimNode):
         self._gazebo.close()
         super().destroy_node()
 
-    def _make_robot(self, world: World) -> WheeledManipulator:
-        return WheeledManipulator(world)
+    def _make_robot(self, world: World, localiser: Localiser) -> WheeledManipulator:
+        return WheeledManipulator(world, localiser)
 
     def _make_camera(self) -> GazeboCamera:
         return GazeboCamera(self, self._settings.camera)

@@ -69,7 +69,7 @@ class MemoryNode(Node):
         CaptionerWatch(self, self._diagnostics)
         self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
-        self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics.drop)
+        self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics)
         self._deliveries = Deliveries(self, memory, self._input.admit, self._announce, self._diagnostics.drop)
         for method, service in SERVICES.items():
             self.create_service(service.type, f"emem/{method}", partial(self._serve, method))

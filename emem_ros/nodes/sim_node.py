@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import dataclass
 from functools import partial
 
+from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
@@ -27,8 +29,9 @@ from emem_ros.nodes.simulators.sim_camera import CAMERA_FRAME, CameraSettings, P
 from emem_ros.nodes.simulators.sim_script import ScriptServer
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.navigation.grid import Grid
-from emem_ros.planning.robot import Manipulation
+from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.ground_truth import GroundTruthDetector
+from emem_ros.sim.localiser import DEFAULT_ERROR, Localiser
 from emem_ros.sim.manipulator import Manipulator, camera_in_base
 from emem_ros.sim.people import ROUTINE, People
 from emem_ros.sim.world import World
@@ -37,6 +40,7 @@ GRIPPER_JOINT = "gripper_finger"
 TICK_S = 0.04  # this and the next two are on the wall's clock
 RESTING_PERIOD_S = 0.15  # between reports of clock and pose while nothing moves
 LONGEST_TICK_S = 0.15  # a stalled machine does not make the robot leap
+_STATED_AGAIN_AFTER = 0.2  # metres or radians
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,13 @@ class SimSettings(Checked):
         "ground_truth runs the perception node in this process, on true boxes with noise instead of a model",
         choices=("none", "ground_truth"),
     )
-    seed: int = setting(0, "Of the routine, and of the noise in depth and in the ground-truth detector", 0)
+    localization_error: float = setting(
+        DEFAULT_ERROR,
+        "Scales the localiser's error: 1 is 5 to 15 cm and 2 to 5 degrees, as AMCL's; 0 is exact",
+        0.0,
+        2.0,
+    )
+    seed: int = setting(0, "Of the routine, and of all noise", 0)
     camera: CameraSettings = CameraSettings()  # noqa: RUF009
 
 
@@ -60,7 +70,7 @@ class SimNode(Node):
         self._settings = settings = declare(self, SimSettings)
         self._t = settings.start_hour * HOUR + 1.0  # a ROS time of 0 means that there is no clock yet
         self._world = world = World()
-        self._robot = robot = self._make_robot(world)
+        self._robot = robot = self._make_robot(world, Localiser(settings.localization_error, settings.seed))
         self._people = People(world, self._t, ROUTINE if settings.routine else (), settings.seed)
         self._ground_truth = None
         if settings.detector == "ground_truth":
@@ -75,8 +85,8 @@ class SimNode(Node):
         self._battery = self.create_publisher(BatteryState, "battery_state", 1)
         self._run_stop = self.create_publisher(Bool, "is_runstopped", LATCHED)
         self.create_publisher(OccupancyGrid, "map", LATCHED).publish(to_map(world.home.grid, self._t))
-        no_drift = to_transform(Pose(), self._t, MAP_FRAME, "odom")
-        self.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=[no_drift]))
+        self._estimates = self.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
+        self._stated: BasePose | None = None
 
         self._servers = RobotServers(self, robot, lambda: self._t)
         self._servers.serve_joints("gripper_controller", [GRIPPER_JOINT], lambda: [robot.finger_m], self._grip)
@@ -94,8 +104,8 @@ class SimNode(Node):
             self._perception.destroy_node()
         super().destroy_node()
 
-    def _make_robot(self, world: World) -> Manipulator:
-        return Manipulator(world)
+    def _make_robot(self, world: World, localiser: Localiser) -> Manipulator:
+        return Manipulator(world, localiser)
 
     def _make_camera(self) -> PacedCamera:
         return SimCamera(self, self._robot, self._settings.camera, self._ground_truth, self._settings.seed)
@@ -131,8 +141,18 @@ class SimNode(Node):
         camera = to_transform(camera_in_base(robot.pan_rad, robot.tilt_rad), t, "base_link", CAMERA_FRAME)
         names, positions = [*HEAD_JOINTS, GRIPPER_JOINT], [robot.pan_rad, robot.tilt_rad, robot.finger_m]
         self._clock_publisher.publish(ClockMessage(clock=to_stamp(t)))
-        self._tf.publish(TFMessage(transforms=[base, camera]))
+        self._state_the_estimate()
+        self._tf.publish(TFMessage(transforms=[base, camera, to_transform(robot.odom_in_map, t, MAP_FRAME, "odom")]))
         self._joints.publish(JointState(header=to_header(t, ""), name=names, position=positions))
+
+    def _state_the_estimate(self) -> None:
+        """As AMCL does: latched, and anew only once the base has moved."""
+        pose, localiser = self._robot.estimated_pose, self._robot.localiser
+        if self._stated is None or math.dist(pose, self._stated) > _STATED_AGAIN_AFTER:
+            self._stated, message = pose, PoseWithCovarianceStamped(header=to_header(self._t, MAP_FRAME))
+            message.pose.pose = to_pose(Pose.planar(*pose))
+            message.pose.covariance[[0, 7, 35]] = localiser.sigma_m**2, localiser.sigma_m**2, localiser.sigma_rad**2
+            self._estimates.publish(message)
 
     def _report_switches(self) -> None:
         battery = BatteryState(header=to_header(self._t, ""), percentage=self._robot.battery, present=True)

@@ -51,7 +51,7 @@ class UplinkNode(Node):
         self._diagnostics = Diagnostics(self, self._figures)
         self._memory_clock = MemoryClock(self)
         self._client = self.create_client(Deliver, "emem/deliver")
-        self._input = ViewInput(self, self._input_settings, self._moment_of, self._keep, self._diagnostics.drop)
+        self._input = ViewInput(self, self._input_settings, self._moment_of, self._keep, self._diagnostics)
         self.create_timer(TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.get_logger().info(f"Sending this robot's views to {self._service}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from emem_ros.geometry.pose import Vec3
+from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.model.view import View
 
 _NEAR_M = 2.5
@@ -25,9 +25,16 @@ def best_view_of(points: Sequence[Vec3], views: Sequence[View]) -> View | None:
     visit = [view for view in facing if math.dist(_eye(view), _eye(facing[-1])) < 0.1 and facing[-1].t - view.t < 60]
     for view in reversed(visit):
         whole = [each.position for each in view.detections if each.position and not each.truncated]
-        if any(math.dist(position, point) < _SAME_THING_M for position in whole for point in points):
+        if any(
+            math.dist(position, _as_localised(view, point)) < _SAME_THING_M for position in whole for point in points
+        ):
             return view
     return visit[-1] if visit else None
+
+
+def _as_localised(view: View, point: Vec3) -> Vec3:
+    """A simulator's odometry frame is the truth."""
+    return vec3(view.camera.odom.apply(point)) if view.camera and view.camera.odom else point
 
 
 def _eye(view: View) -> Vec3:
@@ -38,7 +45,11 @@ def _gap_m(view: View, point: Vec3) -> float | None:
     """How far in front of a point the depth ends; None if the point is far, or out of the frame."""
     if view.camera is None:
         return None
-    lens, depth_m, in_camera = view.camera.intrinsics, view.camera.depth_m, view.camera.pose.unapply(point)
+    lens, depth_m, in_camera = (
+        view.camera.intrinsics,
+        view.camera.depth_m,
+        view.camera.pose.unapply(_as_localised(view, point)),
+    )
     if not 0 < in_camera[2] < _NEAR_M:
         return None
     u, v = lens.project(in_camera) / (lens.width, lens.height)

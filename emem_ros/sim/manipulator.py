@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator
+from dataclasses import replace
 
-from emem_ros.geometry.pose import Floats, Pose, wrap_angle
+import numpy as np
+
+from emem_ros.geometry.pose import Floats, Pose, vec3, wrap_angle
 from emem_ros.model.records import GRIPPER
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim import arm
+from emem_ros.sim.localiser import Localiser
 from emem_ros.sim.motion import Motion, Steps, pause, towards
 from emem_ros.sim.world import World
 
@@ -32,10 +36,13 @@ def camera_in_base(pan_rad: float, tilt_rad: float) -> Pose:
 
 
 class Manipulator:
-    """Base, head and arm each do one thing at a time: a new goal pre-empts the last."""
+    """Base, head and arm each do one thing at a time: a new goal pre-empts the last.
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    `pose` is the truth. Goals are in the map as the localiser has it, which is exact unless one is given.
+    """
+
+    def __init__(self, world: World, localiser: Localiser | None = None) -> None:
+        self.world, self.localiser = world, localiser or Localiser()
         self.pose = BasePose(*world.home.dock.position[:2], world.home.dock.yaw)
         self.pan_rad, self.tilt_rad, self.finger_m = 0.0, -0.35, 0.0
         self.battery = 1.0
@@ -46,6 +53,15 @@ class Manipulator:
     @property
     def pose_camera_in_map(self) -> Pose:
         return Pose.planar(*self.pose) @ camera_in_base(self.pan_rad, self.tilt_rad)
+
+    @property
+    def estimated_pose(self) -> BasePose:
+        return self.localiser.estimate(self.pose, self.driven_m)
+
+    @property
+    def odom_in_map(self) -> Pose:
+        """Odometry is exact, so this takes a true point to where the localiser puts it."""
+        return self.localiser.true_in_map(self.pose, self.driven_m)
 
     @property
     def moving(self) -> bool:
@@ -69,6 +85,13 @@ class Manipulator:
         return grid.roadmap(RADIUS_M).path(start or self.pose, goal)
 
     def navigate(self, goal: BasePose) -> Job:
+        """It stops where the localiser says that the goal is; if something stands there, as near to that as it can."""
+        if (
+            self.path_to(goal) is not None
+            and (end := self.localiser.begin_drive(self.pose, goal, self.driven_m)) != goal
+        ):
+            ends = (BasePose(*xy, end.yaw) for xy in np.linspace(end[:2], goal[:2], 6).tolist())
+            goal = next((each for each in ends if self.path_to(each) is not None), goal)
         return self._start("base", self._drive(goal))
 
     def spin(self, angle_rad: float) -> Job:
@@ -137,4 +160,5 @@ class Manipulator:
 
     def _manipulate(self, manipulation: Manipulation) -> Steps:
         yield from pause(MANIPULATION_S)
-        return arm.manipulate(self.world, self.pose, manipulation)
+        point = manipulation.point and vec3(self.odom_in_map.unapply(manipulation.point))
+        return arm.manipulate(self.world, self.pose, replace(manipulation, point=point))

@@ -17,6 +17,7 @@ from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose, RobotStatus
 from emem_ros.sim.ground_truth import GroundTruthDetector
+from emem_ros.sim.localiser import DEFAULT_ERROR, Localiser
 from emem_ros.sim.manipulator import Manipulator
 from emem_ros.sim.people import People
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
@@ -29,7 +30,7 @@ class SimulatedRobot:
     """Each `wait` is half a second, and gives `observe` (a memory's) one view if the robot stands still.
 
     The detector is the ground-truth one unless another is given. Without `color`, frames cost half as much, and
-    detections have no colour or appearance.
+    detections have no colour or appearance. `localization_error` scales the error of its `Localiser`; 0 is exact.
     """
 
     def __init__(
@@ -44,9 +45,10 @@ class SimulatedRobot:
         people: People | None = None,
         settings: PerceptionSettings | None = None,
         seed: int = 0,
+        localization_error: float = DEFAULT_ERROR,
     ) -> None:
         self.world, self.people = world, people
-        self.body = body = Manipulator(world)
+        self.body = body = Manipulator(world, Localiser(localization_error, seed))
         self.navigate, self.spin, self.point_head = body.navigate, body.spin, body.point_head
         self.grip, self.manipulate = body.grip, body.manipulate
         self.frames = 0
@@ -82,7 +84,9 @@ class SimulatedRobot:
         self.frames += 1
         shot = self._renderer.render(self.body.pose_camera_in_map, self._intrinsics)
         color = shot.color if self._color else None
-        frame = Frame(self._t, shot.depth_m(self._rng), shot.intrinsics, shot.pose, color, source="camera")
+        odom, localiser = self.body.odom_in_map, self.body.localiser
+        frame = Frame(self._t, shot.depth_m(self._rng), shot.intrinsics, odom @ shot.pose, color, source="camera")
+        frame = replace(frame, pose_sigma_m=localiser.sigma_m, pose_sigma_rad=localiser.sigma_rad, odom=odom)
         if isinstance(self._detector, GroundTruthDetector):
             view = self._perception.view(frame, self._detector.boxes(shot))
             return replace(view, labels=self._detector.labels) if view.labels is None else view
@@ -92,7 +96,7 @@ class SimulatedRobot:
         return self.world.home.grid
 
     def pose(self) -> BasePose:
-        return self.body.pose
+        return self.body.estimated_pose
 
     def status(self) -> RobotStatus:
         return RobotStatus(battery=self.body.battery, run_stopped=self.body.run_stopped)

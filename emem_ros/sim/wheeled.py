@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from emem_ros.geometry.pose import Floats, wrap_angle
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose
+from emem_ros.sim.localiser import Localiser
 from emem_ros.sim.manipulator import PAN_LIMITS_RAD, RANGE_ON_A_CHARGE_M, TILT_LIMITS_RAD, Manipulator
 from emem_ros.sim.motion import Steps
 from emem_ros.sim.world import World
@@ -38,8 +39,8 @@ class Measurement:
 class WheeledManipulator(Manipulator):
     """Call `measure` with each report, then `step`; then send it `wheel_goal_rad` and `head_goal_rad`."""
 
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
+    def __init__(self, world: World, localiser: Localiser | None = None) -> None:
+        super().__init__(world, localiser)
         self._wheels_rad = self.wheel_goal_rad = (0.0, 0.0)
         self.head_goal_rad = (self.pan_rad, self.tilt_rad)
         self._still = False

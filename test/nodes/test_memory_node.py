@@ -1,12 +1,14 @@
 """The real node, in a process of its own, over DDS."""
 
 import math
+import os
 import signal
 import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.serialization import serialize_message
+from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
@@ -150,6 +152,27 @@ def test_nonsense_is_refused_or_counted_and_the_node_goes_on(rig):
     rig.until(lambda: rig.figures()["views"] == "1")
     assert rig.figures()["dropped views"] == "5"
     assert [belief.label for belief in memory.objects()] == ["bowl"]
+
+
+@pytest.mark.skipif(not hasattr(Subscription, "CallbackType"), reason="Humble's rclpy gives no sequence numbers")
+def test_a_node_that_is_starved_counts_the_views_that_it_lost(rig):
+    rig.start()
+    t = time.time() - 3600
+    rig.until(lambda: rig.see(t) or rig.memory.sources())
+    rig.see(t, Detection("cup", ON_THE_DESK))
+    rig.until(lambda: rig.memory.where("cup"))
+    (before,) = rig.memory.sources()
+    os.kill(rig.processes.pid(rig.key), signal.SIGSTOP)
+    try:
+        for number in range(1, 1801):
+            rig.see(t + number)
+    finally:
+        os.kill(rig.processes.pid(rig.key), signal.SIGCONT)
+    rig.until(lambda: rig.memory.sources()[0].last_view == pytest.approx(t + 1800, abs=0.1))
+    lost = 1800 - (rig.memory.sources()[0].views - before.views)
+    assert lost > 0
+    rig.until(lambda: rig.figures().get("lost views") == str(lost))
+    assert "views so far" in rig.processes.output(rig.key)
 
 
 def test_a_users_own_detections_are_moved_into_the_map_and_vote(rig):

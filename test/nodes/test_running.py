@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import Log
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import String
@@ -39,3 +43,30 @@ def test_a_message_that_upsets_its_callback_is_counted_and_the_next_is_served(ro
     with pytest.raises(EmemError, match="Gazebo ended"):
         wait_until(lambda: spin_once(executor, node, 0.01))
     node.destroy_node()
+
+
+WARNING_NODE = """
+import logging
+from rclpy.node import Node
+from emem_ros.nodes.ros.running import run_node
+
+def make():
+    node, log = Node("warner", namespace="NAMESPACE"), logging.getLogger("emem_ros.memory.tracking")
+    node.create_timer(0.1, lambda: (log.warning("%d frames were not used", 3), log.error("nor any other")))
+    return node
+
+run_node(make)
+"""
+
+
+def test_python_s_warnings_reach_the_ros_log(ros_node, namespace):
+    lines = listen(ros_node, Log, "/rosout")
+    with subprocess.Popen([sys.executable, "-c", WARNING_NODE.replace("NAMESPACE", namespace)]) as process:
+        try:
+            wanted = {
+                (f"{namespace}.warner", 30, "3 frames were not used"),
+                (f"{namespace}.warner", 40, "nor any other"),
+            }
+            wait_until(lambda: wanted <= {(line.name, line.level, line.msg) for line in lines[:]}, "the lines")
+        finally:
+            process.kill()

@@ -6,6 +6,7 @@ from action_msgs.msg import GoalStatus
 from control_msgs.action import FollowJointTrajectory
 from emem_ros.action import Manipulate
 from emem_ros.srv import Script
+from geometry_msgs.msg import PoseWithCovarianceStamped
 from nav2_msgs.action import ComputePathToPose, NavigateToPose, Spin
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
@@ -55,7 +56,8 @@ class Home:
     def base(self):
         now = seconds(self.script("where", object="box").now)
         wait_until(lambda: seconds(self.tf[-1].transforms[0].header.stamp) > now, "a new transform")
-        return from_transform(self.tf[-1].transforms[0].transform)
+        base, _, odom = (from_transform(each.transform) for each in self.tf[-1].transforms)
+        return odom @ base
 
     @staticmethod
     def result(future):
@@ -65,7 +67,7 @@ class Home:
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    settings = {"routine": False, "moving_clock_rate": 5, "camera.width": 160}
+    settings = {"routine": False, "moving_clock_rate": 5, "camera.width": 160, "localization_error": 1.0}
     with Processes(tmp_path_factory.mktemp("sim")) as processes, background_node("sim_test") as node:
         processes.start(NodeSpec("sim_node", [settings], "sim_test"))
         yield Home(node)
@@ -80,8 +82,8 @@ def test_it_offers_a_camera_with_its_pose_a_map_and_a_battery(home):
     assert (color[0].encoding, color[0].width, len(color[0].data)) == ("rgb8", info[0].width, 160 * 120 * 3)
     assert 1000 < np.median(np.frombuffer(depth[0].data, "<u2")) < 4000
     header = depth[0].header
-    stamped = [(each.header.stamp, each.child_frame_id) for message in home.tf for each in message.transforms]
-    assert (header.stamp, header.frame_id) in stamped
+    stamped = header.stamp, header.frame_id
+    wait_until(lambda: stamped in [(e.header.stamp, e.child_frame_id) for tf in home.tf[:] for e in tf.transforms])
     assert set(maps[0].data) == {0, 100} and battery[0].percentage > 0.9
 
 
@@ -95,6 +97,13 @@ def test_a_goal_is_pre_empted_by_the_next_and_a_cancel_stops_the_base(home):
     endless.cancel_goal_async()
     assert home.end(endless).status == GoalStatus.STATUS_CANCELED
     assert home.base() == home.base()
+
+
+def test_the_localiser_s_error_is_in_map_to_odom_and_amcl_pose_states_its_spread(home):
+    estimates = listen(home.node, PoseWithCovarianceStamped, "amcl_pose", LATCHED)
+    believed, truth = home.base(), from_transform(home.tf[-1].transforms[0].transform)
+    assert 0.05 <= math.dist(believed.position, truth.position) <= 0.15
+    assert wait_until(lambda: estimates)[0].pose.covariance[[0, 35]] == pytest.approx([0.22**2, 0.23**2])
 
 
 def test_paths_go_through_doors_and_never_into_furniture(home):

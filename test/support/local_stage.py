@@ -1,3 +1,5 @@
+import math
+
 from emem_ros.memory.memory import Memory
 from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
@@ -58,7 +60,7 @@ class LocalStage(Supervisor):
             self.robot.wait()
 
     def is_parked(self):
-        return self.robot.pose()[:2] == self._dock[:2]
+        return math.dist(self.robot.pose()[:2], self._dock[:2]) < 0.2
 
     def wait_for(self, condition, what):
         if not condition() and self.planner.is_rested():

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -20,6 +21,8 @@ from emem_ros.model.view import View
 from emem_ros.nodes.memory.own_detections import view_from_detections
 from emem_ros.nodes.memory.repeats import Repeats
 from emem_ros.nodes.ros.conversions import now_s, seconds
+from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.lost_messages import subscribe_counting
 from emem_ros.nodes.ros.messages import view_from_message
 from emem_ros.nodes.ros.tf_listener import TfListener
 
@@ -35,7 +38,7 @@ class InputSettings(Checked):
 
 
 class ViewInput:
-    """Hands views to `take` in the order they came. One that cannot be used goes to `drop(what, why)`."""
+    """Hands views to `take` in the order they came. Those that are lost or cannot be used are counted."""
 
     def __init__(
         self,
@@ -43,17 +46,21 @@ class ViewInput:
         settings: InputSettings,
         date: Callable[[float, float, float], float],  # as `Calendar.date`
         take: Callable[[View], None],
-        drop: Callable[[str, object], None],
+        diagnostics: Diagnostics,
     ) -> None:
-        self._node, self._settings, self._date, self._take, self._drop = node, settings, date, take, drop
+        self._node, self._settings, self._date, self._take = node, settings, date, take
+        self._drop = diagnostics.drop
         self._simulated = node.get_parameter("use_sim_time").value
         self._waiting: deque[tuple[float, msg.View | Detection3DArray]] = deque()
         self._repeats = Repeats()
         self.repeated = 0  # views that a looping bag brought again
         self._tf: TfListener | None = None  # listening costs CPU, and only detections in another frame need it
         either_kind = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
-        node.create_subscription(msg.View, "emem/views", self._receive, MOST_WAITING)
-        node.create_subscription(Detection3DArray, "emem/detections_3d", self._receive, either_kind)
+        for kind, topic, qos, what in (
+            (msg.View, "emem/views", MOST_WAITING, "views"),
+            (Detection3DArray, "emem/detections_3d", either_kind, "detections"),
+        ):
+            subscribe_counting(node, kind, topic, self._receive, qos, partial(diagnostics.lose, what))
 
     def pass_on(self) -> None:
         """Call this now and then: it passes on what had to wait."""

@@ -24,6 +24,7 @@ class Diagnostics:
         self._values = values
         self._problems: dict[str, tuple[bytes, str]] = {}
         self._dropped: Counter[str] = Counter()
+        self._lost: Counter[str] = Counter()
         self._last_drop = (-DROP_IS_NEWS_S, "")
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         node.create_timer(1.0, self.publish, clock=Clock(clock_type=ClockType.STEADY_TIME))  # also with /clock silent
@@ -43,11 +44,21 @@ class Diagnostics:
         self._last_drop = (time.monotonic(), f"dropped {what}: {why}")
         self._node.get_logger().warning(self._last_drop[1], throttle_duration_sec=5.0)
 
+    def lose(self, what: str, count: int) -> None:
+        """Counts messages that never reached this node, as `lost <what>`."""
+        self._lost[what] += count
+        self._last_drop = (
+            time.monotonic(),
+            f"lost {self._lost[what]} {what} so far: this node or the link cannot keep up",
+        )
+        self._node.get_logger().warning(self._last_drop[1], throttle_duration_sec=5.0)
+
     def publish(self) -> None:
         problems = list(self._problems.values())
         if time.monotonic() - self._last_drop[0] < DROP_IS_NEWS_S:
             problems.append((DiagnosticStatus.WARN, self._last_drop[1]))
         values = {**self._values(), **{f"dropped {what}": count for what, count in dict(self._dropped).items()}}
+        values |= {f"lost {what}": count for what, count in self._lost.items()}
         status = DiagnosticStatus(
             level=max((level for level, _ in problems), default=DiagnosticStatus.OK),
             name=self._node.get_fully_qualified_name(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ import traceback
 from collections.abc import Callable, Sequence
 
 import rclpy
+import rclpy.logging
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -33,10 +35,12 @@ def run_node(make_node: Callable[[], Node], args: Sequence[str] | None = None) -
     `stop()`, if it has one, runs on a thread while the executor still spins, so that it can cancel goals and wait for
     that; `destroy_node()` follows on the main thread.
     """
-    node = None
+    node, log = None, _RosLog()
     try:
         _init(args)
+        logging.getLogger("emem_ros").addHandler(log)
         node = make_node()
+        log.logger = node.get_logger()
         for warning in misspelt(node):
             node.get_logger().warning(warning)
         _spin(node)
@@ -46,10 +50,25 @@ def run_node(make_node: Callable[[], Node], args: Sequence[str] | None = None) -
     except KeyboardInterrupt:
         return 130
     finally:
+        logging.getLogger("emem_ros").removeHandler(log)
         if node is not None:
             node.destroy_node()
         rclpy.try_shutdown()
     return 0
+
+
+class _RosLog(logging.Handler):
+    """Passes on what the parts that know no ROS say through `logging`. Only a node's own logger reaches /rosout."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.logger = rclpy.logging.get_logger("emem_ros")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR:  # rclpy allows one severity for each line of source
+            self.logger.error(self.format(record))
+        else:
+            self.logger.warning(self.format(record))
 
 
 def _init(args: Sequence[str] | None) -> None:

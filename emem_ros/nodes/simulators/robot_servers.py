@@ -30,9 +30,11 @@ HEAD_JOINTS = ("head_pan", "head_tilt")
 class Chassis(Protocol):
     """A base and a head. Each does one job at a time, and a new job makes the last one fail."""
 
-    pose: BasePose
     pan_rad: float
     tilt_rad: float
+
+    @property
+    def estimated_pose(self) -> BasePose: ...
 
     def path_to(self, goal: BasePose, start: BasePose | None = None) -> Floats | None:
         """Waypoints, shape (n, 2); None where there is no way."""
@@ -124,7 +126,7 @@ class RobotServers:
         return self._chassis.navigate(_base_pose(goal.pose))
 
     def _navigation_feedback(self, goal: NavigateToPose.Goal, began_t: float) -> NavigateToPose.Feedback:
-        here, there, t = self._chassis.pose, goal.pose.pose.position, self._now_s()
+        here, there, t = self._chassis.estimated_pose, goal.pose.pose.position, self._now_s()
         return NavigateToPose.Feedback(
             current_pose=to_pose_stamped(Pose.planar(*here), t, MAP_FRAME),
             navigation_time=to_duration(t - began_t),
