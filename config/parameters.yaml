@@ -30,6 +30,8 @@
     transform_wait_s: 2.0
     # This camera's name in the memory; empty for its namespace and frame
     source: ''
+    # The memory's file of that name, for the classes in its `catalog:` section
+    validity_file: ''
     # YOLO weights or a transformers detector, by hub name or path; empty for the default
     detector: ''
     # What runs a YOLO model: torch, openvino or onnx
@@ -57,7 +59,7 @@
     map_name: ''
     # A YAML file of named places
     places_file: ''
-    # A YAML file of validity periods, over the shipped ones
+    # A YAML file of validity periods and classes, over the shipped ones
     validity_file: ''
     # A sentence model for words that no list knows, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     text_model: ''

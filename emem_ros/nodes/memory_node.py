@@ -49,7 +49,7 @@ class NodeSettings(Checked):
     db: str = setting("", "The memory's file; empty for $ROS_HOME/emem/<map_name>.db")
     map_name: str = setting("", "The map that positions refer to; a store refuses any other")
     places_file: str = setting("", "A YAML file of named places")
-    validity_file: str = setting("", "A YAML file of validity periods, over the shipped ones")
+    validity_file: str = setting("", "A YAML file of validity periods and classes, over the shipped ones")
     text_model: str = setting("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
 
 

@@ -5,12 +5,17 @@ from __future__ import annotations
 import math
 import threading
 import time
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from emem_ros.common.errors import EmemError
+from emem_ros.common.settings import Checked, setting
+from emem_ros.io.yaml_file import read_yaml
+from emem_ros.model.validity import Validity
 from emem_ros.msg import View
 from emem_ros.nodes.camera.input import NEEDED, SILENT_AFTER_S, CameraInput
 from emem_ros.nodes.ros.diagnostics import Diagnostics
@@ -27,13 +32,20 @@ from emem_ros.perception.settings import CameraSettings, PerceptionSettings
 VIEWS_KEPT = 100  # for a subscriber that is slow to acknowledge them
 
 
+@dataclass(frozen=True)
+class NodeSettings(Checked):
+    validity_file: str = setting("", "The memory's file of that name, for the classes in its `catalog:` section")
+
+
 class PerceptionNode(Node):
     """The executor only gathers messages. A worker decodes the newest frame and runs the models on it."""
 
     def __init__(self, detector: Detector | None = None, **node_options: Any) -> None:
         super().__init__("emem_perception", **node_options)
         self._camera = declare(self, CameraSettings)
-        self._perception = Perception(declare(self, PerceptionSettings), detector, self.get_logger().warning)
+        path = declare(self, NodeSettings).validity_file
+        catalog = Validity.from_mapping(read_yaml(Path(path).expanduser()) if path else None, path).catalog
+        self._perception = Perception(declare(self, PerceptionSettings), detector, self.get_logger().warning, catalog)
         self._perception.load()
 
         self._frames: Newest[Capture] = Newest()
@@ -82,6 +94,7 @@ class PerceptionNode(Node):
             "device": getattr(detector, "device", "cpu"),
             "views": self._views,
             "frames skipped": self._frames.skipped,
+            "frames not trusted": self._perception.faults.total,
             "detections in the last view": self._last_view[0],
             "seconds for the last view": round(self._last_view[1], 3),
         }

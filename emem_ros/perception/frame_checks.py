@@ -42,8 +42,10 @@ class FaultLog:
 
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, FrameFault]] = Counter()
+        self.total = 0
 
     def add(self, frame: Frame, fault: FrameFault) -> None:
+        self.total += 1
         self.counts[frame.source, fault] += 1
         count = self.counts[frame.source, fault]
         if count == 10 ** (len(str(count)) - 1):

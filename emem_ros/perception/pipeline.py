@@ -194,11 +194,14 @@ def _usable(boxes: Sequence[Box2D], frame: Frame) -> list[Box2D]:
 
 
 def _size_and_yaw(box: Box, shape: Shape, truncated: bool) -> tuple[Vec3, float | None]:
-    """A direction only where one was measured; otherwise the size along the map's axes."""
+    """A direction only where one was measured; otherwise the size along the map's axes.
+
+    A table's straight edges show its direction even where it is cut.
+    """
     length, width, height = box.size
     if shape is Shape.ROUND:
         return ((length + width) / 2, (length + width) / 2, height), None
-    if not truncated and length >= max(ELONGATED * width, SHORTEST_WITH_YAW_M):
+    if (shape is Shape.TABLE or not truncated) and length >= max(ELONGATED * width, SHORTEST_WITH_YAW_M):
         return box.size, box.yaw
     cos, sin = abs(math.cos(box.yaw)), abs(math.sin(box.yaw))
     return (length * cos + width * sin, length * sin + width * cos, height), None

@@ -44,6 +44,11 @@ def test_an_argument_overrides_the_users_file_which_overrides_the_profile(tmp_pa
     assert nodes["planner_node"]["rescan"]
 
 
+def test_perception_gets_the_memorys_classes(tmp_path):
+    (tmp_path / "mine.yaml").write_text("emem_memory:\n  ros__parameters: {validity_file: /lab.yaml}\n")
+    assert graph(params_file=str(tmp_path / "mine.yaml"))["perception_node"]["validity_file"] == "/lab.yaml"
+
+
 def test_an_argument_also_overrides_a_block_that_names_the_node(tmp_path):
     (tmp_path / "mine.yaml").write_text("emem_planner:\n  ros__parameters: {rescan: true}\n")
     assert not graph(rescan="false", params_file=str(tmp_path / "mine.yaml"))["planner_node"]["rescan"]

@@ -75,6 +75,14 @@ def test_a_realsense_without_alignment_is_recognised(bench):
     bench.camera.play_until(lambda t: realsense(t, aligned=False), lambda: bench.told("align_depth.enable:=true"))
 
 
+def test_a_users_classes_reach_the_lifting(bench, tmp_path):
+    (tmp_path / "lab.yaml").write_text("catalog:\n  cup: {shape: table}\n")
+    bench.start(validity_file=str(tmp_path / "lab.yaml"))
+    bench.camera.play_until(usual, lambda: bench.views)
+    [cup] = view_from_message(bench.views[-1]).detections
+    assert cup.size[2] > 0.5  # a table reaches the floor
+
+
 def test_a_qos_mismatch_is_named(bench):
     bench.start(qos="reliable")
     bench.camera.play_until(usual, lambda: bench.told("image_raw for .* QoS mismatch"))

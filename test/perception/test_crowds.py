@@ -62,6 +62,14 @@ def test_a_pile_of_books_under_a_cup_is_as_deep_as_its_top_one():
     assert all(math.dist(each.position, thing.center) < 0.03 for each, thing in zip(found, things, strict=True))
 
 
+def test_loose_boxes_on_a_pile_make_no_row():
+    books = [Solid((1.5, 0.1, 0.76 + 0.02 * n), (0.16, 0.23, 0.02)) for n in range(4)]
+    frame = render([*ROOM, TABLE, *books], camera((0.6, 0.1, 0.9), (1.5, 0.1, 0.8)), noise=KINECT)
+    boxes = [box_of("book", books, frame, shift=(5 * n, 0)) for n in range(-1, 2)]
+    [pile] = lifted(frame, *boxes)
+    assert max(pile.size) == pytest.approx(0.23, abs=0.04)
+
+
 @pytest.mark.parametrize("score", [0.99, 0.5])
 @pytest.mark.parametrize("count", [2, 3])
 def test_a_box_around_a_group_is_no_object(count, score):

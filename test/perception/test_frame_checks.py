@@ -41,7 +41,7 @@ def test_a_dim_room_is_not_blind(frame):
 def test_boxes_in_another_format_are_counted_and_named_now_and_then(frame, caplog, box, cause):
     perception = Perception()
     assert all(is_refused(perception.view(frame, [Box2D("cup", box)])) for _ in range(12))
-    assert perception.faults.counts.total() == 12
+    assert perception.faults.total == 12
     assert [(cause in record.message, record.name[:9]) for record in caplog.records] == [(True, "emem_ros.")] * 2
 
 

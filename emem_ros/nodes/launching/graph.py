@@ -81,7 +81,9 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if sim == "gazebo":
         nodes.append(node("gazebo_node", use_sim_time=False))
     if options.perception:
-        nodes.append(node("perception_node"))
+        [memory] = node("memory_node").parameters
+        path = memory.get("validity_file") if isinstance(memory, Mapping) else None
+        nodes.append(node("perception_node", {"validity_file": path} if path else {}))
     if options.memory_namespace and options.memory_namespace.strip("/") != options.namespace.strip("/"):
         nodes.append(node("uplink_node"))
     if options.memory:

@@ -41,6 +41,10 @@ class Extent:
         return complex(sum(self.along), sum(self.across)) * cmath.rect(0.5, self.heading)
 
     @property
+    def length_m(self) -> float:
+        return max(self.along[1] - self.along[0], self.across[1] - self.across[0])
+
+    @property
     def width_m(self) -> float:
         return min(self.along[1] - self.along[0], self.across[1] - self.across[0])
 

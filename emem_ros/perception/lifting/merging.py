@@ -72,7 +72,7 @@ def _is_shown(lifted: Lifted, display: int, i: int) -> bool:
 def _is_group(lifted: Lifted, whole: int, inside: list[int], enclosed: Floats) -> bool:
     """Whether boxes of its own class, apart from each other, account for all of a box."""
     kind, box = lifted.classes[whole], lifted.boxes[whole]
-    if len(inside) < 2 or box is None or whole in lifted.in_row:
+    if len(inside) < 2 or box is None:
         return False
     if kind.count < IN_SETS and not (kind.size_m and max(box.size) > kind.size_m[1]):
         return False
@@ -80,13 +80,14 @@ def _is_group(lifted: Lifted, whole: int, inside: list[int], enclosed: Floats) -
     for i in inside:
         member = lifted.boxes[i]
         full_height = member is not None and (kind.shape not in FURNITURE or member.size[2] > 0.7 * box.size[2])
-        if full_height and enclosed[i, whole] > PART_OF and (enclosed[i, members] < 0.5).all():
+        if full_height and (enclosed[i, members] < 0.5).all():
             members.append(i)
     if len(members) < 2:
         return False
     boxes_px = lifted.samples.boxes_px
     around = np.append(boxes_px[members, :2].min(axis=0), boxes_px[members, 2:].max(axis=0))
-    return bool(overlaps(np.array([around, boxes_px[whole]]))[0][0, 1] > ALIKE_PIXELS)
+    least = PART_OF if whole in lifted.in_row else ALIKE_PIXELS  # in a row, any box may hold its neighbours'
+    return bool(overlaps(np.array([around, boxes_px[whole]]))[0][0, 1] > least)
 
 
 def _one_object(lifted: Lifted, i: int, j: int, overlap: float, confusable: bool) -> bool:

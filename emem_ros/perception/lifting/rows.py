@@ -21,6 +21,7 @@ from emem_ros.perception.lifting.samples import GRID, INNER, Samples, quantiles
 
 FEWEST_IN_ROW = 3
 NARROWEST_M = 0.012  # boxes that start closer together are on one object
+STANDING = 0.6  # height over length; lower things lie, and may be piled
 FACE_M = 0.02
 OUT_OF_LINE = 0.25  # how far a face may lie off the row's, as a share of its height
 _HEADINGS = np.radians(np.arange(-80, 81, 2))
@@ -32,7 +33,7 @@ def split_rows(
     """The extents of the boxes that stand in rows, each along its row. Takes the neighbours out of `body`."""
     by_class: dict[str, dict[int, Extent]] = defaultdict(dict)
     for i, (extent, kind) in enumerate(zip(extents, classes, strict=True)):
-        if extent is not None and kind.aspect:
+        if extent is not None and kind.aspect and extent.top - extent.bottom > STANDING * extent.length_m:
             by_class[kind.name][i] = extent
     parted: dict[int, Extent] = {}
     for alike in by_class.values():
@@ -56,7 +57,8 @@ def _rows(alike: dict[int, Extent]) -> Iterator[list[int]]:
 
 
 def _split(frame: Frame, samples: Samples, body: Mask, row: list[int]) -> dict[int, Extent]:
-    own, x, y, z, level = (each[INNER][row] for each in (body, samples.x, samples.y, samples.z, samples.level))
+    own, level = body[INNER][row], samples.level[INNER][row]
+    x, y, z = (each[INNER][row] for each in (samples.x, samples.y, samples.z))
     heading = _heading(x[own & ~level] + 1j * y[own & ~level])
     if heading is None:
         return {}

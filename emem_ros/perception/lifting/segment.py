@@ -7,6 +7,7 @@ outside the box, and that is how they are told from it.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ WORTH_OF_SUPPORT, WORTH_OF_HOLE, WORTH_OF_SURROUNDINGS = 0.2, 0.1, 0.1
 
 _offsets = (np.arange(GRID + 2 * RING) - RING + 0.5) / GRID - 0.5
 _IN, _FIRST, _LAST = np.s_[RING:-RING], np.s_[RING : RING + 3], np.s_[-RING - 3 : -RING]
-_SIDES = [  # for each side of a box, the rim beyond it and the band within it
+_SIDES: list[tuple[Any, Any]] = [  # for each side of a box, the rim beyond it and the band within it
     (np.s_[:, 0, _IN], np.s_[:, _FIRST, _IN]),
     (np.s_[:, -1, _IN], np.s_[:, _LAST, _IN]),
     (np.s_[:, _IN, 0], np.s_[:, _IN, _FIRST]),
@@ -73,9 +74,8 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask, floor_z: float) 
     holes = _total(weight * ~valid)
     flush = outside[best] > 0.7 * inside[best]
     body_worth = np.where(flush, worth[best], np.maximum(worth[best], _total(weight * body) - 1.2 * outside[best]))
-    hidden = np.isfinite(planes_z[0]) & (
-        body_worth < WORTH_OF_SUPPORT * _total(weight * on_support) + WORTH_OF_HOLE * holes
-    )
+    support = _total(weight * on_support) * ~is_furniture  # the floor shows between any furniture's legs
+    hidden = np.isfinite(planes_z[0]) & (body_worth < WORTH_OF_SUPPORT * support + WORTH_OF_HOLE * holes)
     only_background = flush & (holes > _total(rim & ~valid) / rim_size + 0.3)
     body[hidden | only_background | (_total(body) < FEWEST_SAMPLES)] = False
     return Segments(body, flush, planes_z, on_plane)
