@@ -58,3 +58,8 @@ def test_installed_from_the_wheel_with_no_ros_it_replays_a_log_and_answers(wheel
     env = without_the_checkout() | {"PYTHONPATH": str(tmp_path / "site")}
     answer = json.loads(subprocess.run(command, cwd=tmp_path, env=env, check=True, stdout=subprocess.PIPE).stdout)
     assert [(each["label"], each["candidates"][0]["place"]) for each in answer["objects"]] == [("cup", "desk")]
+    for words in (["robot", "find", "cup"], ["answer"], ["do", "fetch the cup"], ["place", "add", "desk"], ["doctor"]):
+        ended = subprocess.run(
+            [command[0], *words], env=env | {"ROS_HOME": str(tmp_path)}, capture_output=True, text=True
+        )
+        assert (ended.returncode, ended.stderr.count("\n"), "needs ROS" in ended.stderr) == (2, 1, True), ended.stderr

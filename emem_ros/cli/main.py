@@ -1,10 +1,12 @@
 """Finds the commands, runs one, and turns what a user can mend into one line and exit status 2."""
 
 import argparse
-import importlib
+import importlib.util
+import io
 import logging
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
 
@@ -12,6 +14,8 @@ from emem_ros import __version__
 from emem_ros.cli import commands
 from emem_ros.cli.listing import printable
 from emem_ros.common.errors import EmemError, InputError
+
+_ROS_MODULE = re.compile(r"rclpy.*|\w+_(msgs|srvs|interfaces).*|emem_ros(\.(msg|srv|action))?")
 
 
 class _Warnings(logging.Handler):
@@ -32,6 +36,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args, warnings = build_parser().parse_args(argv), _Warnings(logging.WARNING)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label that the locale cannot spell is no fault
     logging.getLogger("emem_ros").addHandler(warnings)
     try:
         _check_encoding(args)
@@ -41,6 +47,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (EmemError, OSError) as error:
         print(f"emem: {error}", file=sys.stderr)
+        return 2
+    except ImportError as error:
+        if not _ROS_MODULE.fullmatch(error.name or "") or importlib.util.find_spec("rclpy"):
+            raise
+        print(
+            f"emem: `{args.command}` needs ROS 2 here: source a workspace that has emem_ros, or use ./run",
+            file=sys.stderr,
+        )
         return 2
     except KeyboardInterrupt:
         return 130

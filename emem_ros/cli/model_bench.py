@@ -13,6 +13,7 @@ from emem_ros.agent.training.recipe import Recipe
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError, unknown
+from emem_ros.common.files import write_whole
 
 if TYPE_CHECKING:
     from emem_ros.lab.stats import Estimate
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
         report["models"].setdefault(model, {})[experiment] = figures
         print(f"{model}, {experiment}: {_summary(figures)}", flush=True)
         if args.json:
-            args.json.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+            write_whole(args.json, json.dumps(report, indent=1) + "\n")
 
     def tasks(variant: str, model: Any, settings: AgentSettings) -> dict[str, Any]:
         return lab.task_figures(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from emem_ros.common.errors import InputError
+from emem_ros.common.files import is_database
 
-_STORE = b"sqlite format 3\0"
 _KINDS = {"HTML": ((".html", ".htm"), b"<!doctype html"), "JSON": ((".json",), b"{\n")}  # suffixes, and how ours start
 
 
@@ -17,9 +17,9 @@ def check_output(option: str, path: Path, kind: str) -> None:
     if not path.is_file():
         return
     with path.open("rb") as file:
-        start = file.read(len(_STORE)).lower()
+        start = file.read(16).lower()
     suffixes, ours = _KINDS[kind]
-    if start == _STORE:
+    if is_database(path):
         raise InputError(f"{option}: {path} is a memory or another database, and would be lost: name another file")
     if start and path.suffix.lower() not in suffixes and not start.startswith(ours):
         raise InputError(f"{option}: {path} exists and is not {kind}: remove it, or name another file")

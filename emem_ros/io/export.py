@@ -28,9 +28,14 @@ OBJECT_COLUMNS = (
 HISTORY_COLUMNS = ("object", "label", "kind", "from", "until", "place", "x", "y", "z", "source", "frames", "detail")
 
 
-def write_log(memory: Memory, out: TextIO) -> None:
-    """The snapshot holds the lines after it, and knows them as played. They are for people and other systems."""
-    with tempfile.TemporaryDirectory() as folder:
+def write_log(memory: Memory, out: TextIO, scratch: Path | None = None) -> None:
+    """The snapshot holds the lines after it, and knows them as played. They are for people and other systems.
+
+    It is prepared in a folder whose name starts with `scratch`, or else in a temporary one.
+    """
+    with tempfile.TemporaryDirectory(
+        prefix=scratch.name if scratch else None, dir=scratch and scratch.parent
+    ) as folder:
         store = Path(folder, "snapshot.db")
         memory.backup(store)
         with Memory.open(store) as copy, copy.batch():

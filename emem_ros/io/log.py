@@ -87,9 +87,7 @@ def _decode(raw: bytes) -> object:
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start + 1} is not UTF-8; save the file as UTF-8") from None
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"not valid JSON at column {error.colno} ({error.msg}); a log has one object on each line"
-        ) from None
+        raise InputError(f"not valid JSON at column {error.colno} ({error.msg}); {_advice(text)}") from None
     except RecursionError:
         raise InputError(f"nested deeper than the limit of {DEEPEST}") from None
     except ValueError as error:  # a number with thousands of digits
@@ -97,6 +95,16 @@ def _decode(raw: bytes) -> object:
     if raw.count(b"[") + raw.count(b"{") > DEEPEST and _too_deep(value):
         raise InputError(f"nested deeper than the limit of {DEEPEST}")
     return value
+
+
+def _advice(text: str) -> str:
+    if "\r" in text:
+        return "the lines end in CR alone: save the file with LF or CRLF"
+    if text.startswith("["):
+        return "a log is no JSON array, but has one object on each line: `jq -c '.[]'` converts it"
+    if text.startswith(("#", "//", "```")):
+        return "a log has no comments or Markdown, but one object on each line"
+    return "a log has one object on each line"
 
 
 def _too_deep(value: object) -> bool:

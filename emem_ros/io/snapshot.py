@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from emem_ros.common.errors import InputError, StoreError
+from emem_ros.common.files import DATABASE_MAGIC
 from emem_ros.io.fields import Fields
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.storage.replay_ledger import TIMELESS
-from emem_ros.memory.storage.schema import MAGIC
 
 PART_BYTES = 2**19  # before compression
 MOST_EXPANSION = 200  # a store is 2 to 20 times its compressed size, and a run of zeros 1,000 times
@@ -96,7 +96,7 @@ class Restorer:
             checksum.update(_inflated(data))
         if checksum.hexdigest() != sha256:
             raise InputError("data: does not fit `sha256`: the snapshot is damaged")
-        if not _inflated(parts[0]).startswith(MAGIC):
+        if not _inflated(parts[0]).startswith(DATABASE_MAGIC):
             raise InputError("data: is not a memory")
         with tempfile.TemporaryDirectory() as folder:
             store = Path(folder, "snapshot")

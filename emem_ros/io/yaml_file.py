@@ -65,7 +65,7 @@ class _Builder:
             raise _fault(node, "its aliases unfold too far")
         if depth > DEEPEST:
             raise RecursionError
-        if not node.tag.startswith(_TAG) or "python/" in node.tag:
+        if not str(node.tag).startswith(_TAG) or "python/" in str(node.tag):
             raise _fault(node, f"the tag {node.tag} is not known; a text that starts with `!` needs quotes")
         if isinstance(node, ScalarNode):
             return self._scalar(node)
@@ -74,7 +74,7 @@ class _Builder:
         return [self.value(item, depth + 1) for item in node.value]
 
     def _scalar(self, node: ScalarNode) -> Any:
-        kind, text = node.tag.removeprefix(_TAG), node.value
+        kind, text = str(node.tag).removeprefix(_TAG), node.value
         if kind == "null":
             return None
         if self._as_text or _PADDED.fullmatch(text):

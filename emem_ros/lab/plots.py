@@ -8,6 +8,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from emem_ros.common.files import replacing
 from emem_ros.lab.stats import Estimate
 from emem_ros.lab.summary import Figures
 
@@ -32,7 +33,8 @@ def save_plots(figures: Figures, folder: Path) -> list[Path]:
     ):
         if name in figures:
             paths.append(folder / f"bench_{name}.png")
-            draw(figures).savefig(paths[-1], dpi=90)
+            with replacing(paths[-1]) as partial:
+                draw(figures).savefig(partial, format="png", dpi=90)
     return paths
 
 

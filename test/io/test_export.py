@@ -72,7 +72,8 @@ def test_a_snapshot_of_zeros_is_refused_before_anything_is_written(emem, monkeyp
     monkeypatch.delattr(snapshot, "tempfile")
     block = bytes(snapshot.PART_BYTES)
     line = {"type": "snapshot", "parts": parts, "data": base64.b64encode(zlib.compress(block)).decode()}
-    lines = [line | {"part": part + 1, "sha256": hashlib.sha256(block * 40).hexdigest()} for part in range(parts)]
+    line["sha256"] = hashlib.sha256(block * 40).hexdigest()
+    lines = [line | {"part": part + 1} for part in range(parts)]
     assert re.search(words, emem("replay zeros.jsonl", 2, zeros=lines))
 
 
@@ -138,3 +139,34 @@ def test_a_reanchored_memory_gives_the_same_answers_in_the_new_coordinates(emem,
         assert read_places("places.yaml") == [status.place for status in memory.places()]
         [cup] = memory.where("cup")
         assert memory.observe(View(memory.latest + 1, [Detection("cup", cup.position)])) == []
+
+
+def test_backups_rotate_and_leave_other_files_alone(emem, tmp_path):
+    (folder := tmp_path / "backups").mkdir()
+    others = ["home-20200101T000000Z.db.txt", "office-20200101T000000Z.db"]
+    for name in (*others, "home-20200101T000000Z.db", "home-20210101T000000Z.db", ".home-20220101T000000Z.db.partial"):
+        (folder / name).touch()
+    new = emem("backup backups --keep 2").strip()
+    assert {path.name for path in folder.iterdir()} == {*others, "home-20210101T000000Z.db", new.split("/")[1]}
+    assert "cup-1" in emem(f"where cup --db {new}")
+
+
+def test_an_export_never_replaces_a_memory_and_clears_up_after_one_that_was_killed(emem, tmp_path):
+    emem("backup other.db")
+    assert "would be lost" in emem("export other.db --force", 2) and "cup-1" in emem("where cup --db other.db")
+    (tmp_path / ".all.jsonl.partial").write_text("half a line" * 100_000)
+    (tmp_path / ".all.jsonl.partial1234").mkdir()
+    emem("export all.jsonl")
+    assert not list(tmp_path.glob(".*")) and emem("replay all.jsonl ask.jsonl") == emem("replay ask.jsonl --db home.db")
+
+
+def test_a_replay_that_dies_just_after_the_snapshot_finishes_the_next_time(emem, monkeypatch):
+    def restore_and_die(memory, path, restore=Memory.restore):
+        restore(memory, path)
+        raise KeyboardInterrupt
+
+    emem("export all.jsonl")
+    with monkeypatch.context() as patch:
+        patch.setattr(Memory, "restore", restore_and_die)
+        emem("replay all.jsonl --db new.db", 130)
+    assert emem("replay all.jsonl ask.jsonl --db new.db") == emem("replay ask.jsonl --db home.db")

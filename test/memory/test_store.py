@@ -4,6 +4,8 @@ import os
 import resource
 import signal
 import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from emem_ros import Detection, Memory, Settings, StoreError, View
+from emem_ros.cli.main import main
 from emem_ros.common.errors import EmemError
 from emem_ros.io.log_lines import parse_line
 from emem_ros.io.replay import Player
@@ -63,6 +66,38 @@ def test_a_full_disk_loses_nothing_that_was_acknowledged_and_writing_goes_on_onc
         see(memory, 2000)
     with Memory.open(db) as memory:
         assert len(memory.objects()) == number + 1
+
+
+def test_a_full_disk_can_be_read(db):
+    with disk_of(0), Memory.open(db, read_only=True) as memory:
+        assert len(memory.objects()) == 100
+
+
+def test_a_full_disk_leaves_yesterdays_page(db, capsys):
+    (page := db.with_name("report.html")).write_text("yesterday")
+    with disk_of(1000):
+        assert main(["report", "--db", str(db), "-o", str(page)]) == 2
+    assert "cannot write" in capsys.readouterr().err
+    assert page.read_text() == "yesterday" and not list(db.parent.glob(".*"))
+
+
+@pytest.mark.parametrize("gone", ["home.db", "home.db-wal"])
+def test_a_store_that_is_deleted_while_in_use_takes_no_more_writes(db, gone):
+    with Memory.open(db) as memory:
+        db.with_name(gone).unlink()
+        with pytest.raises(StoreError, match=f"{gone} was deleted"):
+            see(memory, 100)
+        assert memory.count() == 100
+
+
+def test_a_reader_that_comes_and_goes_in_the_writers_process_leaves_it_its_locks(db):
+    """Or the next program to close the store would take itself for the last, and delete the log."""
+    with Memory.open(db) as memory:
+        Memory.open(db, read_only=True).close()
+        script = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('SELECT * FROM meta'); db.close()"
+        subprocess.run([sys.executable, "-c", script, db], check=True)
+        see(memory, 100)
+        assert memory.count() == 101
 
 
 @contextmanager

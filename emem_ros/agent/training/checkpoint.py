@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import torch
 from peft import get_peft_model_state_dict, set_peft_model_state_dict
 
 from emem_ros.common.errors import InputError
+from emem_ros.common.files import replacing
 from emem_ros.perception.models import loading
 
 FILE = "checkpoint.pt"
@@ -25,13 +25,10 @@ class Checkpoint:
 
     def save(self, losses: list[float]) -> None:
         """The folder is then also an adapter that the agent can load."""
-        weights, unfinished = get_peft_model_state_dict(self.adapted), self.folder / f"{FILE}.part"
+        weights = get_peft_model_state_dict(self.adapted)
         state = {"run": self.run, "losses": losses, "weights": weights, "optimizer": self.optimizer.state_dict()}
-        with unfinished.open("wb") as file:
+        with replacing(self.folder / FILE) as partial, partial.open("wb") as file:
             torch.save(state, file)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(self.folder / FILE)
         self.adapted.save_pretrained(self.folder, save_embedding_layers=False)
 
     def restore(self) -> list[float]:

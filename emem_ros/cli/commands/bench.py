@@ -12,6 +12,7 @@ from emem_ros.cli.arguments import Commands
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError
+from emem_ros.common.files import write_whole
 
 PARTS = ("families", "routines", "probes")
 
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     progress.clear()
     figures = {"seed": args.seed, "episodes": args.episodes, **summarize(results)}
     if args.json:
-        args.json.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
+        write_whole(args.json, json.dumps(figures, indent=1) + "\n")
     print(*tables(figures), sep="\n\n")
     print("\nPlots:", *save_plots(figures, args.plots))
 
@@ -62,5 +63,4 @@ def _check(args: argparse.Namespace) -> None:
     if args.json:
         args.json.parent.mkdir(parents=True, exist_ok=True)
         check_output("--json", args.json, "JSON")
-        args.json.open("a").close()
     args.plots.mkdir(parents=True, exist_ok=True)

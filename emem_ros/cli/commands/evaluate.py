@@ -9,6 +9,7 @@ from emem_ros.cli.arguments import Commands
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError
+from emem_ros.common.files import write_whole
 
 
 def register(commands: Commands) -> None:
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     finally:
         progress.clear()
     page = evaluation_html(scored, f"Forecasts on {args.log.name}")
-    args.output.write_text(page, encoding="utf-8", errors="replace")
+    write_whole(args.output, page)
     figures = ", ".join(f"{name} {value}" for name, value in summary(scored).items()) if scored else ""
     print(figures or "No object is seen twice in this log, so there is no forecast to score.")
     print(args.output)

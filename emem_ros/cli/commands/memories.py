@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import printable
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
+from emem_ros.common.files import write_whole
 
 if TYPE_CHECKING:
     from emem_ros.model.answers import Scene
@@ -56,7 +57,7 @@ def list_scenes(args: argparse.Namespace) -> None:
 
 def _write_picture(scene: Scene, folder: Path) -> str:
     folder.mkdir(parents=True, exist_ok=True)
-    (path := folder / f"scene-{scene.id}.jpg").write_bytes(scene.jpeg)
+    write_whole(path := folder / f"scene-{scene.id}.jpg", scene.jpeg)
     return str(path)
 
 

@@ -9,6 +9,7 @@ from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 from emem_ros.cli.output_file import check_output
 from emem_ros.common.errors import InputError
+from emem_ros.common.files import write_whole
 
 
 def register(commands: Commands) -> None:
@@ -27,5 +28,5 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"--output: {args.output} is the memory itself")
         check_output("--output", args.output, "HTML")
         page = report_html(memory, time_of(args, memory), f"Memory report: {Path(args.db).name}")
-    args.output.write_text(page, encoding="utf-8")
+    write_whole(args.output, page)
     print(args.output)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -19,6 +22,9 @@ from emem_ros.io.fields import parse_time
 Move = tuple[float, str, str]  # when, which object, and where to
 COLUMNS = ("t", "object", "place")
 FEWEST_DAYS, MOST_DAYS = 5, 3660
+MOST_TITLE_LINES = 20
+_SPREADSHEET_1980 = 29221  # its number for that year's first day
+_ROUNDED = re.compile(r"\d[.,]\d{1,6}E\+\d+")
 
 
 @dataclass(frozen=True)
@@ -57,13 +63,11 @@ class Placements:
 def read_placements(path: Path) -> Placements:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file)
-            reader.fieldnames = [name_key(name) for name in reader.fieldnames or ()]
-            if not set(COLUMNS) <= set(reader.fieldnames):
-                raise InputError(f"{path}: the first line must name the columns {','.join(COLUMNS)}")
-            placements = Placements.of(path.stem, [_move(row, f"{path}, line {reader.line_num}") for row in reader])
+            placements = Placements.of(path.stem, list(_moves(file, path)))
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path}: not a CSV file in UTF-8 ({error})") from None
+    if placements.days == range(1) and all(times.min() >= _SPREADSHEET_1980 for times, _ in placements.moves):
+        raise InputError(f"{path}: t: looks like a spreadsheet's day numbers; format the column as 2026-01-05 09:00:00")
     if not placements.movers or not FEWEST_DAYS <= len(placements.days) <= MOST_DAYS:
         raise InputError(
             f"{path}: needs an object that moves, and from {FEWEST_DAYS} to {MOST_DAYS} days;"
@@ -72,8 +76,38 @@ def read_placements(path: Path) -> Placements:
     return placements
 
 
-def _move(row: dict[str, str | None], where: str) -> Move:
-    t, thing, place = ((row[column] or "").strip() for column in COLUMNS)
+def _moves(file: TextIO, path: Path) -> Iterator[Move]:
+    header_line, delimiter, header = _header(file, path)
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        cells, where = (
+            dict(zip(header, map(str.strip, row), strict=False)),
+            f"{path}, line {header_line + reader.line_num}",
+        )
+        if any(cell.strip() for cell in row) and [name_key(cell) for cell in row] != header:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise InputError(f"{where}: has more cells than the header; a name with {delimiter!r} needs quotes")
+            t, thing, place = (cells.get(column, "") for column in COLUMNS)
+            yield _move(t, thing, place, where)
+
+
+def _header(file: TextIO, path: Path) -> tuple[int, str, list[str]]:
+    """The first line that names the columns, below any title, shows what parts them."""
+    for number, line in enumerate(islice(file, MOST_TITLE_LINES + 1), start=1):
+        for delimiter in ",;\t|":
+            names = [name_key(name) for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+            if set(COLUMNS) <= set(names):
+                if twice := [column for column in COLUMNS if names.count(column) > 1]:
+                    raise InputError(f"{path}, line {number}: there are two columns {twice[0]!r}")
+                return number, delimiter, names
+    raise InputError(f"{path}: a line at the top must name the columns {','.join(COLUMNS)}")
+
+
+def _move(t: str, thing: str, place: str, where: str) -> Move:
     if not (t and name_key(thing) and name_key(place)):
-        raise InputError(f"{where}: needs a time, an object and a place")
+        raise InputError(
+            f"{where}: needs a time, an object and a place, and has {t!r:.30}, {thing!r:.30}, {place!r:.30}"
+        )
+    if _ROUNDED.fullmatch(t):
+        raise InputError(f"{where}: t: a spreadsheet has rounded it to {t}; format the column as whole numbers")
     return parse_time(t, f"{where}: t"), name_key(thing), name_key(place)

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from emem_ros.common.files import replacing
 from emem_ros.geometry.pose import Floats
 from emem_ros.lab.forecast.camera import CameraResult
 from emem_ros.lab.forecast.comparison import FIXED, MEMORY, UNCHANGED, Comparison, Recovery
@@ -59,7 +60,8 @@ def _save(path: Path, panels: Mapping[str, _Series], draw: Callable[[Axes, _Seri
         axes.set_title(title.replace("$", r"\$"), fontsize=11)
         axes.legend(fontsize=8, frameon=False, loc="upper left")
         axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=90)
+    with replacing(path) as partial:
+        figure.savefig(partial, format="png", dpi=90)
     return [path]
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from emem_ros.agent.model import Message
+from emem_ros.common.files import replacing, write_whole
 from emem_ros.lab.models import own_store
 from emem_ros.lab.models.lessons import Lesson, episode_in, lessons_of
 from emem_ros.lab.models.pairs import Pair
@@ -34,16 +35,15 @@ class Split:
 
 def write_split(folder: Path, split: Split, seed: int, pictures: int, on_home: Callable[[], None]) -> Counter[str]:
     """Returns how many decisions and pairs of each kind it wrote. The file appears only once it is whole."""
-    counts, unfinished = Counter[str](), folder / f"{split.name}.jsonl.part"
+    counts = Counter[str]()
     folder.mkdir(parents=True, exist_ok=True)
-    with unfinished.open("w", encoding="utf-8") as file:
+    with replacing(folder / f"{split.name}.jsonl") as partial, partial.open("w", encoding="utf-8") as file:
         for home, lessons, pairs in _homes(split, seed, pictures):
             rng = random.Random(f"questions {home} {seed}")
             for example in (*_of_lessons(lessons), *(pair_example(pair, folder, rng) for pair in pairs)):
                 counts.update(example["kinds"])
                 file.write(json.dumps({"home": home, **example}, ensure_ascii=False) + "\n")
             on_home()
-    unfinished.replace(folder / f"{split.name}.jsonl")
     return counts
 
 
@@ -88,5 +88,5 @@ def pair_example(pair: Pair, folder: Path, rng: random.Random) -> dict[str, Any]
     names = [f"images/{hashlib.sha256(jpeg).hexdigest()[:16]}.jpg" for jpeg in pair.pictures]
     for name, jpeg in zip(names, pair.pictures, strict=True):
         (folder / "images").mkdir(exist_ok=True)
-        (folder / name).write_bytes(jpeg)
+        write_whole(folder / name, jpeg)
     return {"kinds": ["picture pair" if names else "text pair"], "messages": pair.conversation(rng), "images": names}

@@ -6,7 +6,6 @@ So does renaming or dropping a field of `Thing`, `KnownPlace`, `Source` or the l
 import re
 
 FORMAT = 2
-MAGIC = b"SQLite format 3\0"
 APPLICATION_ID = 0x454D454D  # "EMEM"
 
 SCHEMA = """
@@ -59,3 +58,5 @@ NAMING_OBJECTS = ("sightings", "events", "scene_objects", "caption_jobs")
 # Tables that hold what was seen, told and learned: all but `meta`.
 LEARNED = re.findall(r"CREATE TABLE (\w+)", SCHEMA)[1:]
 LEARNED_KEYS = ("latest", "pruned", "scene_bytes", "renamed_places", "site_grid", "played_between")  # those of `meta`
+
+JSON_COLUMNS = {"meta": "value", "things": "state", "places": "state", "sources": "state", "scenes": "pose"}

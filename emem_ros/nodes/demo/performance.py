@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 from rclpy.node import Node
 
 from emem_ros.common.errors import EmemError
+from emem_ros.memory.memory import Memory
 from emem_ros.nodes.demo.recorder import Recorder
 from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.launching.graph import Options, describe
@@ -62,7 +62,8 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
             except (StoryError, EmemError) as error:
                 failure = f'The story did not happen. In "{telling.chapter}": {error}'
         if store.exists():
-            shutil.copyfile(store, folder / store.name)
+            with Memory.open(store, read_only=True) as memory:
+                memory.backup(folder / store.name)
     if moments:
         write("\nDrawing the animation.")
         write(f"Pictures: {', '.join(map(str, write_film(moments, detector, folder)))}")

@@ -16,6 +16,7 @@ import yaml
 from PIL import Image
 
 from emem_ros.common.errors import InputError, ModelError, unknown
+from emem_ros.common.files import replacing
 from emem_ros.common.names import name_key
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.detectors.detector import Box2D, Detector
@@ -137,7 +138,8 @@ def train(model: Any, data: Path, weights: Path, *, epochs: int, image_px: int, 
             )
         except (RuntimeError, ValueError) as error:
             raise ModelError(f"training failed: {error}") from error
-        shutil.copy(model.trainer.best if model.trainer.best.exists() else model.trainer.last, weights)
+        with replacing(weights) as partial:
+            shutil.copyfile(model.trainer.best if model.trainer.best.exists() else model.trainer.last, partial)
     return float(results.box.map50)
 
 

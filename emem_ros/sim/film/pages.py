@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from emem_ros.common.durations import DAY
+from emem_ros.common.files import replacing
 from emem_ros.sim.film.editing import edit
 from emem_ros.sim.film.moment import Moment, Photo
 from emem_ros.sim.film.palette import palette_for
@@ -37,11 +38,15 @@ def write_film(moments: Sequence[Moment], detector: str, folder: Path) -> list[P
     pages = list(_pages([moment for moment, _ in frames], detector))
     proofs = {moment.line: page for (moment, _), page in zip(frames[::-1], pages[::-1], strict=True)}
     sheet = _side_by_side([page for line, page in proofs.items() if line.speaker == "ok"][::-1] or pages[-1:])
-    sheet.save(png)
+    with replacing(png) as partial:
+        sheet.save(partial, "PNG")
 
     palette = palette_for(sheet, {PAPER, FAINT, PLATE, PROOF_PLATE, *COLORS, *SPEAKER_COLORS.values()})
     first, *rest = (page.quantize(palette=palette, dither=Image.Dither.NONE) for page in pages)
-    first.save(gif, save_all=True, append_images=rest, duration=[ms for _, ms in frames], loop=0, optimize=True)
+    with replacing(gif) as partial:
+        first.save(
+            partial, "GIF", save_all=True, append_images=rest, duration=[ms for _, ms in frames], loop=0, optimize=True
+        )
     return [gif, png]
 
 
