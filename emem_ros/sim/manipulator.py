@@ -90,7 +90,7 @@ class Manipulator:
             self.path_to(goal) is not None
             and (end := self.localiser.begin_drive(self.pose, goal, self.driven_m)) != goal
         ):
-            ends = (BasePose(*xy, end.yaw) for xy in np.linspace(end[:2], goal[:2], 6).tolist())
+            ends = (BasePose(x, y, end.yaw) for x, y in np.linspace(end[:2], goal[:2], 6).tolist())
             goal = next((each for each in ends if self.path_to(each) is not None), goal)
         return self._start("base", self._drive(goal))
 

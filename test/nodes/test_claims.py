@@ -17,18 +17,21 @@ def test_two_robots_rescan_only_when_they_may_and_never_the_same_spot(processes,
         one = Graph(stack, processes, namespace, rescan=True, rescan_rest_s=0.0, answer_timeout_s=0.5)
         two = Graph(stack, processes, f"{namespace}_2", namespace, one.robot.world, rescan=True, rescan_rest_s=0.0)
         logs = [listen(graph.node, String, "emem/decisions") for graph in (one, two)]
-        one.robot.run_stopped = True
-        two.robot.battery = BatteryState(percentage=0.9, power_supply_status=BatteryState.POWER_SUPPLY_STATUS_CHARGING)
-        one.until_it_reports(no_rescan_because="run-stop")
-        two.until_it_reports(no_rescan_because="charging")
+        charging = BatteryState(percentage=0.9, power_supply_status=BatteryState.POWER_SUPPLY_STATUS_CHARGING)
+        one.robot.battery = two.robot.battery = charging  # each new reason is heard before the last is lifted
+        for graph in (one, two):
+            graph.until_it_reports(no_rescan_because="charging")
         one.robot.show_everything(ago_s=30 * 86400)
         one.until(lambda: len(one.memory.what_is_stale()) >= 5, "stale entries")
 
+        one.robot.run_stopped = True
+        one.until_it_reports(no_rescan_because="run-stop")
         one.robot.navigation.mode = "hang"
         foreign = Goals(one.node, NavigateToPose, "navigate_to_pose", 60.0).send(NavigateToPose.Goal())
         one.until(lambda: foreign.poll() or one.robot.navigation.running, "another client's goal")
         one.robot.run_stopped, two.robot.battery = False, BatteryState(percentage=12.0, current=-1.0)
         one.until_it_reports(no_rescan_because="another client")
+        one.robot.battery = BatteryState(percentage=0.9)
         two.until_it_reports(no_rescan_because="battery is low (12%)")
         assert (len(one.robot.navigation.goals), len(two.robot.navigation.goals)) == (1, 0)
 

@@ -26,6 +26,7 @@ from support.waiting import wait_until
 
 KILLS = int(os.environ.get("EMEM_KILLS", "12"))
 LONGEST_WORK_S = 0.25
+KINDS = {"tell", "record", "correct", "add_place", "deliver", "change"}
 
 
 def look(name, source):
@@ -149,6 +150,7 @@ def test_the_store_always_opens_and_has_all_that_was_acknowledged(nursery, ros_n
         else:
             wait_until(lambda checked=checked: len(clients.acknowledged) > checked + 10, "the node to take writes")
             start_up_s.append(time.monotonic() - began)
+            wait_until(lambda: {kind for kind, _, _ in clients.acknowledged[:]} == KINDS, "a write of each kind")
             time.sleep(chance.uniform(0, LONGEST_WORK_S))
         print("kill", file=nursery.stdin, flush=True)
         assert int(nursery.stdout.readline()) == -signal.SIGKILL, "the node ended by itself"
@@ -162,5 +164,4 @@ def test_the_store_always_opens_and_has_all_that_was_acknowledged(nursery, ros_n
     with closing(sqlite3.connect(db)) as raw:
         assert raw.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     kinds = Counter(kind for kind, _, _ in clients.acknowledged)
-    assert set(kinds) == {*writes(""), "deliver", "change"}
     print(f"\n{KILLS} kills, {in_start_up} of them aimed at start-up. Acknowledged, and all there: {dict(kinds)}")

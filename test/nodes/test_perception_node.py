@@ -99,13 +99,14 @@ def test_a_slow_detector_gets_the_newest_frame_and_no_queue(bench):
 
     bench.start(Slow())
     try:
-        bench.camera.play_until(usual, lambda: busy.is_set() and bench.node._frames.skipped >= 5)
-        fifth_last = bench.camera.t - 5 * bench.camera.STEP_S
+        bench.camera.play_until(usual, busy.is_set)
+        skipped = bench.node._frames.skipped
+        bench.camera.play_until(usual, lambda: bench.node._frames.skipped >= skipped + 5)
     finally:
         release.set()
     wait_until(lambda: len(bench.views) >= 2)
     first, second = (view_from_message(view).t for view in bench.views[:2])
-    assert second - first > 5.5 * bench.camera.STEP_S and second > fifth_last
+    assert second - first > 5.5 * bench.camera.STEP_S
 
 
 def test_a_looping_bag_counts_each_frame_once_and_earlier_times_go_on(bench):

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -20,8 +21,9 @@ from emem_ros.nodes.memory.client import connect
 from emem_ros.nodes.planner.goals import Goals
 from emem_ros.nodes.ros.conversions import seconds
 from emem_ros.planning.robot import BasePose
+from support.fickle_robot import FickleServer, on_its_thread
 from support.planner_graph import Graph, memory_spec
-from support.waiting import listen
+from support.waiting import listen, wait_until
 
 DOCK = BasePose(3.0, 1.7, math.pi)
 
@@ -51,6 +53,8 @@ def graph(_running):
             server.come()
 
     robot.do(tidy)
+    tidied = time.time()
+    graph.until(lambda: any(source.last_view > tidied for source in graph.memory.sources()), "the last test's views")
     graph.decisions.clear()
     graph.memory.reset()
     robot.show_everything()
@@ -108,20 +112,27 @@ def test_cancel_pause_and_a_newer_goal_each_stop_the_drive(graph):
     graph.until(lambda: not robot.body.moving, "the robot to stand")
 
 
-@pytest.mark.parametrize(("mode", "words"), [("refuse", "refused the goal"), ("deaf", "did not answer")])
-def test_a_drive_that_is_refused_or_never_answered_is_sent_twice_and_reported(graph, mode, words):
-    graph.robot.navigation.mode = mode
+def test_a_drive_that_is_refused_is_sent_twice_and_reported(graph):
+    graph.robot.navigation.mode = "refuse"
     result = graph.find("bottle").result(120)
-    assert not result.succeeded
-    assert words in result.message
+    assert not result.succeeded and "refused the goal" in result.message
     assert len(graph.robot.navigation.goals) == 2
+
+
+def test_a_goal_that_is_never_answered_counts_as_unserved_like_one_that_is_refused(ros_node):
+    server = FickleServer(ros_node, NavigateToPose, "navigate_to_pose", None)
+    server.mode = "deaf"
+    on_its_thread(ros_node, server.come)
+    goals = on_its_thread(ros_node, lambda: Goals(ros_node, NavigateToPose, "navigate_to_pose", 0.5))
+    wait_until(goals.is_served)
+    outcome = wait_until(goals.send(NavigateToPose.Goal()).poll)
+    assert (outcome.unserved, outcome.reason) == (True, "navigate_to_pose did not answer in 0.5 seconds")
 
 
 @pytest.mark.parametrize(
     ("server", "mode", "words"),
     [
         ("arm", "refuse", "I could not pick the orange: emem/manipulate refused the goal"),
-        ("arm", "deaf", "I could not pick the orange: emem/manipulate did not answer"),
         ("arm", "abort", "I could not pick up the orange: it broke"),
         ("head", "abort", "I cannot turn my head"),
     ],

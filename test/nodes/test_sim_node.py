@@ -88,11 +88,13 @@ def test_it_offers_a_camera_with_its_pose_a_map_and_a_battery(home):
 
 
 def test_a_goal_is_pre_empted_by_the_next_and_a_cancel_stops_the_base(home):
-    first, second = home.drive(4.5, 4.4), home.drive(1.6, 4.2)
+    first = home.send(Spin, "spin", target_yaw=1e6)
+    wait_until(lambda: home.base().yaw != home.base().yaw, "the turn")
+    second = home.drive(1.6, 4.2)
     assert home.end(first).status == GoalStatus.STATUS_ABORTED
     assert home.end(second).status == GoalStatus.STATUS_SUCCEEDED
     assert home.base().position == pytest.approx((1.6, 4.2, 0))
-    endless = home.send(Spin, "spin", target_yaw=1000.0)
+    endless = home.send(Spin, "spin", target_yaw=1e6)
     wait_until(lambda: abs(home.base().yaw) > 0.2, "the turn")
     endless.cancel_goal_async()
     assert home.end(endless).status == GoalStatus.STATUS_CANCELED

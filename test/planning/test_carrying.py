@@ -2,9 +2,14 @@ import math
 
 import pytest
 
+from emem_ros import Memory, Told
 from emem_ros.model.records import Correction, Event
+from emem_ros.planning.human import Nobody
 from emem_ros.planning.job import Outcome
+from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import NEVER_ASK_S
+from emem_ros.sim.robot import SimulatedRobot
+from emem_ros.sim.world import World
 from support.flat import Flat
 
 
@@ -150,3 +155,17 @@ def test_it_says_so_if_it_guessed_which_was_meant(replies, guessed):
     flat = Flat(*replies)
     for result in (flat.planner.find("my mug"), flat.planner.fetch("my mug", "desk")):
         assert result.succeeded and ("That was a guess" in result.message) == guessed
+
+
+def test_a_thing_that_is_fetched_to_the_surface_that_it_is_on_is_seen_there():
+    world, memory, changes = World(), Memory.open(None), []
+    for place in world.home.places:
+        memory.add_place(place)
+    robot = SimulatedRobot(world, lambda view: changes.extend(memory.observe(view)), 1.8e9, color=False)
+    planner = Planner(memory, robot, Nobody())
+    memory.tell(Told(robot.now(), "orange", "counter"))
+    assert planner.fetch("orange", "counter").message == "I put the orange on the counter."
+    planner.look_around()
+    (orange,) = memory.where("orange", robot.now())
+    assert (orange.status, orange.place) == ("fresh", "counter") and orange.position
+    assert "vanished" not in [change.kind for change in changes if change.label == "orange"]

@@ -4,6 +4,7 @@ import pytest
 
 from emem_ros.memory.memory import Memory
 from emem_ros.model.records import Told
+from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import NEVER_ASK_S
@@ -167,12 +168,15 @@ def test_a_robot_with_no_head_turns_its_base():
 def test_with_real_frames_it_surveys_and_looks_behind_a_box_from_other_sides():
     world, memory = World(), Memory.open(None)
     robot = SimulatedRobot(world, memory.observe, 1.8e9, color=False)
-    planner = Planner(memory, robot, Resident(world))
+    supervisor, decisions = Supervisor(), []
+    supervisor.report = decisions.append
+    planner = Planner(memory, robot, Resident(world), supervisor=supervisor)
     seen = {name.rpartition("-")[0] for name in planner.survey().objects}
     assert seen >= {"cup", "bowl", "orange", "banana", "laptop", "bottle"}
     assert robot.frames < 60
     world.hide("bottle")
     robot.skip(60.0)
     result = planner.find("bottle")
-    assert result.succeeded or "could not see well" in result.message
-    assert [belief.status for belief in memory.where("bottle", robot.now())] != ["missing"]
+    assert result.succeeded and math.dist(result.position, world.position_of("bottle")) < 0.1
+    assert any("from another side" in decision.reason for decision in decisions)
+    assert [belief.status for belief in memory.where("bottle", robot.now())] == ["fresh"]

@@ -25,6 +25,7 @@ from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.manipulator import Manipulator
 from emem_ros.sim.world import World
 from support.flat import Silence, view_from, view_of_everything
+from support.waiting import wait_until
 
 TICK_S = 0.1
 
@@ -118,6 +119,7 @@ class FickleRobot:
         self.map.publish(to_map(self.world.home.grid, 0.0))
 
     def show_everything(self, ago_s=0.0):
+        wait_until(self._views.get_subscription_count, "the memory to listen")
         self._views.publish(view_to_message(view_of_everything(self.world, now_s(self.node) - ago_s)))
 
     def _tick(self):

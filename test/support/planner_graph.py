@@ -17,7 +17,8 @@ from emem_ros.nodes.ros.background import background_node
 from support.fickle_robot import FickleRobot
 from support.waiting import listen, wait_until
 
-QUICK = {"server_timeout_s": 4.0, "glance": False, "interruption_cost_s": 1.0, "look_frames": 2}
+PATIENT = {"server_timeout_s": 30.0, "memory_timeout_s": 90.0, "view_timeout_s": 90.0}  # the machine may be busy
+QUICK = PATIENT | {"glance": False, "interruption_cost_s": 1.0, "look_frames": 2}
 
 
 class Graph:

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from rclpy.duration import Duration as Timeout
 from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
@@ -135,6 +136,7 @@ class MarkerPublisher:
     def clear(self) -> None:
         self._shown.clear()
         self._publisher.publish(MarkerArray(markers=[self._marker(Marker.DELETEALL)]))
+        self._publisher.wait_for_all_acked(Timeout(seconds=2))  # the process may end next
 
     def _someone_joined(self) -> bool:
         """The count tells when DDS has connected a listener; the ids tell when one has replaced another."""

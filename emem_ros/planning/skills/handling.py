@@ -39,9 +39,15 @@ def set_down_at(skills: Skills, belief: Belief, spot: Spot, purpose: str | None 
     if was_shut and not (opened := skills.open(spot)).succeeded:
         return opened
     outcome = skills.place(belief, spot, purpose)
+    if outcome.succeeded and not spot.container:  # the event names only the place; a look tells the memory where on it
+        skills.gaze.look_at(spot.point, lambda: _is_located(skills, belief))
     if was_shut:
         skills.close(spot)
     return outcome
+
+
+def _is_located(skills: Skills, belief: Belief) -> bool:
+    return any(now.position for now in skills.memory.where(t=skills.robot.now(), instance=belief.object))
 
 
 def free_spot(skills: Skills, status: PlaceStatus) -> Spot:

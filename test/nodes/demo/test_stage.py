@@ -59,5 +59,6 @@ def test_with_no_script_people_move_things_and_the_robot_keeps_up(processes, ros
 
     stage.script("skip", seconds=4 * 3600.0)
     assert stage.script("where", "red cup").place == "desk"
-    stage.wait_for(lambda: [each for each in stage.changes if each.kind == "moved" and each.label == "cup"], "a move")
+    moved = "moved", "cup", "desk"
+    stage.wait_for(lambda: [each for each in stage.changes if (each.kind, each.label, each.place) == moved], "a move")
     assert "cup" in [belief.label for belief in stage.memory.what_is_at("desk")]
