@@ -253,8 +253,10 @@
 
 /**/emem_uplink:
   ros__parameters:
-    # RAM for views that the memory does not have yet (from 1 to 100000)
+    # Disk space for views that the memory does not have yet (from 1 to 100000)
     outbox_mb: 200.0
+    # Where they are kept; empty for a file under $ROS_HOME/emem/outbox
+    outbox_file: ''
     # The frame that positions are remembered in
     map_frame: map
     # A stamp further ahead of this node's clock is refused (from 0 to 86400)

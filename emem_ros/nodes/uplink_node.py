@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import math
-import uuid
+import os
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message, serialize_message
 
+from emem_ros import msg
 from emem_ros.common.durations import spoken
-from emem_ros.common.errors import InputError
+from emem_ros.common.errors import InputError, StoreError
 from emem_ros.common.settings import Checked, setting
+from emem_ros.memory.storage.view_queue import ViewQueue
 from emem_ros.model.view import View
 from emem_ros.nodes.memory.clock import MemoryClock, memory_is_elsewhere, steady_s
 from emem_ros.nodes.memory.outbox import Outbox
 from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
+from emem_ros.nodes.ros.conversions import to_stamp
 from emem_ros.nodes.ros.diagnostics import Diagnostics
 from emem_ros.nodes.ros.messages import view_to_message
 from emem_ros.nodes.ros.parameters import declare
@@ -33,7 +38,8 @@ MOST_VIEWS, MOST_BYTES = 20, 300_000  # in a request: the memory answers nobody 
 
 @dataclass(frozen=True)
 class UplinkSettings(Checked):
-    outbox_mb: float = setting(200.0, "RAM for views that the memory does not have yet", 1.0, 100_000.0)
+    outbox_mb: float = setting(200.0, "Disk space for views that the memory does not have yet", 1.0, 100_000.0)
+    outbox_file: str = setting("", "Where they are kept; empty for a file under $ROS_HOME/emem/outbox")
 
 
 class UplinkNode(Node):
@@ -41,19 +47,34 @@ class UplinkNode(Node):
 
     def __init__(self) -> None:
         super().__init__("emem_uplink")
-        self._outbox = Outbox(1e6 * declare(self, UplinkSettings).outbox_mb)
+        settings = declare(self, UplinkSettings)
         self._input_settings = declare(self, InputSettings)
         if not memory_is_elsewhere(self):
             raise InputError("a memory in the uplink's own namespace would get each view twice: set memory_namespace")
-        self._robot, self._run = self.get_namespace().strip("/"), uuid.uuid4().hex
+        self._robot = self.get_namespace().strip("/")
         self._requests: list[Any] = []  # the one under way, and its repeats
         self._sent, self._started = -math.inf, steady_s()
         self._diagnostics = Diagnostics(self, self._figures)
+        self._outbox = Outbox(self._open_queue(settings.outbox_file), 1e6 * settings.outbox_mb)
         self._memory_clock = MemoryClock(self)
         self._client = self.create_client(Deliver, "emem/deliver")
         self._input = ViewInput(self, self._input_settings, self._moment_of, self._keep, self._diagnostics)
         self.create_timer(TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.get_logger().info(f"Sending this robot's views to {self._service}")
+
+    def destroy_node(self) -> None:
+        self._outbox.queue.close()
+        super().destroy_node()
+
+    def _open_queue(self, file: str) -> ViewQueue:
+        """A robot whose disk fails it still sends what it sees."""
+        clock = "sim" if self.get_parameter("use_sim_time").value else "wall"
+        folder = Path(os.environ.get("ROS_HOME") or "~/.ros", "emem", "outbox")
+        try:
+            return ViewQueue(Path(file or folder / f"{self._robot.replace('/', '-')}-{clock}.db").expanduser())
+        except StoreError as error:
+            self._diagnostics.problem("outbox", f"{error}. Views are kept in RAM, and a restart loses them")
+            return ViewQueue(None)
 
     @property
     def _service(self) -> str:
@@ -67,8 +88,10 @@ class UplinkNode(Node):
     def _keep(self, view: View) -> None:
         """Two robots of one make name their cameras alike, and the memory has to tell them apart."""
         named = not self._robot or f"{view.source}/".startswith(f"{self._robot}/")
-        lost = self._outbox.lost
-        self._outbox.add(view if named else replace(view, source=f"{self._robot}/{view.source}".rstrip("/")))
+        source = view.source if named else f"{self._robot}/{view.source}".rstrip("/")
+        message = view_to_message(replace(view, t=0.0, source=source), self._input_settings.map_frame)
+        is_frame, lost = view.camera is not None or view.votes, self._outbox.lost
+        self._outbox.add(source, is_frame, self._memory_clock.dating_of(view.t), serialize_message(message))
         for _ in range(self._outbox.lost - lost):
             self._diagnostics.drop("views", "the outbox is full, so the oldest go. A larger outbox_mb lasts longer")
         self._send()
@@ -85,21 +108,21 @@ class UplinkNode(Node):
         is_due = not self._requests or self._memory_clock.last_contact > self._sent + SEND_AGAIN_S
         if not (self._outbox and is_due and self._memory_clock.is_known and self._client.service_is_ready()):
             return
-        request, queued_views = (
-            Deliver.Request(robot=self._robot, run=self._run),
-            self._outbox.oldest(MOST_VIEWS, MOST_BYTES),
-        )
-        for number, view, _ in queued_views:
+        request = Deliver.Request(robot=self._robot, run=self._outbox.queue.run)
+        numbers = self._outbox.oldest(MOST_VIEWS, MOST_BYTES)
+        for number in numbers:
             try:
-                dated = replace(view, t=self._memory_clock.to_stamp_s(view.t))
-                request.views.append(view_to_message(dated, self._input_settings.map_frame))
+                dating, data = self._outbox.queue.get(number)
+                message = deserialize_message(data, msg.View)
+                message.header.stamp = to_stamp(self._memory_clock.stamp_of(dating))
+                request.views.append(message)
                 request.numbers.append(number)
             except Exception as error:  # such as a time that no stamp can hold; it must not block the views behind it
                 self._diagnostics.drop("views", error)
         self._sent = steady_s()
         self._keep_waiting_for(MOST_REPEATS)
         self._requests.append(self._client.call_async(request))
-        self._requests[-1].add_done_callback(partial(self._hear, queued_views[-1].number))
+        self._requests[-1].add_done_callback(partial(self._hear, numbers[-1]))
 
     def _hear(self, last_number: int, answered: Any) -> None:
         reply = answered.result()

@@ -2,11 +2,16 @@
 
 import signal
 import time
+from contextlib import closing
 
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.srv import Deliver
+from rclpy.serialization import serialize_message
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from emem_ros import Memory, msg
+from emem_ros.memory.storage.view_queue import Dating, ViewQueue
 from emem_ros.model.view import Detection, View
 from emem_ros.nodes.launching.graph import Options, describe
 from emem_ros.nodes.memory.client import RemoteMemory
@@ -50,6 +55,37 @@ def test_views_wait_for_a_memory_that_is_not_there_yet_or_was_killed(processes, 
         return memory.where("bowl")
 
     assert wait_until(show_a_bowl, processes=processes)[0].position == (1.0, 2.0, 0.8)
+
+
+def test_an_uplink_that_is_killed_while_the_link_is_down_loses_no_view(processes, ros_node, namespace, tmp_path):
+    options = Options(perception=False, planner=False, namespace=f"{namespace}/r1", memory_namespace=namespace)
+    file, now = tmp_path / "outbox.db", time.time()
+    uplink, base = describe(
+        options, {"memory_node": {"db": tmp_path / "home.db"}, "uplink_node": {"outbox_file": file}}
+    )
+    seen = {"dated by the memory": now - 500, "dated by the robot": now - 400, "killed": now - 300}
+    with closing(ViewQueue(file)) as queue:  # as it was left before the computer last started
+        for name, clocks in zip(seen, [(now - 500, now + 9000), (None, now - 400)], strict=False):
+            queue.add("camera", False, Dating("an earlier boot", 1e6, *clocks), serialize_message(look(name)))
+
+    views, waiting = ros_node.create_publisher(msg.View, "r1/emem/views", 10), set()
+
+    def hear(report):
+        ours = [status for status in report.status if namespace in status.name]
+        waiting.update(pair.value for status in ours for pair in status.values if pair.key == "views waiting")
+
+    ros_node.create_subscription(DiagnosticArray, "/diagnostics", hear, 10)
+    processes.start(uplink)
+    wait_until(lambda: "2" in waiting and views.get_subscription_count(), processes=processes)
+    views.publish(look("killed", seen["killed"]))
+    wait_until(lambda: "3" in waiting, processes=processes)
+    processes.stop(uplink.key, signal.SIGKILL)
+
+    processes.start(uplink, base)
+    memory = RemoteMemory(ros_node, 90)
+    wait_until(lambda: memory.where(instance="killed"), processes=processes)
+    assert {belief.object: belief.last_seen for belief in memory.objects()} == pytest.approx(seen, abs=5)
+    assert sum(source.views for source in memory.sources()) == 3
 
 
 def test_a_delivery_counts_once_and_a_bad_view_blocks_no_other(ros_node, tmp_path):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import time
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
+from emem_ros.memory.storage.view_queue import Dating
 from emem_ros.nodes.ros.conversions import now_s, seconds
 from emem_ros.srv import GetCalendar
 
@@ -22,6 +24,11 @@ TICK_S, ASK_EVERY_S, GIVE_UP_S = 0.25, 2.0, 4.0
 def steady_s() -> float:
     """A clock that nobody sets, and that counts the time for which the computer was suspended."""
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+
+@cache
+def boot_id() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
 
 
 class Offset:
@@ -76,14 +83,24 @@ class MemoryClock:
         return steady_s() + self._offset.value_s
 
     def moment_of(self, stamp_s: float) -> float:
-        """A recent stamp of this computer, in a form that `to_stamp_s` can convert however much later."""
+        """A recent stamp of this computer, in a form that does not change when its clock is set."""
         now = now_s(self._node)
         if self._simulated:
             return stamp_s or now
         return steady_s() - (max(0.0, now - stamp_s) if stamp_s else 0.0)
 
-    def to_stamp_s(self, moment: float) -> float:
-        return moment if self._simulated else moment + self._offset.value_s
+    def dating_of(self, moment: float) -> Dating:
+        """All that `stamp_of` may need, however much later."""
+        if self._simulated:
+            return Dating(boot_id(), moment, moment, moment)
+        memory_t = moment + self._offset.value_s if self.is_known else None
+        return Dating(boot_id(), moment, memory_t, now_s(self._node) - (steady_s() - moment))
+
+    def stamp_of(self, dating: Dating) -> float:
+        """On the memory's clock. From before a reboot: as it was known then, or else by this computer's own clock."""
+        if not self._simulated and dating.boot == boot_id():
+            return dating.moment + self._offset.value_s
+        return self.moment_of(dating.robot_t) + self._offset.value_s if dating.memory_t is None else dating.memory_t
 
     def figures(self) -> dict[str, object]:
         if self._simulated or not self.is_known:

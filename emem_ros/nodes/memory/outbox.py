@@ -4,72 +4,68 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
-from typing import NamedTuple
+from contextlib import suppress
 
-from emem_ros.model.view import View
+from emem_ros.common.errors import StoreError
+from emem_ros.memory.storage.view_queue import Dating, QueueEntry, ViewQueue
 
 THINNED_GAP_S = 1.0  # the memory's default vote_interval_s: a parked camera's frames in between are no votes
 ROOM_MADE = 0.1  # of the budget, each time that it is full
-_BYTES_OF_A_RECORD = 1500  # Python's objects around a view or a detection
-
-
-class QueuedView(NamedTuple):
-    number: int
-    view: View
-    size: int  # in bytes
 
 
 class Outbox:
     """When it is full, it thins the oldest views to one a second. Only then does it give up the oldest outright."""
 
-    def __init__(self, budget_bytes: float) -> None:
-        self._budget = budget_bytes
-        self._queued_views: deque[QueuedView] = deque()
-        self._numbers = itertools.count(1)
-        self.size = 0
+    def __init__(self, queue: ViewQueue, budget_bytes: float) -> None:
+        self.queue, self._budget = queue, budget_bytes
+        self._entries = deque(queue.entries())
+        self.size = sum(entry.size for entry in self._entries)
         self.delivered = self.thinned = self.lost = 0
 
     def __len__(self) -> int:
-        return len(self._queued_views)
+        return len(self._entries)
 
-    def add(self, view: View) -> None:
-        self._queued_views.append(QueuedView(next(self._numbers), view, _size(view)))
-        self.size += self._queued_views[-1].size
+    def add(self, source: str, is_frame: bool, dating: Dating, message: bytes) -> None:
+        self._entries.append(self.queue.add(source, is_frame, dating, message))
+        self.size += len(message)
         if self.size > self._budget:
             self._make_room((1 - ROOM_MADE) * self._budget)
 
-    def oldest(self, most: int, most_bytes: int) -> list[QueuedView]:
-        """At least one, if there is any."""
-        queued_views = list(itertools.islice(self._queued_views, most))
-        fitting = sum(total <= most_bytes for total in itertools.accumulate(queued.size for queued in queued_views))
-        return queued_views[: max(1, fitting)]
+    def oldest(self, most: int, most_bytes: int) -> list[int]:
+        """Their numbers: at least one, if there is any."""
+        entries = list(itertools.islice(self._entries, most))
+        fitting = sum(total <= most_bytes for total in itertools.accumulate(entry.size for entry in entries))
+        return [entry.number for entry in entries[: max(1, fitting)]]
 
     def acknowledge(self, number: int) -> None:
         """The memory has all up to this one."""
-        while self._queued_views and self._queued_views[0].number <= number:
-            self.size -= self._queued_views.popleft().size
-            self.delivered += 1
+        done = []
+        while self._entries and self._entries[0].number <= number:
+            done.append(self._entries.popleft())
+        self.delivered += len(done)
+        self._remove(done)
 
     def _make_room(self, wanted_bytes: float) -> None:
-        kept: deque[QueuedView] = deque()
+        kept: deque[QueueEntry] = deque()
         last_kept: dict[str, float] = {}
-        for queued in self._queued_views:
-            view = queued.view
-            is_frame = view.camera is not None or view.votes  # a whole look decides alone, so no other stands in for it
-            is_spare = view.source in last_kept and abs(view.t - last_kept[view.source]) < THINNED_GAP_S
-            if self.size > wanted_bytes and is_frame and is_spare:
-                self.size -= queued.size
+        gone, size = [], self.size
+        for entry in self._entries:
+            is_spare = entry.source in last_kept and abs(entry.moment - last_kept[entry.source]) < THINNED_GAP_S
+            if size > wanted_bytes and entry.is_frame and is_spare:  # no other view stands in for a whole look
+                gone.append(entry)
+                size -= entry.size
                 self.thinned += 1
             else:
-                kept.append(queued)
-                last_kept[view.source] = view.t
-        while self.size > wanted_bytes and len(kept) > 1:
-            self.size -= kept.popleft().size
+                kept.append(entry)
+                last_kept[entry.source] = entry.moment
+        while size > wanted_bytes and len(kept) > 1:
+            gone.append(kept.popleft())
+            size -= gone[-1].size
             self.lost += 1
-        self._queued_views = kept
+        self._entries = kept
+        self._remove(gone)
 
-
-def _size(view: View) -> int:
-    size = _BYTES_OF_A_RECORD * (1 + len(view.detections)) + 100 * len(view.labels or ())
-    size += sum(each.embedding.vector.nbytes for each in (*view.detections, view.picture) if each and each.embedding)
-    return size + (view.camera.depth_m.nbytes if view.camera else 0) + (len(view.picture.jpeg) if view.picture else 0)
+    def _remove(self, entries: list[QueueEntry]) -> None:
+        self.size -= sum(entry.size for entry in entries)
+        with suppress(StoreError):  # on a full disk they go out again after a restart, and count once
+            self.queue.delete(entry.number for entry in entries)
