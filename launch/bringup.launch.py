@@ -31,9 +31,9 @@ def nodes(context: LaunchContext) -> list[Node]:
 
 def node(spec: NodeSpec) -> Node:
     def restart(exited: ProcessExited, context: LaunchContext) -> list[Action]:
-        """Only after a signal, such as the kernel's when memory runs out: a node that gave up would do so again."""
-        was_killed = exited.returncode < 0 and spec.package == "emem_ros" and not context.is_shutdown
-        return [TimerAction(period=RESTART_AFTER_S, actions=[node(spec)])] if was_killed else []
+        """After a kill or a crash. A node that refused to go on, with status 2, would do so again."""
+        crashed = exited.returncode not in (0, 2, 130) and spec.package == "emem_ros" and not context.is_shutdown
+        return [TimerAction(period=RESTART_AFTER_S, actions=[node(spec)])] if crashed else []
 
     return Node(
         package=spec.package,
