@@ -34,7 +34,7 @@ setup(
     install_requires=requirements("core"),
     extras_require={
         "models": requirements("models"),
-        "yolo": requirements("models") + requirements("yolo"),
+        "yolo": requirements("models") + requirements("yolo") + requirements("backends"),
         "agent": requirements("agent"),
         "train": requirements("models") + requirements("train"),
     },

@@ -13,7 +13,7 @@ class RosOnDemand:
     def find_spec(self, name: str, *_: object, **__: object) -> None:
         if name == "emem_ros.nodes":
             run = str(Path(__file__).resolve().parents[1] / "run")
-            os.execv(run, [run, "exec", sys.executable, __file__, *sys.argv[1:]])
+            os.execve(run, [run, "emem", *sys.argv[1:]], {**os.environ, "EMEM_NEEDS_ROS": "1"})
 
 
 if __name__ == "__main__":

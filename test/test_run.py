@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from bootstrap.python_env import constraints
+from bootstrap import cpu_torch, ros_wheels
+from bootstrap.pip import Progress
+from bootstrap.python_env import EVERYTHING, constraints
+from bootstrap.steps import SetupError
+from run import packages_for
 
 RUN = Path(__file__).resolve().parents[1] / "run"
 
@@ -42,3 +46,43 @@ def test_an_unknown_command_gets_the_usage(tmp_path):
 )
 def test_over_a_sourced_ros_the_systems_numpy_and_torch_are_kept(installed, pins):
     assert constraints(installed) == pins
+
+
+def test_the_demo_installs_no_tools_and_the_tests_every_list():
+    assert packages_for("demo", ()) == ("core", "models", "yolo")
+    assert "backends" in packages_for("demo", ("--detector=mine.onnx",)) and "dev" not in packages_for("emem", ())
+    lists = {path.name for path in RUN.with_name("requirements").iterdir()}
+    assert lists == {f"{name}.txt" for name in EVERYTHING} | set(ros_wheels.REQUIREMENTS.values())
+
+
+@pytest.mark.parametrize(
+    ("wish", "has_gpu", "pip_config", "cpu_build"),
+    [
+        ("", False, "global.timeout='60'", True),
+        ("", True, "", False),
+        ("", False, "global.index-url='http://localhost/simple'", False),
+        ("", False, ":env:.find-links='/wheels'", False),
+        ("cpu", True, "global.index-url='http://localhost/simple'", True),
+        ("pip", False, "", False),
+    ],
+)
+def test_who_gets_torch_without_cuda(wish, has_gpu, pip_config, cpu_build):
+    assert cpu_torch.suits(wish, has_gpu, pip_config) is cpu_build
+
+
+def test_a_distribution_that_has_no_wheels_is_refused(monkeypatch):
+    monkeypatch.setenv("EMEM_ROS", "Humble")
+    with pytest.raises(SetupError, match="only of kilted and jazzy"):
+        ros_wheels.distro()
+
+
+def test_the_bar_follows_what_pip_has_unpacked(tmp_path):
+    site = tmp_path / "lib" / "python3.11" / "site-packages"
+    (site / "pip-23.dist-info").mkdir(parents=True)
+    progress = Progress(tmp_path)
+    for line in ("Collecting numpy", "  Downloading numpy.whl", "Collecting tqdm"):
+        progress.hear(line)
+    assert "downloading: 2 packages" in str(progress)
+    progress.hear("Installing collected packages: tqdm, numpy")
+    (site / "tqdm-4.dist-info").mkdir()
+    assert f"[{'#' * 15}{'.' * 15}] unpacking 1 of 2" in str(progress)

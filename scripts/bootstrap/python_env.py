@@ -6,10 +6,12 @@ import os
 import sys
 from pathlib import Path
 
-from bootstrap import system
+from bootstrap import cpu_torch, pip, system
 from bootstrap.steps import CACHE, ROOT, Environment, SetupError, call, digest, locked, prepend, say, succeeds
 
-PIP_PROGRESS = ("Collecting", "Installing")
+DEMO = ("core", "models", "yolo")  # the lists in requirements/ that each use needs
+COMMAND_LINE = (*DEMO, "backends", "agent", "train")
+EVERYTHING = (*COMMAND_LINE, "dev")
 FITS_THE_WHEELS = "import sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (3, 12))"
 LIST_VERSIONS = "from importlib import metadata as m; [print('has', d.name, d.version) for d in m.distributions()]"
 
@@ -18,21 +20,22 @@ def sourced_distro() -> str | None:
     return os.environ.get("ROS_DISTRO") if os.environ.get("AMENT_PREFIX_PATH") else None
 
 
-def set_up(env: Environment) -> str:
-    """Activates the environment in `env`, and returns its Python."""
+def set_up(env: Environment, names: tuple[str, ...]) -> str:
+    """Activates the environment in `env`, with these lists of packages in it, and returns its Python."""
     distro = sourced_distro()
     venv = CACHE / (f"venv-{distro}" if distro else "venv")
     python = venv / "bin" / "python"
-    names = ["core", "models", "agent", "train", "dev"] + ([] if os.environ.get("EMEM_NO_YOLO") else ["yolo"])
-    lists = [ROOT / "requirements" / f"{name}.txt" for name in names]
-    done = venv / f"installed-{digest(*lists)}"
-    if not (done.exists() and python.exists()):
+    unwanted = ("yolo", "backends") if os.environ.get("EMEM_NO_YOLO") else ()
+    lists = [ROOT / "requirements" / f"{name}.txt" for name in names if name not in unwanted]
+    marks = [venv / f"installed-{path.stem}-{digest(path)}" for path in lists]
+    if not all(path.exists() for path in (python, *marks)):
         with locked(venv.name):
             if not (python.exists() and (venv / "bin" / "pip").exists()):
                 _create(venv, distro)
-            if not done.exists():
+            if not all(mark.exists() for mark in marks):
                 _install(venv, lists, distro)
-                done.touch()
+                for mark in marks:
+                    mark.touch()
     env["VIRTUAL_ENV"] = str(venv)
     prepend(env, "PATH", venv / "bin")
     return str(python)
@@ -68,9 +71,9 @@ def _install(venv: Path, lists: list[Path], distro: str | None) -> None:
     missing = system.missing_libraries()
     if not system.install(missing):
         say(f"the built-in home and YOLO will not load, because {system.advice(missing)}")
-    say("installing Python packages (the first time: several GB, and some minutes)")
-    command = [str(venv / "bin" / "python"), "-m", "pip", "install", "--progress-bar=off"]
-    command += [f"--requirement={path}" for path in lists]
+    cpu_torch.install_if_it_suits(venv)
+    say(f"installing Python packages: {', '.join(path.stem for path in lists)}")
+    options = [f"--requirement={path}" for path in lists]
     if distro:
-        command.append(f"--constraint={venv / 'constraints.txt'}")
-    call("install the Python packages", command, show=PIP_PROGRESS)
+        options.append(f"--constraint={venv / 'constraints.txt'}")
+    pip.install("install the Python packages", venv / "bin" / "python", options, venv)

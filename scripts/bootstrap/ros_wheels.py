@@ -5,19 +5,32 @@ Inside the virtual environment, the wheels' `.pth` file would restart every Pyth
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from pathlib import Path
 
-from bootstrap.python_env import FITS_THE_WHEELS, PIP_PROGRESS
+from bootstrap import pip
+from bootstrap.python_env import FITS_THE_WHEELS
 from bootstrap.steps import CACHE, ROOT, Environment, SetupError, call, digest, expose, locked, say, succeeds
 
-REQUIREMENTS = ROOT / "requirements" / "ros-wheels.txt"
+REQUIREMENTS = {"kilted": "ros-wheels.txt", "jazzy": "ros-wheels-jazzy.txt"}
 PRINT_INCLUDES = "import numpy, sysconfig; print(sysconfig.get_path('include')); print(numpy.get_include())"
 
 
+def distro() -> str:
+    name = os.environ.get("EMEM_ROS", "").strip().lower() or "kilted"
+    if name not in REQUIREMENTS:
+        raise SetupError(f"EMEM_ROS is {name!r}, but there are wheels only of {' and '.join(REQUIREMENTS)}")
+    return name
+
+
+def _requirements() -> Path:
+    return ROOT / "requirements" / REQUIREMENTS[distro()]
+
+
 def prefix_for(python: str) -> Path:
-    return CACHE / f"ros-{digest(REQUIREMENTS, str(Path(python).resolve()))}"
+    return CACHE / f"ros-{digest(_requirements(), str(Path(python).resolve()))}"
 
 
 def set_up(env: Environment, python: str, install: bool) -> bool:
@@ -37,10 +50,10 @@ def set_up(env: Environment, python: str, install: bool) -> bool:
 def _install(prefix: Path, python: str) -> None:
     if not succeeds([python, "-c", FITS_THE_WHEELS]):
         raise SetupError(f"ROS 2's wheels need Python 3.10 to 3.12. Source a ROS 2, or install one and delete {CACHE}")
-    say("no ROS 2 is sourced: installing Kilted from wheels (320 MB)")
+    say(f"no ROS 2 is sourced: installing {distro().title()} from wheels")
     shutil.rmtree(prefix, ignore_errors=True)
-    pip = [python, "-m", "pip", "install", "--progress-bar=off", "--no-warn-script-location"]
-    call("install ROS 2", [*pip, f"--prefix={prefix}", f"--requirement={REQUIREMENTS}"], show=PIP_PROGRESS)
+    options = ["--no-warn-script-location", f"--prefix={prefix}", f"--requirement={_requirements()}"]
+    pip.install("install ROS 2", python, options, prefix)
     _mend_include_folders(prefix, python)
 
 

@@ -7,7 +7,7 @@ import fcntl
 import hashlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -57,8 +57,13 @@ def locked(name: str) -> Iterator[None]:
         yield
 
 
-def call(what: str, argv: Sequence[str | Path], env: Environment | None = None, show: tuple[str, ...] = ()) -> str:
-    """Runs a command and returns its output. Lines that start with one of `show` are passed on as progress."""
+def call(
+    what: str,
+    argv: Sequence[str | Path],
+    env: Environment | None = None,
+    on_line: Callable[[str], object] = lambda _line: None,
+) -> str:
+    """Runs a command and returns its output."""
     import subprocess  # slow to import, and a second start never gets here
 
     lines = []
@@ -67,8 +72,7 @@ def call(what: str, argv: Sequence[str | Path], env: Environment | None = None, 
     ) as process:
         for line in process.stdout or ():
             lines.append(line)
-            if line.startswith(show):
-                say(f"  {line.split(' (from ')[0].strip()[:100]}")
+            on_line(line)
     if process.returncode:
         raise SetupError(f"could not {what}:\n{''.join(lines[-40:])}")
     return "".join(lines)
