@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
+from emem_ros.common.pillow import Resampling
 from emem_ros.model.view import Embedding, Picture, PixelBox
 from emem_ros.perception.camera.frame import Rgb
 
@@ -36,13 +37,13 @@ def _blur(image: Image.Image, box: PixelBox) -> None:
     region = int(left), int(top), int(right), int(bottom)
     if region[2] > region[0] and region[3] > region[1]:
         patch = image.crop(region)
-        coarse = patch.resize((BLUR_CELLS, BLUR_CELLS), Image.Resampling.BOX)
-        image.paste(coarse.resize(patch.size, Image.Resampling.BILINEAR), region)
+        coarse = patch.resize((BLUR_CELLS, BLUR_CELLS), Resampling.BOX)
+        image.paste(coarse.resize(patch.size, Resampling.BILINEAR), region)
 
 
 def _embed(image: Image.Image) -> Embedding:
     """The layout of light and colour, less their means, so that dimming the room changes little."""
-    thumbnail = image.resize((96, 72), Image.Resampling.NEAREST).resize((12, 9), Image.Resampling.BILINEAR)
+    thumbnail = image.resize((96, 72), Resampling.NEAREST).resize((12, 9), Resampling.BILINEAR)
     cells = np.asarray(thumbnail, np.float32).reshape(-1, 3) @ _OPPONENT_COLORS.T
     vector = np.append(cells - cells.mean(axis=0), 30.0)  # the constant keeps a blank wall's noise from counting
     return Embedding(MODEL, (vector / np.linalg.norm(vector)).astype(np.float32))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from emem_ros.common.pillow import Resampling
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats, Pose
 from emem_ros.model.view import PixelBox
@@ -104,7 +105,7 @@ class Shot:
         shadow = self._scene.shadowed(sparse + (eye - sparse) * 0.002)
         light = (1 - 0.27 * shadow) * (0.92 + 0.08 * np.minimum(sparse[..., 2], 1.5))
         size = (self.intrinsics.width, self.intrinsics.height)
-        return np.asarray(Image.fromarray(light.astype(np.float32)).resize(size, Image.Resampling.BILINEAR))
+        return np.asarray(Image.fromarray(light.astype(np.float32)).resize(size, Resampling.BILINEAR))
 
 
 class _Scene:

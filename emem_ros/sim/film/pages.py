@@ -14,6 +14,7 @@ from PIL import Image
 
 from emem_ros.common.durations import DAY
 from emem_ros.common.files import replacing
+from emem_ros.common.pillow import NO_DITHER
 from emem_ros.sim.film.editing import edit
 from emem_ros.sim.film.moment import Moment, Photo
 from emem_ros.sim.film.palette import palette_for
@@ -42,7 +43,7 @@ def write_film(moments: Sequence[Moment], detector: str, folder: Path) -> list[P
         sheet.save(partial, "PNG")
 
     palette = palette_for(sheet, {PAPER, FAINT, PLATE, PROOF_PLATE, *COLORS, *SPEAKER_COLORS.values()})
-    first, *rest = (page.quantize(palette=palette, dither=Image.Dither.NONE) for page in pages)
+    first, *rest = (page.quantize(palette=palette, dither=NO_DITHER) for page in pages)
     with replacing(gif) as partial:
         first.save(
             partial, "GIF", save_all=True, append_images=rest, duration=[ms for _, ms in frames], loop=0, optimize=True

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from emem_ros.common.pillow import Resampling
+
 Point = tuple[float, float]
 Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
 PAPER = "#ffffff"
@@ -27,7 +29,7 @@ class Pen:
 
     def picture(self, image: Image.Image) -> None:
         """Fills the whole page."""
-        self._image.paste(image.resize(self._image.size, Image.Resampling.BICUBIC))
+        self._image.paste(image.resize(self._image.size, Resampling.BICUBIC))
 
     def polygon(self, points: Sequence[Point], color: str) -> None:
         self._draw.polygon(_scaled(points), color)
