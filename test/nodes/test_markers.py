@@ -35,7 +35,8 @@ def test_a_move_is_an_arrow_for_a_while():
     assert ("moves", "cup-1", 0) not in draw([CUP], [SINK], moves, 86400.0)
 
 
-def test_only_changes_are_sent_yet_a_late_listener_gets_everything(ros_node):
+def test_only_changes_are_sent_yet_a_late_listener_gets_everything(ros_node, monkeypatch):
+    monkeypatch.setattr("emem_ros.nodes.memory.markers.REFRESH_S", 1e9)
     publisher = MarkerPublisher(ros_node, "map")
     early = listen(ros_node, MarkerArray, "emem/markers")
     wait_until(publisher.is_watched)
@@ -49,3 +50,10 @@ def test_only_changes_are_sent_yet_a_late_listener_gets_everything(ros_node):
     late = listen(ros_node, MarkerArray, "emem/markers")
     wait_until(lambda: publisher.show(draw([CUP], [], {}, 0.0)) or late)
     assert [marker.action for marker in late[0].markers] == [Marker.DELETEALL, Marker.ADD, Marker.ADD]
+
+
+def test_a_listener_that_has_cleared_its_markers_gets_them_again(ros_node, monkeypatch):
+    monkeypatch.setattr("emem_ros.nodes.memory.markers.REFRESH_S", 0.1)
+    publisher, heard = MarkerPublisher(ros_node, "map"), listen(ros_node, MarkerArray, "emem/markers")
+    wait_until(lambda: publisher.show(draw([CUP], [], {}, 0.0)) or len(heard) >= 4)
+    assert [marker.action for marker in heard[3].markers] == [Marker.DELETEALL, Marker.ADD, Marker.ADD]

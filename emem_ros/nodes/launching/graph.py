@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -98,7 +99,8 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if options.captioner:
         nodes.append(node("captioner_node"))
     if options.rviz:
-        nodes.append(_rviz(options, use_sim_time))
+        given = [read_parameters(file, options.namespace, NODE_NAMES["perception_node"]) for file in files]
+        nodes.append(_rviz(options, use_sim_time, ChainMap(*reversed(given)).get("color_topic")))
     return nodes
 
 
@@ -112,9 +114,11 @@ def _to_the_memory(options: Options, names: Iterable[str]) -> dict[str, str]:
     return {f"emem/{name}": f"{prefix}/emem/{name}" for name in names if options.memory_namespace}
 
 
-def _rviz(options: Options, use_sim_time: bool) -> NodeSpec:
+def _rviz(options: Options, use_sim_time: bool, color_topic: str | None) -> NodeSpec:
     remappings = {f"/{topic}": topic for topic in _TF_TOPICS if not options.global_tf}  # tf2_ros names them absolutely
     remappings |= _to_the_memory(options, ["markers"])
+    if color_topic:  # the display was set up for raw images
+        remappings["camera/color/image_raw"] = color_topic.removesuffix("/compressed")
     arguments = ["-d", str(resource("rviz/emem.rviz"))]
     return NodeSpec("rviz2", [{"use_sim_time": use_sim_time}], options.namespace, remappings, "rviz2", arguments)
 

@@ -1,9 +1,10 @@
-"""Draws beliefs for RViz. Only what changed is sent, and whoever starts to listen gets everything."""
+"""Draws beliefs for RViz. Only what changed is sent, and everything now and then, or for a new listener."""
 
 from __future__ import annotations
 
 import colorsys
 import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ Key = tuple[str, str, int]  # RViz namespace, the object or place, and which of 
 UNKNOWN_SIZE = (0.1, 0.1, 0.1)
 LEAST_GHOST_PROBABILITY = 0.05
 ARROW_SHOWN_S = HOUR
+REFRESH_S = 10.0  # RViz's Reset clears its markers, and tells nobody
+REFRESHED_PER_S = 100  # markers, at most, on average
 TEXT_HEIGHT_M = 0.1
 FURNITURE_M = 0.6  # what is longer is drawn faintly, with its label at its foot, so that things on it stand out
 REDNESS = {"fresh": (0.0, 0.35), "suspect": (0.5, 0.75), "stale": (0.9, 1.0), "missing": (1.0, 1.0)}
@@ -113,6 +116,7 @@ class MarkerPublisher:
         self._publisher = node.create_publisher(MarkerArray, "emem/markers", 20)
         self._shown: dict[Key, tuple[int, Shape]] = {}
         self._ids = itertools.count()
+        self._refreshed = time.monotonic()
         self._audience: tuple[int, frozenset[bytes]] = (0, frozenset())
 
     def is_watched(self) -> bool:
@@ -120,7 +124,9 @@ class MarkerPublisher:
 
     def show(self, shapes: Mapping[Key, Shape]) -> None:
         markers = []
-        if self._someone_joined():
+        is_due = time.monotonic() - self._refreshed > max(REFRESH_S, len(shapes) / REFRESHED_PER_S)
+        if self._someone_joined() or is_due:
+            self._refreshed, self._ids = time.monotonic(), itertools.count()
             self._shown.clear()
             markers.append(self._marker(Marker.DELETEALL))  # whatever an earlier run left there
         for key in self._shown.keys() - shapes.keys():
