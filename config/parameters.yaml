@@ -8,28 +8,36 @@
     color_topic: camera/color/image_raw
     # Depth images; add /compressedDepth for compressed ones
     depth_topic: camera/depth/image_raw
+    # A PointCloud2 to use in place of depth images
+    cloud_topic: ''
     # The colour camera's CameraInfo
     camera_info_topic: camera/color/camera_info
     # CameraInfo of depth that is not aligned; empty for the one beside the depth
     depth_info_topic: ''
     # An optional PoseWithCovarianceStamped: how sure the pose is
     localization_topic: amcl_pose
-    # Of the camera's topics: best_effort or reliable
-    qos: best_effort
+    # Of the camera's topics: best_effort, reliable, or auto for theirs
+    qos: auto
     # The fixed frame that objects are remembered in
     map_frame: map
     # The TF frame of colour and depth, where the images name a wrong one
     camera_frame: ''
     # That frame is optical (z forward) or body (x forward); or auto
     camera_axes: auto
+    # Colour is rectified, though its topic's name does not say so
+    rectified: false
     # Metres per unit of 16-bit depth (from 1e-06 to 1)
     depth_scale: 0.001
     # The most by which colour and depth stamps may differ (from 0 to 10)
     pair_within_s: 0.05
     # How long a frame waits for its transform (from 0 to 60)
     transform_wait_s: 2.0
+    # For how long the last map -> odom holds (from 0 to 1000000)
+    localization_hold_s: 30.0
     # This camera's name in the memory; empty for its namespace and frame
     source: ''
+    # More cameras for the same models: a preset or parameter file each
+    other_cameras: ''
     # The memory's file of that name, for the classes in its `catalog:` section
     validity_file: ''
     # YOLO weights or a transformers detector, by hub name or path; empty for the default

@@ -6,189 +6,186 @@ import hashlib
 import math
 import os
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from emem_ros.common.errors import InputError
 from emem_ros.geometry.transforms import TransformBuffer
-from emem_ros.io.bag_topics import find_topics, transform_topics
+from emem_ros.io.bag_files import BagFiles, open_bag, parts_left_out
+from emem_ros.io.bag_topics import BagTopics, names_a_topic, transform_topics
+from emem_ros.io.camera_file import with_other_cameras
 from emem_ros.memory.memory import Memory
 from emem_ros.perception.camera.capture import Capture
 from emem_ros.perception.camera.frame import Frame
-from emem_ros.perception.camera.stream import CameraStream, Drop, add_transforms
+from emem_ros.perception.camera.losses import Losses
+from emem_ros.perception.camera.stream import CameraStream, add_transforms
+from emem_ros.perception.frame_checks import FaultLog
+from emem_ros.perception.harvest import Harvest
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings
 
-METADATA = "metadata.yaml"
 OTHER_FIXED_FRAMES = ("world", "odom")  # in a bag that was recorded with no map
 
-
-def is_bag(path: str | os.PathLike[str]) -> bool:
-    path = Path(path)
-    return path.is_dir() or path.name == METADATA or path.suffix.lower() in (".bag", ".mcap", ".db3")
+Recording = str | os.PathLike[str] | Sequence[Path]  # a bag, or the files of a split one
 
 
 def play_bag(
     memory: Memory,
-    path: str | os.PathLike[str],
+    recording: Recording,
     perception: Perception,
     camera: CameraSettings | None = None,
     *,
     every_s: float = 0.0,
     notify: Notify = log_warning,
-) -> int:
-    """Gives the memory a view of each frame that it has not had before, and says how many that was."""
-    played = 0
+) -> Harvest:
+    """Gives the memory a view of each frame that it has not had before."""
+    perception.faults = FaultLog()
+    harvest = Harvest(faults=perception.faults)
     with memory.batch():
-        for frame in bag_frames(path, camera, every_s=every_s, notify=notify):
+        for frame in bag_frames(recording, camera, every_s=every_s, notify=notify):
             digest = hashlib.blake2b(f"bag frame of {frame.source}".encode(), digest_size=12).digest()
             if not memory.has_played(frame.t, digest):
-                memory.observe(perception.view(frame))
+                view = perception.view(frame)
+                memory.observe(view)
                 memory.note_played(frame.t, digest)
                 memory.commit()
-                played += 1
-    return played
+                harvest.add(view)
+    return harvest
 
 
 def bag_frames(
-    path: str | os.PathLike[str],
+    recording: Recording,
     camera: CameraSettings | None = None,
     *,
     every_s: float = 0.0,
     notify: Notify = log_warning,
 ) -> Iterator[Frame]:
-    """Frames at least `every_s` apart. Bad ones are counted and skipped; a bag with no good one is an `InputError`."""
-    dropped: Counter[str] = Counter()
-    reasons: dict[str, object] = {}
+    """Each camera's frames, at least `every_s` apart. A bag with no good one is an `InputError`."""
+    paths = [Path(recording)] if isinstance(recording, str | os.PathLike) else list(recording)
+    try:
+        with open_bag(paths) as files:
+            try:
+                yield from _Playback(files, camera or CameraSettings(), notify).frames(every_s)
+            except InputError as error:
+                if not files.faults:
+                    raise
+                causes = [*files.faults.values(), *([f"In what is left, {error}"] if files.types else [])]
+                raise InputError(" ".join(cause if cause[-1] in ".?" else f"{cause}." for cause in causes)) from error
+    except InputError as error:
+        others = parts_left_out(paths)
+        hint = f" (this is part of a split bag, with {others[0].name}: name its folder)" if others else ""
+        raise InputError(f"{', '.join(map(str, paths))}: {error}{hint}") from error
 
-    def drop(what: str, why: object) -> None:
-        dropped[what] += 1
-        reasons[what] = why
 
-    count, last_t = 0, -math.inf
-    with _opened(Path(path)) as reader:
-        for capture in _Bag(reader, drop).captures(camera or CameraSettings(), notify):
-            if abs(capture.t - last_t) < every_s:
+class _Playback:
+    def __init__(self, files: BagFiles, wanted: CameraSettings, notify: Notify) -> None:
+        self._files = files
+        self._notify = notify
+        self._losses = Losses()
+        self._buffers: dict[tuple[str, ...], TransformBuffer] = {}  # one for each robot, by its TF topics
+        self._streams: list[CameraStream] = []
+        self._roles: dict[str, list[tuple[CameraStream, str]]] = defaultdict(list)  # by topic
+        self._frames_taken: set[str] = set()
+        for camera in self._cameras(wanted):
+            self._add_camera(camera)
+
+    def frames(self, every_s: float) -> Iterator[Frame]:
+        played: Counter[CameraStream] = Counter()
+        last_t: dict[CameraStream, float] = {}
+        for stream, capture in self._captures():
+            if abs(capture.t - last_t.get(stream, -math.inf)) < every_s:
                 continue
             try:
-                frame = capture.decode()
+                frame = stream.decode(capture)
             except InputError as error:
-                drop("images", error)
+                self._losses.drop("frames", error)
                 continue
-            count, last_t = count + 1, frame.t
+            played[stream], last_t[stream] = played[stream] + 1, frame.t
             yield frame
-        if not count:
-            why = reasons.get("images") or reasons.get("frames") or next(iter(reasons.values()), None)
-            raise InputError(f"no usable frame: {why or 'no colour and depth images are stamped close together'}")
-    for what, number in dropped.items():
-        notify(f"Skipped {what}: {number}, the last because {reasons[what]}")
+        for stream in self._streams:
+            if stream.unpaired:
+                self._losses.drop("unpaired images", stream.why_unpaired(), stream.unpaired)
+        warnings = dict.fromkeys(text for stream in self._streams for text in stream.warnings.values() if text)
+        if not played:
+            why = self._losses.chief_cause("frames", "images", "messages", "unpaired images", "transforms")
+            raise InputError(". ".join([f"no usable frame: {why}", *(f"Also, {text}" for text in warnings)]))
+        for line in self._losses.lines():
+            self._notify(f"Skipped {line}")
+        silent = [f"{each.settings.color_topic} gave no frame" for each in self._streams if not played[each]]
+        for text in (*self._files.faults.values(), *silent, *warnings):
+            self._notify(f"Warning: {text}")
 
+    def _cameras(self, wanted: CameraSettings) -> list[CameraSettings]:
+        topics = BagTopics(self._files, self._mounts(transform_topics(self._files.types)))
+        cameras = [topics.camera(each) for each in with_other_cameras(wanted)]
+        others = topics.others(cameras)
+        for topic in topics.without_depth(cameras + others):
+            self._notify(f"Leaving out {topic}: no depth goes with it")
+        if not names_a_topic(wanted):
+            return cameras + others
+        for each in others:
+            self._notify(f"Leaving out the camera of {each.color_topic}: list it in other_cameras, or name no topics")
+        return cameras
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    from rosbags.highlevel import AnyReader
-    from rosbags.typesys import Stores, get_typestore
+    def _add_camera(self, camera: CameraSettings) -> None:
+        tf_topics = tuple(transform_topics(self._files.types, camera.color_topic))
+        if not tf_topics:
+            raise InputError("it holds no transforms, so the camera's pose is not known: record /tf and /tf_static too")
+        if tf_topics not in self._buffers:
+            self._buffers[tf_topics] = self._mounts(tf_topics)
+        camera = replace(camera, map_frame=self._fixed_frame(camera.map_frame, tf_topics))
+        # A source is named after its frame, and two cameras may share that name.
+        frame = getattr(getattr(self._files.first_of(camera.color_topic), "header", None), "frame_id", "")
+        namespace = camera.color_topic.rpartition("/")[0] if frame in self._frames_taken else ""
+        self._frames_taken.add(frame)
+        stream = CameraStream(camera, self._buffers[tf_topics], self._losses.drop, namespace)
+        self._streams.append(stream)
+        roles = {
+            "color": camera.color_topic,
+            "depth": camera.range_topic,
+            "info": camera.camera_info_topic,
+            "depth_info": camera.depth_info_topic,
+            "localization": camera.localization_topic,
+        }
+        for role, topic in roles.items():
+            self._roles[topic].append((stream, role))
+            if role.endswith("info") and (info := self._files.first_of(topic)) is not None:
+                stream.add(role, info, 0.0)  # what is sent once may lie anywhere in the bag, and holds from its start
+        self._notify(f"Reading {', '.join(list(roles.values())[:3])}, with poses in the frame {camera.map_frame}")
 
-    if not path.exists():
-        raise InputError(f"{path} does not exist")
-    paths = [path.parent if path.name == METADATA else path]
-    if path.is_dir() and not (path / METADATA).exists():  # a recorder that was killed writes none
-        paths = sorted(file for file in path.iterdir() if file.is_file() and is_bag(file))
-        if not paths:
-            raise InputError(f"{path} is not a bag: it holds no {METADATA}, and no .mcap, .db3 or .bag file")
-    try:
-        reader = AnyReader(paths, default_typestore=get_typestore(Stores.ROS2_HUMBLE))
-        reader.open()
-    except Exception as error:  # each format's reader has its own ways to fail
-        mend = "If its recorder was killed, try `mcap recover`, `ros2 bag reindex` or `rosbag reindex`"
-        raise InputError(f"{path} cannot be read as a bag: {_cause(error)}. {mend}") from error
-    try:
-        yield reader
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    finally:
-        reader.close()
-
-
-class _Bag:
-    def __init__(self, reader: Any, drop: Drop) -> None:
-        self._reader = reader
-        self._drop = drop
-        self._types = {each.topic: each.msgtype for each in reader.connections if each.msgcount}
-
-    def captures(self, wanted: CameraSettings, notify: Notify) -> Iterator[Capture]:
+    def _captures(self) -> Iterator[tuple[CameraStream, Capture]]:
         from tqdm import tqdm
 
-        camera = find_topics(wanted, self._types, self._first_of)
-        tf_topics = transform_topics(self._types, camera.color_topic)
-        static_topics = [topic for topic in tf_topics if topic.endswith("static")]
-        camera = replace(camera, map_frame=self._fixed_frame(camera.map_frame, tf_topics))
-        topics = camera.color_topic, camera.depth_topic, camera.camera_info_topic
-        notify(f"Reading {', '.join(topics)}, with poses in the frame {camera.map_frame}")
-        roles = {
-            camera.color_topic: "color",
-            camera.depth_topic: "depth",
-            camera.camera_info_topic: "info",
-            camera.depth_info_topic: "depth_info",
-            camera.localization_topic: "localization",
-        }
-        transforms = TransformBuffer()
-        stream = CameraStream(camera, transforms, self._drop)
+        depth_topics = {stream.settings.range_topic for stream in self._streams}
+        total = sum(self._files.counts[topic] for topic in depth_topics)
+        topics = {*self._roles, *(topic for each in self._buffers for topic in each)}
+        with tqdm(total=total, unit="frame", mininterval=0.2 if sys.stderr.isatty() else 10.0) as progress:
+            for topic, now, message in self._files.messages(topics, self._losses.drop):
+                for stream, role in self._roles.get(topic, ()):
+                    stream.add(role, message, now)
+                for buffer in (each for tf_topics, each in self._buffers.items() if topic in tf_topics):
+                    for fault in add_transforms(buffer, message, static=topic.endswith("static")):
+                        self._losses.drop("transforms", fault)
+                yield from ((stream, capture) for stream in self._streams for capture in stream.captures(now))
+                progress.update(topic in depth_topics)
+            yield from ((stream, capture) for stream in self._streams for capture in stream.captures(math.inf))
 
-        # What is sent once may lie anywhere in the bag, and holds from its start.
-        for _, _, message in self._messages(static_topics):
-            add_transforms(transforms, message, static=True)
-        for topic in (camera.camera_info_topic, camera.depth_info_topic):
-            if (info := self._first_of(topic)) is not None:
-                stream.add(roles[topic], info, 0.0)
+    def _mounts(self, tf_topics: Sequence[str]) -> TransformBuffer:
+        buffer = TransformBuffer()
+        for _, _, message in self._files.messages([topic for topic in tf_topics if topic.endswith("static")]):
+            add_transforms(buffer, message, static=True)
+        return buffer
 
-        images = self._reader.topics[camera.depth_topic].msgcount
-        with tqdm(total=images, unit="frame", mininterval=0.2 if sys.stderr.isatty() else 10.0) as progress:
-            for topic, now, message in self._messages([*roles, *tf_topics], self._drop):
-                if topic in roles:
-                    stream.add(roles[topic], message, now)
-                else:
-                    for fault in add_transforms(transforms, message, static=topic in static_topics):
-                        self._drop("transforms", fault)
-                yield from stream.captures(now)
-                progress.update(topic == camera.depth_topic)
-            yield from stream.captures(math.inf)
-
-    def _fixed_frame(self, wanted: str, tf_topics: list[str]) -> str:
+    def _fixed_frame(self, wanted: str, tf_topics: Sequence[str]) -> str:
         if wanted != CameraSettings.map_frame:
             return wanted
         parents = set()
-        for _, _, message in self._messages(tf_topics):
+        for _, _, message in self._files.messages(tf_topics):
             parents |= {each.header.frame_id.lstrip("/") for each in message.transforms}
             if wanted in parents:
                 return wanted
         kinds = (wanted, *OTHER_FIXED_FRAMES)
         return next((frame for kind in kinds for frame in sorted(parents) if frame.rpartition("/")[2] == kind), wanted)
-
-    def _first_of(self, topic: str) -> Any | None:
-        return next((message for _, _, message in self._messages([topic])), None)
-
-    def _messages(self, topics: Iterable[str], drop: Drop = lambda *_: None) -> Iterator[tuple[str, float, Any]]:
-        """Each sound message of these topics, with its topic and the time that it was recorded."""
-        connections = [each for each in self._reader.connections if each.topic in topics]
-        if not connections:
-            return
-        try:
-            for connection, nanoseconds, raw in self._reader.messages(connections):
-                try:
-                    message = self._reader.deserialize(raw, connection.msgtype)
-                except Exception as error:
-                    drop("messages", f"one on {connection.topic} is malformed ({_cause(error)})")
-                else:
-                    yield connection.topic, nanoseconds * 1e-9, message
-        except Exception as error:
-            raise InputError(f"the bag is damaged: {_cause(error)}") from error
-
-
-def _cause(error: Exception) -> str:
-    return str(error).rstrip(".") or type(error).__name__

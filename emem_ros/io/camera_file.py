@@ -30,9 +30,22 @@ def read_camera(
                 raise unknown("parameter", key, known)
         of_camera, of_models = ({name: given[name] for name in group if name in given} for group in names)
         camera = CameraSettings(**coerced(CameraSettings, of_camera))
-        return camera, replace(models, **coerced(PerceptionSettings, of_models))
+        beside = (path.parent / name for name in camera.other_cameras)  # a file names others from where it lies
+        others = (
+            str(file) if file.is_file() else name for file, name in zip(beside, camera.other_cameras, strict=True)
+        )
+        return replace(camera, other_cameras=tuple(others)), replace(models, **coerced(PerceptionSettings, of_models))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def with_other_cameras(first: CameraSettings) -> list[CameraSettings]:
+    """All the cameras of a robot. What is the robot's, and not a camera's, is as for the first."""
+    robots = {name: getattr(first, name) for name in ("map_frame", "localization_topic", "localization_hold_s")}
+    cameras = [first, *(replace(read_camera(name)[0], **robots) for name in first.other_cameras)]
+    if len({camera.color_topic.strip("/") for camera in cameras}) < len(cameras):
+        raise InputError("two cameras have one color_topic: each of other_cameras needs topics of its own")
+    return cameras
 
 
 def _file_of(name: str) -> Path:

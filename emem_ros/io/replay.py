@@ -20,6 +20,7 @@ from emem_ros.memory.clock_watch import date_of
 from emem_ros.memory.memory import Memory
 from emem_ros.model.records import Correction, Event, Place, Told
 from emem_ros.model.view import View
+from emem_ros.perception.harvest import Harvest
 
 if TYPE_CHECKING:
     from emem_ros.perception.pipeline import Perception
@@ -48,6 +49,7 @@ class Player:
         self._waiting: list[Line] = []
         self._left_out = False
         self.played = 0
+        self.harvest = Harvest()
 
     def play(self, lines: Iterable[Line]) -> Iterator[dict[str, Any]]:
         """The answers, each once the lines above it are on disk. What came before a bad line is kept."""
@@ -145,9 +147,11 @@ class Player:
         if isinstance(record, Place):
             memory.add_place(record)
         elif isinstance(record, FrameLine):
-            memory.observe(self._view(record))
+            memory.observe(view := self._view(record))
+            self.harvest.add(view)
         elif isinstance(record, View):
             memory.observe(record)
+            self.harvest.add(record)
         elif isinstance(record, Event):
             memory.record(record)
         elif isinstance(record, Told):
@@ -164,6 +168,7 @@ class Player:
         from emem_ros.perception.pipeline import Perception
 
         self._perception = self._perception or Perception(self._settings, catalog=self._memory.validity.catalog)
+        self.harvest.faults = self._perception.faults
         return view_of(line, self._perception)
 
 

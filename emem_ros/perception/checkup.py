@@ -11,6 +11,9 @@ import numpy as np
 
 from emem_ros.common.errors import InputError, ModelError
 from emem_ros.perception.camera.capture import Capture
+from emem_ros.perception.camera.decoding import is_cloud
+from emem_ros.perception.camera.stream import CameraStream
+from emem_ros.perception.frame_checks import FrameFault, is_blind
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
 
@@ -24,11 +27,13 @@ class Finding:
     text: str
 
 
-def check_frame(capture: Capture) -> Finding:
+def check_frame(stream: CameraStream, capture: Capture) -> Finding:
     try:
-        frame = capture.decode()
+        frame = stream.decode(capture)
     except InputError as error:
         return Finding("fault", "frames", str(error))
+    if frame.color is not None and is_blind(frame.color):
+        return Finding("fault", "frames", f"{FrameFault.BLIND.value}. Check the lens cap, the light and the exposure")
     readings = np.isfinite(frame.depth_m)
     if readings.mean() < FEWEST_READINGS:
         mend = "Is the lens covered, or is everything too near, too far or in sunlight?"
@@ -37,7 +42,7 @@ def check_frame(capture: Capture) -> Finding:
     text = (
         f"{size}, with depth for {readings.mean():.0%} of it, {np.median(frame.depth_m[readings]):.1f} m at the median"
     )
-    if not capture.has_one_viewpoint:
+    if not (capture.has_one_viewpoint or is_cloud(capture.depth)):
         return Finding(
             "note", "frames", f"{text}. Depth is not aligned with colour: that is done here, but faster by the driver"
         )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from emem_ros.common.settings import Checked, setting
+from emem_ros.geometry.transforms import CORRECTION_HOLD_S
 
 BACKENDS = ("torch", "openvino", "onnx")
-QOS = ("best_effort", "reliable")
+QOS = ("auto", "best_effort", "reliable")
 AXES = ("auto", "optical", "body")
 
 
@@ -28,17 +29,25 @@ class PerceptionSettings(Checked):
 class CameraSettings(Checked):
     color_topic: str = setting("camera/color/image_raw", "Colour images; add /compressed for compressed ones")
     depth_topic: str = setting("camera/depth/image_raw", "Depth images; add /compressedDepth for compressed ones")
+    cloud_topic: str = setting("", "A PointCloud2 to use in place of depth images")
     camera_info_topic: str = setting("camera/color/camera_info", "The colour camera's CameraInfo")
     depth_info_topic: str = setting("", "CameraInfo of depth that is not aligned; empty for the one beside the depth")
     localization_topic: str = setting("amcl_pose", "An optional PoseWithCovarianceStamped: how sure the pose is")
-    qos: str = setting("best_effort", "Of the camera's topics: best_effort or reliable", choices=QOS)
+    qos: str = setting("auto", "Of the camera's topics: best_effort, reliable, or auto for theirs", choices=QOS)
     map_frame: str = setting("map", "The fixed frame that objects are remembered in")
     camera_frame: str = setting("", "The TF frame of colour and depth, where the images name a wrong one")
     camera_axes: str = setting("auto", "That frame is optical (z forward) or body (x forward); or auto", choices=AXES)
+    rectified: bool = setting(False, "Colour is rectified, though its topic's name does not say so")
     depth_scale: float = setting(0.001, "Metres per unit of 16-bit depth", 1e-6, 1.0)
     pair_within_s: float = setting(0.05, "The most by which colour and depth stamps may differ", 0.0, 10.0)
     transform_wait_s: float = setting(2.0, "How long a frame waits for its transform", 0.0, 60.0)
+    localization_hold_s: float = setting(CORRECTION_HOLD_S, "For how long the last map -> odom holds", 0.0, 1e6)
     source: str = setting("", "This camera's name in the memory; empty for its namespace and frame")
+    other_cameras: tuple[str, ...] = setting((), "More cameras for the same models: a preset or parameter file each")
+
+    @property
+    def range_topic(self) -> str:
+        return self.cloud_topic or self.depth_topic
 
 
 def info_topic_beside(image_topic: str) -> str:

@@ -1,6 +1,7 @@
 """`emem replay` with bags, and with real models."""
 
 import json
+import re
 import zlib
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from emem_ros.perception.captioner import SMALLEST_MODEL
 from emem_ros.perception.detectors.loading import FALLBACK_MODEL, load_detector
 from emem_ros.sim.world import World
 from support.bags import KINDS, write_bag
+from support.camera_cases import RedFinder, scene, usual, with_color, with_depth
 from support.recordings import frame_line, messages_of, real_frames, write_log
 from support.tiny_yolo import table_frames, tiny_yolo
 
@@ -70,6 +72,22 @@ def test_a_bag_is_played_with_the_named_detector_and_counts_once(replay, tmp_pat
         assert f"played {played} frames; the memory holds bowl (1), cup (1)" in said.err
     [[cup]] = replay(queries(tmp_path, frames[-1].t, "cup"), "--db", db)
     assert cup["candidates"][0]["position"] == pytest.approx(World().position_of("red cup"), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("messages_at", "words"),
+    [
+        (usual, "empty, because none of 1 detections became an object"),
+        (lambda t: with_color(t, scene().color * 0), "Distrusted .*: 1, .* too dark"),
+        (lambda t: with_color(t, scene().color // 2), "because nothing was detected"),
+        (lambda t: with_depth(t, lambda: scene().depth_m * 0, "32FC1"), "no position: 1 of 1, .* no readings"),
+    ],
+)
+def test_a_memory_that_stays_empty_gets_its_cause(tmp_path, capsys, monkeypatch, messages_at, words):
+    monkeypatch.setattr(pipeline, "load_detector", lambda *_, **__: RedFinder())
+    assert main(["replay", str(write_bag(tmp_path, messages_at(1_700_000_000.0)))]) == 0
+    said = capsys.readouterr().err
+    assert re.search(words, said) and "the memory is empty" in said
 
 
 def test_the_real_captioners_words_find_a_real_object(replay, shared, tmp_path):

@@ -62,6 +62,18 @@ def test_time_that_jumps_back_starts_afresh_and_keeps_what_is_static(driving):
     assert driving.lookup("map", "camera").position == (7, 0, 1)
 
 
+def test_a_correction_that_lags_holds_for_a_while_and_does_not_age_the_pose():
+    buffer = TransformBuffer(keep_s=100)
+    buffer.add("map", "odom", 93, Pose((0, 5, 0)))
+    for t in range(90, 101):
+        buffer.add("odom", "base", t, Pose((t, 0, 0)))
+    assert buffer.lookup("map", "base").position == buffer.lookup("map", "base", 100).position == (100, 5, 0)
+    buffer.add("odom", "base", 130, Pose((130, 0, 0)))
+    assert buffer.latest_time("map", "base") == 123
+    with pytest.raises(TransformNotYet, match="map -> odom"):
+        buffer.lookup("map", "base", 130)
+
+
 def test_a_missing_frame_and_a_loop_are_named(driving):
     with pytest.raises(TransformError, match=r"no transform names 'lens' \(known: base, camera, map\)"):
         driving.lookup("map", "lens")

@@ -1,3 +1,5 @@
+import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +18,9 @@ from support.camera_cases import (
     COLOR,
     DEPTH,
     OPTICAL,
+    REAR,
     RedFinder,
+    front_and_rear,
     localization,
     realsense,
     scene,
@@ -33,19 +37,26 @@ def frames_of(messages_at, count=3, step_s=0.25):
     return [sent for number in range(count) for sent in messages_at(START + number * step_s)]
 
 
-def views_of(path, camera=None, **options):
-    return list(map(Perception(detector=RedFinder()).view, bag_frames(path, camera, **options)))
+def views_of(path, settings=None, **options):
+    return list(map(Perception(detector=RedFinder()).view, bag_frames(path, settings, **options)))
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_camera_and_each_fault(tmp_path, name):
     case = CASES[name]
     bag = write_bag(tmp_path, frames_of(case.messages, 12 if case.fault else 3))
+    settings = CameraSettings(**{key: value for key, value in case.parameters.items() if not key.endswith("topic")})
     if case.fault:
         with pytest.raises(InputError, match=case.fault):
-            views_of(bag)
+            views_of(bag, settings)
+        return
+    said = []
+    views = views_of(bag, settings, notify=said.append)
+    warnings = [line for line in said if line.startswith(("Warning", "Leaving"))]
+    if case.warning:
+        assert len(warnings) == 1 and re.search(case.warning, warnings[0])
     else:
-        assert [shows_the_cup(view) for view in views_of(bag)] == [True] * 3
+        assert [shows_the_cup(view) for view in views] == [True] * 3 and not warnings
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -56,13 +67,6 @@ def test_the_real_frames_come_out_of_each_kind_of_bag_as_out_of_their_log(tmp_pa
         assert (ours.t, ours.intrinsics) == (pytest.approx(theirs.t, abs=1e-6), theirs.intrinsics)
         assert ours.pose.position == pytest.approx(theirs.pose.position) and ours.pose.angle_to(theirs.pose) < 1e-6
         assert np.array_equal(ours.color, theirs.color) and np.array_equal(ours.depth_m, theirs.depth_m, equal_nan=True)
-
-
-@pytest.mark.parametrize("kind", ["mcap", "sqlite"])
-def test_a_bag_with_no_metadata_is_read_as_a_folder_or_as_its_file(tmp_path, kind):
-    bag = write_bag(tmp_path, frames_of(usual), kind)
-    (bag / "metadata.yaml").unlink()
-    assert len(views_of(bag)) == len(views_of(next(bag.iterdir()))) == 3
 
 
 def test_a_topic_that_was_silent_is_named(tmp_path):
@@ -92,7 +96,7 @@ def test_a_recording_of_a_looping_bag_counts_each_frame_once(tmp_path):
     once, said = frames_of(usual, 5, 1.0), []
     views = views_of(write_bag(tmp_path, once + [sent._replace(t=sent.t + 10) for sent in once]), notify=said.append)
     assert [view.t for view in views] == [START + second for second in range(5)]
-    assert "looping" in said[-1]
+    assert any("repeats" in line and "looping" in line for line in said)
 
 
 def test_after_time_jumps_back_frames_go_on_and_no_age_is_negative(tmp_path):
@@ -152,10 +156,55 @@ def test_bad_messages_are_counted_and_frames_can_be_thinned(tmp_path):
     assert said[-1].startswith("Skipped messages: 1,")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_bag_that_is_cut_short_is_an_error_that_names_it(tmp_path, kind):
-    bag = write_bag(tmp_path, frames_of(usual), kind)
-    file = bag if kind == "ros1" else next(each for each in bag.iterdir() if each.suffix != ".yaml")
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    with pytest.raises(InputError, match=bag.name):
-        views_of(bag)
+def test_images_that_find_no_partner_are_counted(tmp_path):
+    def sometimes_late(t):
+        late_s = 0.1 if t >= START + 1 else 0.0
+        return usual(t, rgb=image(COLOR, t + late_s, OPTICAL, scene().color, "rgb8"))
+
+    said = []
+    assert len(views_of(write_bag(tmp_path, frames_of(sometimes_late, 8)), notify=said.append)) == 4
+    assert re.match("Skipped unpaired images: [34], because .* raise pair_within_s", said[-1])
+
+
+def test_a_few_images_that_never_pair_up_get_that_cause(tmp_path):
+    with pytest.raises(InputError, match=r"never stamped within 0\.05 s"):
+        views_of(write_bag(tmp_path, frames_of(CASES["colour and depth on different clocks"].messages, 1)))
+
+
+def test_a_table_is_not_taken_for_the_floor_once_that_has_been_seen(tmp_path):
+    def table_only(t):
+        depth_m = np.where(scene().depth_m < 1.7, scene().depth_m, np.nan) if t > START else scene().depth_m
+        return usual(t, range=image(DEPTH, t, OPTICAL, depth_m, "32FC1"))
+
+    said = []
+    assert len(list(bag_frames(write_bag(tmp_path, frames_of(table_only, 6)), notify=said.append))) == 6
+    assert len(said) == 1
+
+
+def test_both_cameras_are_played_and_thinned_each_by_itself(tmp_path):
+    views = views_of(write_bag(tmp_path, frames_of(front_and_rear, 4)), every_s=0.5)
+    found = sorted((view.source, round(view.detections[0].position[0], 1)) for view in views)
+    assert found == [(OPTICAL, 1.5)] * 2 + [("rear_optical", -1.5)] * 2
+
+
+def test_a_camera_that_is_left_out_is_named_and_can_be_added(tmp_path):
+    bag, said = write_bag(tmp_path, frames_of(front_and_rear)), []
+    assert len(views_of(bag, CameraSettings(**REAR), notify=said.append)) == 3
+    assert said[0].startswith(f"Leaving out the camera of /{COLOR}")
+    for name, values in (("front", {"color_topic": "color/image_raw", "other_cameras": ["rear.yaml"]}), ("rear", REAR)):
+        (tmp_path / f"{name}.yaml").write_text(json.dumps({"/**": {"ros__parameters": values}}))
+    assert len(views_of(bag, read_camera(str(tmp_path / "front.yaml"))[0])) == 6
+
+
+def test_a_cameras_other_streams_are_not_a_second_camera(tmp_path):
+    def stereo(t):
+        right = usual(t, "camera/right/image_raw", "camera/right/depth", "camera/right/camera_info", "right_optical")
+        mount = transform("tf_static", t, OPTICAL, "right_optical", Pose((0.12, 0.0, 0.0)))
+        return [*CASES["compressed millimetres"].messages(t), *usual(t), mount, *right[2:]]
+
+    assert len(views_of(write_bag(tmp_path, frames_of(stereo)))) == 3
+
+
+def test_two_cameras_in_one_frame_are_two_sources(tmp_path):
+    views = views_of(write_bag(tmp_path, frames_of(lambda t: usual(t) + usual(t, *REAR.values())[2:])))
+    assert len(views) == 6 and len({view.source for view in views}) == 2

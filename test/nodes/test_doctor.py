@@ -3,7 +3,7 @@ import re
 import pytest
 
 from emem_ros.cli.main import main
-from support.camera_cases import CASES, realsense, usual
+from support.camera_cases import CASES, CLOUD, front_and_rear, realsense, usual
 from support.live_camera import LiveCamera
 
 
@@ -50,6 +50,26 @@ def test_clock_skew(doctor):
 
 def test_unaligned_depth(doctor):
     assert doctor(CASES["depth from another lens, with no camera info"].messages, "FAULT frames .*not aligned") == 1
+
+
+@pytest.mark.parametrize(
+    ("case", "expected", "status"),
+    [
+        ("slam that lags", r"\A(ok [^\n]*\n){6}\Z", 0),
+        ("an organised cloud", f"FAULT depth .*cloud_topic, for [^ ]*{CLOUD}", 1),
+        ("quarter millimetres", "FAULT floor .*depth_scale to about 0.00025", 1),
+        ("units of 4 mm", "note  floor .*depth_scale to about 0.004", 0),
+        ("two mounts", "FAULT transforms .*has two values", 1),
+        ("zero stamps", "FAULT clock +image stamps are zero", 1),
+        ("among malformed messages", r"note  dropped +transforms: \d+, because 'ghost'", 0),
+    ],
+)
+def test_what_stops_no_frame_or_has_a_cause_of_its_own(doctor, case, expected, status):
+    assert doctor(CASES[case].messages, expected) == status
+
+
+def test_a_second_camera_that_is_not_used(doctor):
+    assert doctor(front_and_rear, "note  cameras .*rear/depth.*other_cameras") == 0
 
 
 def test_missing_weights_and_the_gpu(doctor, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import threading
@@ -9,13 +10,28 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.msg import View
 from rclpy.parameter import Parameter
+from rclpy.qos import ReliabilityPolicy
 
 from emem_ros.io.camera_file import read_camera
 from emem_ros.nodes.launching.processes import NodeSpec
 from emem_ros.nodes.perception_node import PerceptionNode
 from emem_ros.nodes.ros.messages import view_from_message
+from emem_ros.nodes.ros.running import LATCHED
 from emem_ros.sim.world import World
-from support.camera_cases import CASES, RedFinder, localization, realsense, scene, shows_the_cup, usual, with_depth
+from support.camera_cases import (
+    CASES,
+    COLOR,
+    REAR,
+    RedFinder,
+    front_and_rear,
+    localization,
+    realsense,
+    scene,
+    shows_the_cup,
+    usual,
+    with_color,
+    with_depth,
+)
 from support.live_camera import LiveCamera
 from support.recordings import messages_of
 from support.tiny_yolo import table_frames, tiny_yolo
@@ -33,7 +49,8 @@ class Bench:
         self.node = None
 
     def start(self, detector=None, preset=None, **parameters):
-        values = asdict(read_camera(preset)[0]) | {"transform_wait_s": 1, "supports_period_s": 0} | parameters
+        values = asdict(read_camera(preset)[0]) | {"transform_wait_s": 1, "supports_period_s": 0, "other_cameras": ""}
+        values |= parameters
         self.node = PerceptionNode(
             detector or RedFinder(),
             context=self._ros_node.context,
@@ -65,6 +82,8 @@ def test_each_camera_and_each_fault(bench, name):
     if case.fault:
         bench.camera.play_until(case.messages, lambda: bench.told(case.fault))
         assert not bench.views
+    elif case.warning:
+        bench.camera.play_until(case.messages, lambda: bench.told(case.warning) and bench.views)
     else:
         bench.camera.play_until(case.messages, lambda: len(bench.views) >= 3)
         assert shows_the_cup(view_from_message(bench.views[-1]))
@@ -86,6 +105,30 @@ def test_a_users_classes_reach_the_lifting(bench, tmp_path):
 def test_a_qos_mismatch_is_named(bench):
     bench.start(qos="reliable")
     bench.camera.play_until(usual, lambda: bench.told("image_raw for .* QoS mismatch"))
+
+
+def test_a_reliable_driver_is_heard_reliably_and_its_latched_camera_info_at_all(bench, ros_node):
+    def reliabilities():
+        return [each.qos_profile.reliability for each in ros_node.get_subscriptions_info_by_topic(topic)]
+
+    topic, bench.camera.qos = ros_node.resolve_topic_name(COLOR), LATCHED
+    bench.camera.send(usual(bench.camera.t))
+    bench.start()
+    bench.camera.play_until(partial(usual, lens=None), lambda: bench.views)
+    assert reliabilities() == [ReliabilityPolicy.RELIABLE]
+
+    bench.camera.stop()  # and a driver that is best effort takes its place
+    seen, second = len(bench.views), LiveCamera(ros_node)
+    second.t = bench.camera.t
+    second.play_until(usual, lambda: len(bench.views) > seen + 3 and reliabilities() == [ReliabilityPolicy.BEST_EFFORT])
+
+
+def test_two_cameras_share_the_detector_and_one_that_dies_is_named(bench, tmp_path):
+    (tmp_path / "rear.yaml").write_text(json.dumps({"/**": {"ros__parameters": REAR}}))
+    bench.start(other_cameras=[str(tmp_path / "rear.yaml")])
+    bench.camera.play_until(front_and_rear, lambda: len({view.source for view in bench.views}) == 2)
+    assert {round(view_from_message(view).detections[0].position[0], 1) for view in bench.views} == {1.5, -1.5}
+    bench.camera.play_until(usual, lambda: bench.told("nothing on .*/rear/rgb"))
 
 
 def test_a_slow_detector_gets_the_newest_frame_and_no_queue(bench):
@@ -138,6 +181,11 @@ def test_the_node_as_a_process_runs_yolo_from_a_folder(processes, ros_node, name
     LiveCamera(ros_node).play_until(lambda t: messages_of(replace(frame, t=t), "map"), lambda: views, processes)
     found = {each.label: each.position for each in view_from_message(views[0]).detections}
     assert found["cup"] == pytest.approx(World().position_of("red cup"), abs=0.04)
+
+
+def test_a_dark_picture_is_reported(bench):
+    bench.start()
+    bench.camera.play_until(partial(with_color, rgb=scene().color * 0), lambda: bench.told("too dark"))
 
 
 def test_no_depth_gives_a_view_with_no_position(bench):

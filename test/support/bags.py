@@ -39,10 +39,20 @@ def compressed(topic, t, frame, pixels, form, prefix=b""):
     return Sent(topic, "sensor_msgs/msg/CompressedImage", fields, t)
 
 
-def camera_info(topic, t, frame, lens):
-    matrix = np.array([[lens.fx, 0, lens.cx, 0], [0, lens.fy, lens.cy, 0], [0, 0, 1, 0]], float)
-    fields = {"header": header(t, frame), "height": lens.height, "width": lens.width, "distortion_model": "plumb_bob"}
-    fields |= {"d": np.zeros(5), "k": matrix[:, :3].ravel(), "r": np.eye(3).ravel(), "p": matrix.ravel()}
+def cloud(topic, t, frame, points):
+    """As PCL lays its points out, with padding. Organised if `points` has rows and columns."""
+    padded = np.zeros((*np.atleast_3d(points.T).T.shape[:2], 8), "<f4")
+    padded[..., :3] = points
+    axes = [{"name": axis, "offset": 4 * number, "datatype": 7, "count": 1} for number, axis in enumerate("xyz")]
+    fields = {"header": header(t, frame), "height": padded.shape[0], "width": padded.shape[1], "fields": axes}
+    fields |= {"point_step": 32, "row_step": 32 * padded.shape[1], "data": padded.view(np.uint8).ravel()}
+    return Sent(topic, "sensor_msgs/msg/PointCloud2", fields, t)
+
+
+def camera_info(topic, t, frame, lens, rectified=None, model="plumb_bob", distortion=(0.0,) * 5):
+    k, p = (np.array([[m.fx, 0, m.cx, 0], [0, m.fy, m.cy, 0], [0, 0, 1, 0]], float) for m in (lens, rectified or lens))
+    fields = {"header": header(t, frame), "height": lens.height, "width": lens.width, "distortion_model": model}
+    fields |= {"d": np.array(distortion), "k": k[:, :3].ravel(), "r": np.eye(3).ravel(), "p": p.ravel()}
     return Sent(topic, "sensor_msgs/msg/CameraInfo", fields, t)
 
 
@@ -64,12 +74,16 @@ def serialized(sent, ros1=False):
     )
 
 
-def write_bag(folder, messages, kind="mcap"):
+def write_bag(folder, messages, kind="mcap", name=None, compression=None):
+    """`compression` is FILE, MESSAGE or STORAGE, as in `ros2 bag record`."""
     ros1 = kind == "ros1"
-    path = folder / ("robot.bag" if ros1 else kind)
+    path = folder / ("robot.bag" if ros1 else name or kind)
     plugin = rosbag2.StoragePlugin.MCAP if kind == "mcap" else rosbag2.StoragePlugin.SQLITE3
     connections = {}
-    with rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9, storage_plugin=plugin) as writer:
+    writer = rosbag1.Writer(path) if ros1 else rosbag2.Writer(path, version=9, storage_plugin=plugin)
+    if compression:
+        writer.set_compression(rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD)
+    with writer:
         for sent in messages:
             if sent.topic not in connections:
                 connections[sent.topic] = writer.add_connection("/" + sent.topic, sent.type, typestore=_store(ros1))

@@ -17,6 +17,7 @@ class LiveCamera:
 
     def __init__(self, node):
         self.t = float(int(time.time()))
+        self.qos = qos_profile_sensor_data
         self._node = node
         self._publishers = {}
 
@@ -25,9 +26,13 @@ class LiveCamera:
             if sent.topic not in self._publishers:
                 package, _, name = sent.type.split("/")
                 kind = getattr(importlib.import_module(f"{package}.msg"), name)
-                qos = LATCHED if sent.topic.endswith("static") else qos_profile_sensor_data
+                qos = LATCHED if sent.topic.endswith("static") else self.qos
                 self._publishers[sent.topic] = self._node.create_publisher(kind, sent.topic, qos)
             self._publishers[sent.topic].publish(serialized(sent))
+
+    def stop(self):
+        while self._publishers:
+            self._node.destroy_publisher(self._publishers.popitem()[1])
 
     def play_until(self, messages_at, condition, processes=None):
         """Sends frames `STEP_S` apart in their stamps, and faster than that on the clock."""

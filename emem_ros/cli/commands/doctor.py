@@ -21,7 +21,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from emem_ros.io.camera_file import read_camera
+    from emem_ros.io.camera_file import read_camera, with_other_cameras
     from emem_ros.perception.checkup import check_models
 
     if not 0 < args.listen <= 3600:
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     except ImportError as error:
         raise EmemError(f"the doctor needs ROS 2: source its setup.bash ({error})") from error
 
-    findings = examine(camera, args.namespace, args.listen)
+    findings = examine(with_other_cameras(camera), args.namespace, args.listen)
     if args.detector != "none":
         findings += check_models(replace(models, detector=args.detector or models.detector))
     for finding in findings:

@@ -19,6 +19,7 @@ from emem_ros.common.errors import InputError
 
 if TYPE_CHECKING:
     from emem_ros.memory.memory import Memory
+    from emem_ros.perception.harvest import Harvest
     from emem_ros.perception.settings import PerceptionSettings
 
 
@@ -42,7 +43,8 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from emem_ros.io.bag import is_bag, play_bag
+    from emem_ros.io.bag import play_bag
+    from emem_ros.io.bag_files import is_bag, join_split_bags
     from emem_ros.io.camera_file import read_camera
     from emem_ros.io.config_file import read_config
     from emem_ros.io.places_file import read_places
@@ -59,12 +61,12 @@ def run(args: argparse.Namespace) -> None:
         perception = Perception(models, notify=_say, catalog=memory.validity.catalog)
         for place in places:
             memory.add_place(place)
-        for path in args.recordings:
-            if is_bag(path):
-                frames = play_bag(memory, path, perception, camera, every_s=args.every, notify=_say)
-                _say(f"played {frames} frames; the memory holds {_inventory(memory)}")
+        for paths in join_split_bags(args.recordings):
+            if is_bag(paths[0]):
+                harvest = play_bag(memory, paths, perception, camera, every_s=args.every, notify=_say)
+                _sum_up(memory, harvest, f"played {harvest.views} frames; the memory holds {_inventory(memory)}")
             else:
-                _play_log(memory, path, models, caption)
+                _play_log(memory, paths[0], models, caption)
         if args.db:
             caption(memory)
         elif is_bag(args.recordings[-1]):
@@ -92,7 +94,7 @@ def _play_log(memory: Memory, path: Path, models: PerceptionSettings, caption: C
             print(json.dumps(answer), flush=True)
     finally:
         progress.clear()
-    _say(f"played {player.played} lines")
+    _sum_up(memory, player.harvest, f"played {player.played} lines")
 
 
 def _captioning(name: str | None, device: str) -> Callable[[Memory], None]:
@@ -113,6 +115,13 @@ def _captioning(name: str | None, device: str) -> Callable[[Memory], None]:
         progress.clear()
 
     return caption
+
+
+def _sum_up(memory: Memory, harvest: Harvest, outcome: str) -> None:
+    for line in (*harvest.losses(), outcome):
+        _say(line)
+    if harvest.views and not memory.count():
+        _say(f"Warning: the memory is empty, because {harvest.why_nothing()}")
 
 
 def _inventory(memory: Memory) -> str:

@@ -61,7 +61,8 @@ def _pictures(args: argparse.Namespace) -> Iterator[Rgb]:
     """The recording's colour images, turned upright as they are for a detector."""
     from tqdm import tqdm
 
-    from emem_ros.io.bag import bag_frames, is_bag
+    from emem_ros.io.bag import bag_frames
+    from emem_ros.io.bag_files import is_bag
     from emem_ros.io.camera_file import read_camera
     from emem_ros.io.log import read_log
     from emem_ros.io.log_frames import frame_of

@@ -37,7 +37,13 @@ def exposures(count: int) -> list[Exposure]:
     renderer, lens, rng = Renderer(World(_home())), camera_intrinsics(), np.random.default_rng(0)
     x, y = TABLE_AT
     matrix = [lens.fx, 0.0, lens.cx, 0.0, lens.fy, lens.cy, 0.0, 0.0, 1.0]
-    calibration = {"k": matrix, "p": [0.0] * 12, "d": [], "roi": SimpleNamespace(width=0, height=0)}
+    calibration = {
+        "k": matrix,
+        "p": [0.0] * 12,
+        "d": [],
+        "distortion_model": "",
+        "roi": SimpleNamespace(width=0, height=0),
+    }
     taken = []
     for number in range(count):
         t = START_T + number * PERIOD_S

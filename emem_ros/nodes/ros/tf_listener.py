@@ -9,7 +9,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
 
 from emem_ros.geometry.transforms import TransformBuffer
-from emem_ros.perception.camera.stream import Drop, add_transforms
+from emem_ros.perception.camera.losses import Drop
+from emem_ros.perception.camera.stream import add_transforms
 
 
 class TfListener:

@@ -22,14 +22,21 @@ from emem_ros.perception.camera.frame import Rgb
 MAX_PIXELS = 40_000_000  # above 8K video
 _FILE_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
 DEPTH_ENCODINGS = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4", "64fc1": "f8"}  # integers are mm, floats are m
-_CHANNELS = {"rgb": "rgb", "bgr": "bgr", "rgba": "rgba", "bgra": "bgra", "mono": "y"}
-_COLOR_ENCODINGS = {
-    **{f"{name}{bits}": (order, f"u{bits // 8}") for name, order in _CHANNELS.items() for bits in (8, 16)},
-    **{"8uc1": ("y", "u1"), "8uc3": ("bgr", "u1"), "8uc4": ("bgra", "u1")},
-    **dict.fromkeys(("yuv422", "uyvy"), ("uy", "u1")),
-    **dict.fromkeys(("yuv422_yuy2", "yuyv"), ("yu", "u1")),
-    **{f"bayer_{tile}8": ("y", "u1") for tile in ("rggb", "bggr", "gbrg", "grbg")},
+_CHANNELS = {"rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4, "mono": 1}
+_BAYER = {"bayer_rggb": "BayerBG", "bayer_bggr": "BayerRG", "bayer_gbrg": "BayerGR", "bayer_grbg": "BayerGB"}  # sic
+_PACKED = {  # encoding: channels, bytes in each, and OpenCV's conversion to RGB, as in cv_bridge
+    **{
+        f"{name}{8 * size}": (_CHANNELS.get(name, 1), size, f"{_BAYER.get(name, name.upper())}2RGB")
+        for name in (*_CHANNELS, *_BAYER)
+        for size in (1, 2)
+    },
+    **{"mono8": (1, 1, "GRAY2RGB"), "mono16": (1, 2, "GRAY2RGB"), "16uc1": (1, 2, "GRAY2RGB")},
+    **{"8uc1": (1, 1, "GRAY2RGB"), "8uc3": (3, 1, "BGR2RGB"), "8uc4": (4, 1, "BGRA2RGB")},
+    **dict.fromkeys(("yuv422", "uyvy"), (2, 1, "YUV2RGB_UYVY")),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv"), (2, 1, "YUV2RGB_YUY2")),
 }
+_PLANAR = {"nv12": 1.5, "nv21": 1.5, "nv24": 3.0}  # bytes for each pixel
+_POINT_TYPES = {7: "f4", 8: "f8"}  # PointField's FLOAT32 and FLOAT64
 _DEPTH_HEADER_BYTES = 12  # compressedDepth: a format number, and two floats that undo the quantisation
 _PNG_SIGNATURE = b"\x89PNG"
 
@@ -56,21 +63,42 @@ def decode_depth_png(file: Path | io.BytesIO, what: str) -> NDArray[np.integer]:
 def color_of(message: Any) -> Rgb:
     """From a `sensor_msgs` Image or CompressedImage."""
     if hasattr(message, "format"):
-        return decode_color(io.BytesIO(bytes(message.data)), f"the compressed colour image ({message.format!r})")
+        rgb = decode_color(io.BytesIO(bytes(message.data)), f"the compressed colour image ({message.format!r})")
+        mosaic = _BAYER.get(message.format.lower()[:10])  # image_transport compresses one as a grey image
+        return _converted(rgb[..., 0], f"{mosaic}2RGB") if mosaic else rgb
     encoding = message.encoding.lower()
-    if encoding not in _COLOR_ENCODINGS:
-        raise unknown("colour encoding", message.encoding, _COLOR_ENCODINGS)
-    order, kind = _COLOR_ENCODINGS[encoding]
-    pixels = _pixels(message, kind, len(order), "the colour image")
-    if kind == "u2":
+    if encoding in _PLANAR:
+        return _from_planes(message, encoding)
+    if encoding not in _PACKED:
+        raise unknown("colour encoding", message.encoding, [*_PACKED, *_PLANAR])
+    channels, size, conversion = _PACKED[encoding]
+    pixels = _pixels(message, f"u{size}", channels, "the colour image")
+    if size == 2:
         pixels = (pixels >> 8).astype(np.uint8)
-    if encoding.startswith("bayer"):
-        return _from_bayer(pixels[..., 0], encoding[6:10])
-    if "u" in order:
-        return _from_yuv(pixels[..., order.index("y")], pixels[..., order.index("u")])
-    if order == "rgb":
-        return np.ascontiguousarray(pixels)
-    return np.stack([pixels[..., max(order.find(channel), 0)] for channel in "rgb"], axis=2)
+    return np.ascontiguousarray(pixels) if conversion == "RGB2RGB" else _converted(pixels, conversion)
+
+
+def is_cloud(message: Any) -> bool:
+    return hasattr(message, "point_step")
+
+
+def points_of(cloud: Any) -> Floats:
+    """The readings of a PointCloud2, organised or not, shape (n, 3), in its own frame."""
+    fields = {field.name: field for field in cloud.fields}
+    if not all(axis in fields and fields[axis].datatype in _POINT_TYPES for axis in "xyz"):
+        raise InputError(f"the point cloud needs x, y and z as floats, and has {', '.join(fields) or 'no fields'}")
+    height, width, step = int(cloud.height), int(cloud.width), int(cloud.point_step)
+    if not height * width:
+        return np.empty((0, 3), np.float32)
+    check_size(width, height, "the point cloud")
+    data, strides = np.frombuffer(cloud.data, np.uint8), (max(int(cloud.row_step), width * step), step)
+    kinds = {axis: (">" if cloud.is_bigendian else "<") + _POINT_TYPES[fields[axis].datatype] for axis in "xyz"}
+    try:
+        axes: list[Floats] = [np.ndarray((height, width), kinds[a], data, fields[a].offset, strides) for a in "xyz"]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the point cloud has {len(data)} bytes: too few for {width}x{height} points") from error
+    points = np.stack(axes, axis=-1).reshape(-1, 3).astype(np.float32)
+    return points[np.isfinite(points).all(axis=1) & points.any(axis=1)]
 
 
 def depth_of(message: Any, metres_per_unit: float = 0.001) -> Floats:
@@ -132,17 +160,26 @@ def _from_compressed_depth(form: str, data: bytes, metres_per_unit: float) -> Fl
         return to_metres(np.where(raw > 0, numerator / (raw.astype(np.float32) - offset), np.nan))
 
 
-def _from_yuv(luma: NDArray[np.uint8], chroma: NDArray[np.uint8]) -> Rgb:
-    height, width = luma.shape
-    if width % 2:
-        raise InputError(f"a YUV 4:2:2 image has an even width, not {width}")
-    planes = np.stack([luma, chroma[:, 0::2].repeat(2, axis=1), chroma[:, 1::2].repeat(2, axis=1)], axis=2)
-    return np.asarray(Image.frombytes("YCbCr", (width, height), planes.tobytes()).convert("RGB"))
+def _from_planes(message: Any, encoding: str) -> Rgb:
+    """Drivers disagree on whether `step` and `height` count the chroma, so the length of the data decides."""
+    height, width, data = int(message.height), int(message.width), np.frombuffer(message.data, np.uint8)
+    check_size(width, height, "the colour image")
+    if len(data) == height * int(message.step) < height * width * _PLANAR[encoding]:
+        height = int(height / _PLANAR[encoding])
+    rows = int(height * _PLANAR[encoding])
+    if not rows or len(data) < rows * width or width % 2:
+        raise InputError(f"the colour image has {len(data)} bytes, which is no {width}x{height} {message.encoding}")
+    planes = data[: len(data) // rows * rows].reshape(rows, -1)
+    if encoding != "nv24":
+        return _converted(planes[:, :width], f"YUV2RGB_{encoding.upper()}")
+    chroma = planes[height:].reshape(height, -1)[:, : 2 * width].reshape(height, -1, 4)[..., :2]  # of every other pixel
+    return _converted(np.dstack([planes[:height, :width], chroma.reshape(height, width)]), "YUV2RGB_YUY2")
 
 
-def _from_bayer(mosaic: NDArray[np.uint8], tile: str) -> Rgb:
-    height, width = mosaic.shape
-    if height % 2 or width % 2:
-        raise InputError(f"a Bayer image has an even size, not {width}x{height}")
-    planes = [mosaic[site // 2 :: 2, site % 2 :: 2] for site in map(tile.index, "rgb")]
-    return np.asarray(Image.fromarray(np.stack(planes, axis=2)).resize((width, height), Image.Resampling.BILINEAR))
+def _converted(pixels: NDArray[np.uint8], conversion: str) -> Rgb:
+    import cv2  # slow to import, and RGB needs none of it
+
+    try:
+        return cv2.cvtColor(pixels, getattr(cv2, f"COLOR_{conversion}"))
+    except cv2.error as error:
+        raise InputError(f"the colour image's size does not fit its encoding ({error.err})") from error

@@ -8,27 +8,26 @@ from __future__ import annotations
 
 import math
 import zlib
-from collections import deque
-from collections.abc import Callable
-from itertools import pairwise
+from collections import Counter, deque
 from typing import Any
 
 from emem_ros.common.errors import InputError
 from emem_ros.geometry.pose import Pose
-from emem_ros.geometry.transforms import TransformBuffer, TransformError, TransformNotYet, TransformTooOld
+from emem_ros.geometry.transforms import TransformBuffer, TransformError, TransformTooOld
 from emem_ros.perception.camera.capture import Capture
+from emem_ros.perception.camera.decoding import is_cloud
+from emem_ros.perception.camera.floor_check import FloorCheck
+from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.camera.losses import Drop
 from emem_ros.perception.camera.pairing import Arrival, Pairing
+from emem_ros.perception.camera.placement import CameraLocator, advice_on
 from emem_ros.perception.settings import CameraSettings
 
-OPTICAL_IN_BODY = Pose(orientation=(-0.5, 0.5, -0.5, 0.5))
 CAPACITY = 90  # images of each kind, and frames that wait for a transform
 JUMP_S = 0.5  # a stamp this far before the last is a jump in time, not a message out of turn
-HOLD_S = 0.05  # once the wait is over, a transform this much too old will do
-TURN_WINDOW_S = 0.1
 UNPAIRED_LIMIT = 10
 REMEMBERED_FRAMES = 50_000
-
-Drop = Callable[[str, object], object]  # hears what kind of thing was given up, and why
+ZERO_STAMP = "is zero, so nothing says when it was taken: have its driver fill in header.stamp"
 
 
 def stamp_of(message: Any) -> float:
@@ -56,7 +55,9 @@ class CameraStream:
         drop: Drop,
         namespace: str = "",
     ) -> None:
-        self._settings = settings
+        self.settings = settings
+        self.floor = FloorCheck()
+        self._locator = CameraLocator(settings, transforms)
         self._transforms = transforms
         self._drop = drop
         self._namespace = namespace
@@ -67,7 +68,25 @@ class CameraStream:
         self._seen: dict[tuple[float, int], None] = {}
         self._infos: dict[str, Any] = {}
         self._pose_sigmas = 0.0, 0.0
-        self._body_frames: set[str] = set()
+        self._counts: Counter[str] = Counter()  # of colour images, depth images and pairs
+
+    @property
+    def warnings(self) -> dict[str, str | None]:
+        """What looks wrong but stops no frame, by subject; None where it is well again."""
+        return {**self._locator.warnings, "floor": self.floor.warning}
+
+    @property
+    def unpaired(self) -> int:
+        """Images that found no partner. What one stream has more than the other is no loss."""
+        waiting = max(len(self._pairing.colors), len(self._pairing.depths))
+        slower = min(self._counts["color"], self._counts["depth"])
+        return slower if not self._counts["pairs"] else max(0, slower - self._counts["pairs"] - bool(waiting))
+
+    def decode(self, capture: Capture) -> Frame:
+        """May be called on another thread than the rest."""
+        frame = capture.decode()
+        self.floor.add(capture, frame)
+        return frame
 
     def add(self, role: str, message: Any, now: float) -> None:
         """`role` is color, depth, info, depth_info or localization."""
@@ -87,16 +106,17 @@ class CameraStream:
         for pair in self._pairing.pairs(now):
             self._unpaired = dict.fromkeys(self._unpaired, 0)
             self._waiting.append(pair)
+            self._counts["pairs"] += 1
         if min(self._unpaired.values()) >= UNPAIRED_LIMIT:
             self._unpaired = dict.fromkeys(self._unpaired, 0)
-            self._drop("images", self._why_unpaired())
+            self._drop("images", self.why_unpaired())
         ready = []
         while self._waiting:
             color, depth = self._waiting[0]
-            overdue = now - max(color.arrived, depth.arrived) >= self._settings.transform_wait_s
+            overdue = now - max(color.arrived, depth.arrived) >= self.settings.transform_wait_s
             overdue |= len(self._waiting) > CAPACITY
             try:
-                capture = self._capture(color, depth, HOLD_S if overdue else 0.0)
+                capture = self._capture(color, depth, overdue)
                 if self._is_new(depth):
                     ready.append(capture)
             except (TransformError, InputError) as error:
@@ -108,13 +128,20 @@ class CameraStream:
 
     def _add_image(self, role: str, image: Arrival) -> None:
         queue = self._pairing.colors if role == "color" else self._pairing.depths
+        if image.t == 0:
+            self._drop("images", f"the stamp on {self._topic(role)} {ZERO_STAMP}")
+            return
         if image.t < self._newest[role] - JUMP_S:
             queue.clear()
             if role == "depth":
-                self._waiting.clear()
+                while self._waiting:
+                    self._waiting.pop()
+                    self._drop("frames", "time jumped back while they waited for a transform")
                 self._transforms.rewind(image.t + JUMP_S)
         elif image.t < self._newest[role]:
+            self._drop("images", f"one on {self._topic(role)} came after a later one: has it two publishers?")
             return
+        self._counts[role] += 1
         self._newest[role] = image.t
         self._unpaired[role] += 1
         queue.append(image)
@@ -131,63 +158,40 @@ class CameraStream:
             del self._seen[next(iter(self._seen))]
         return True
 
-    def _capture(self, color: Arrival, depth: Arrival, hold_s: float) -> Capture:
-        settings, t = self._settings, depth.t
+    def _capture(self, color: Arrival, depth: Arrival, overdue: bool) -> Capture:
+        settings, cloud = self.settings, is_cloud(depth.message)
         if "info" not in self._infos:
             raise InputError(f"no CameraInfo has come on {settings.camera_info_topic}")
-        info = self._infos["info"]
-        frame = (settings.camera_frame or color.message.header.frame_id or info.header.frame_id).lstrip("/")
-        depth_frame = (settings.camera_frame or depth.message.header.frame_id or frame).lstrip("/")
-        pose = self._transforms.lookup(settings.map_frame, frame, t, hold_s=hold_s)
-        offset = self._transforms.lookup(frame, depth_frame, t, hold_s=hold_s)
-        odom_frame = self._odom_above(frame)
-        odom = self._transforms.lookup(settings.map_frame, odom_frame, t, hold_s=hold_s) if odom_frame else None
-        turn_rate = self._turn_rate(odom_frame or settings.map_frame, frame, t, hold_s)
-        if self._is_body_frame(frame, pose):
-            pose, offset = pose @ OPTICAL_IN_BODY, OPTICAL_IN_BODY.inverse() @ offset
-            if "optical" not in depth_frame:
-                offset @= OPTICAL_IN_BODY
+        info, named = self._infos["info"], color.message.header.frame_id
+        frame = (settings.camera_frame or named or info.header.frame_id).lstrip("/")
+        if not frame:
+            raise InputError(f"neither {settings.color_topic} nor its CameraInfo has a frame_id: set camera_frame")
+        depth_frame = depth.message.header.frame_id
+        if depth_frame in ("", named) or (settings.camera_frame and not cloud):
+            depth_frame = frame
+        at = self._locator.locate(frame, depth_frame.lstrip("/"), depth.t, is_cloud=cloud, overdue=overdue)
         source = settings.source or f"{self._namespace}/{frame}".strip("/")
-        messages = color.message, depth.message, info, self._infos.get("depth_info")
-        return Capture(t, source, *messages, pose, offset, self._pose_sigmas, turn_rate, odom, settings)
+        return Capture(
+            depth.t,
+            source,
+            color.message,
+            depth.message,
+            info,
+            self._infos.get("depth_info"),
+            pose_sigmas=self._pose_sigmas,
+            settings=settings,
+            **at._asdict(),
+        )
 
-    def _odom_above(self, frame: str) -> str | None:
-        """The map's child on the way to the camera, if that is odometry: a loop closure moves it, and not the robot."""
-        above, map_frame = self._transforms.ancestry(frame)[1:], self._settings.map_frame.lstrip("/")
-        return next((child for child, parent in pairwise(above) if parent == map_frame and "odom" in child), None)
+    def _topic(self, role: str) -> str:
+        return self.settings.color_topic if role == "color" else self.settings.range_topic
 
-    def _turn_rate(self, fixed_frame: str, frame: str, t: float, hold_s: float) -> float:
-        try:
-            now, before = (
-                self._transforms.lookup(fixed_frame, frame, at, hold_s=hold_s) for at in (t, t - TURN_WINDOW_S)
-            )
-        except TransformError:
-            return 0.0
-        return now.angle_to(before) / TURN_WINDOW_S
-
-    def _is_body_frame(self, frame: str, pose: Pose) -> bool:
-        """Gazebo stamps images with an x-forward frame. Taken as optical, it would look sideways at the ceiling."""
-        if self._settings.camera_axes != "auto":
-            return self._settings.camera_axes == "body"
-        _, y_up, z_up = pose.rotation[2]
-        if "optical" not in frame and abs(y_up) < 0.3 and z_up > 0.5:
-            self._body_frames.add(frame)
-        return frame in self._body_frames
-
-    def _why_unpaired(self) -> str:
-        gap = abs(self._newest["color"] - self._newest["depth"])
+    def why_unpaired(self) -> str:
+        gap, often = (
+            abs(self._newest["color"] - self._newest["depth"]),
+            "not always" if self._counts["pairs"] else "never",
+        )
         return (
-            f"colour and depth are never stamped within {self._settings.pair_within_s:g} s of each other (the latest "
+            f"colour and depth are {often} stamped within {self.settings.pair_within_s:g} s of each other (the latest "
             f"are {gap:.3f} s apart): turn on the driver's synchronisation, or raise pair_within_s"
         )
-
-
-def advice_on(error: Exception) -> str:
-    if isinstance(error, TransformNotYet | TransformTooOld):
-        return (
-            f"{error} for the image. If that lasts, its publisher has stopped or the clocks differ: "
-            "synchronise the computers (chrony), and give every node the same use_sim_time"
-        )
-    if isinstance(error, TransformError):
-        return f"{error}. Are localisation and robot_state_publisher running? Check map_frame and camera_frame"
-    return str(error)
