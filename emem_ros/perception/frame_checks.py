@@ -61,7 +61,7 @@ def is_blind(color: Rgb) -> bool:
 
 
 def thumbnail(image: Rgb) -> Rgb:
-    step = max(1, len(image) // 30)
+    step = max(1, len(image) // 24)
     return image[::step, ::step]
 
 

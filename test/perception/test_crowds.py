@@ -42,14 +42,18 @@ def test_books_in_a_row_each_have_their_own_centre_and_size(side_m, roll_deg):
 
 
 @pytest.mark.parametrize("side_m", [0, -0.8, 0.9])
-def test_chairs_at_a_table_take_in_neither_it_nor_each_other(side_m):
+def test_chairs_and_their_table_take_in_nothing_of_each_other(side_m):
     def chair(y):
         legs = [Solid((1.0 + dx, y + dy, 0.215), (0.04, 0.04, 0.43)) for dx in (-0.19, 0.19) for dy in (-0.19, 0.19)]
         return [*legs, Solid((1.0, y, 0.45), (0.42, 0.42, 0.04)), Solid((0.81, y, 0.68), (0.04, 0.42, 0.44))]
 
     spots, pose = (-0.5, 0, 0.5), camera((-1.2, side_m, 1.2), (1.2, 0, 0.6))
     frame = render([*ROOM, TABLE, *(part for y in spots for part in chair(y))], pose, noise=KINECT)
-    found = lifted(frame, *visible_boxes("chair", [chair(y) for y in spots], [*ROOM, TABLE], frame))
+    legs = [Solid((x, y, 0.355), (0.05, 0.05, 0.71)) for x in (1.15, 1.85) for y in (-0.65, 0.65)]
+    chairs = visible_boxes("chair", [chair(y) for y in spots], [*ROOM, TABLE], frame)
+    *found, table = lifted(frame, box_of("table", [TABLE, *legs], frame), *chairs)
+    assert math.dist(table.position, (1.5, 0, 0.375)) < 0.1
+    assert math.dist(table.supports[0].center, TABLE.center) < 0.1
     assert all(math.dist(each.position, (1, y, 0.45)) < 0.07 for each, y in zip(found, spots, strict=True))
 
 

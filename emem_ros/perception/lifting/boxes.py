@@ -22,7 +22,6 @@ from emem_ros.perception.lifting.extents import (
     TOP_BAND_M,
     Extent,
     may_have_strays,
-    table_top,
     visible_extents,
     without_load,
     without_strays,
@@ -31,6 +30,7 @@ from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.rows import split_rows
 from emem_ros.perception.lifting.samples import GRID, INNER, Samples, sample_boxes
 from emem_ros.perception.lifting.segment import Segments, segment
+from emem_ros.perception.lifting.tables import table_top
 
 EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
 CLIPPED_CORNER = 0.25  # a table's top that runs along less of its box's side still shows its outline
@@ -59,7 +59,7 @@ def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass], f
     samples = sample_boxes(frame, found)
     segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]), floor_z)
     empty = shows_nothing(frame, samples, segments)
-    extents = _extents(samples, segments.body, shapes, floor_z)
+    extents = _extents(frame, samples, segments.body, shapes, floor_z)
     partial = (_is_partial(samples, segments) | _is_cut(frame, samples, segments.body, shapes, extents)).tolist()
     in_row = split_rows(frame, samples, segments.body, extents, classes)
     boxes, flush = [], segments.flush.tolist()
@@ -76,17 +76,18 @@ def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass], f
     return Lifted(boxes, partial, flush, empty, in_row.keys(), classes, samples, segments.body)
 
 
-def _extents(samples: Samples, body: Mask, shapes: list[Shape], floor_z: float) -> list[Extent | None]:
+def _extents(frame: Frame, samples: Samples, body: Mask, shapes: list[Shape], floor_z: float) -> list[Extent | None]:
     """Takes the strays out of `body` as it goes."""
     tops = {}
     for i in (i for i, shape in enumerate(shapes) if shape is Shape.TABLE):
-        body[i], tops[i] = table_top(samples[i : i + 1], body[i : i + 1], floor_z)
+        if top := table_top(frame, samples[i : i + 1], body[i : i + 1], floor_z):
+            body[i], tops[i] = top.body, top
     if flat := [i for i, shape in enumerate(shapes) if shape is Shape.FLAT]:
         body[flat] = without_load(samples[flat], body[flat])
     extents = visible_extents(samples, body)
     for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
-        if extent is not None and (top := tops.get(i)) is not None:
-            extents[i] = replace(extent, bottom=min(extent.bottom, top), top=top)
+        if (top := tops.get(i)) and (extent := top.extent or extent):
+            extents[i] = replace(extent, bottom=min(extent.bottom, top.z), top=top.z)
         elif extent is not None and may_have_strays(shape, extent):
             one = np.s_[i : i + 1]
             kept = without_strays(samples[one], body[one])

@@ -11,13 +11,11 @@ import numpy as np
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.catalog import FURNITURE, Shape
 from emem_ros.perception.camera.frame import Mask
-from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.samples import INNER, Samples, quantiles
 
 THINNEST_M = 0.01
 DEPTH_OVER_WIDTH = {Shape.ROUND: 1.0, Shape.CABINET: 1.0, Shape.OTHER: 0.6}  # where only a face is seen
 TOP_BAND_M = 0.04  # a table's top lies within this of one height, given noise and a pose that is a little tilted
-FEWEST_ON_TOP = 12
 TOP_SHARE = 0.25
 ROOMY_M = 0.15  # a footprint that is narrower has no room for a second object
 VOID_M, VOID_SHARE = 0.1, 0.04  # a stretch this deep with less than this share of the samples parts two objects
@@ -82,20 +80,6 @@ def without_strays(samples: Samples, body: Mask) -> Mask:
     kept = body.copy()
     kept[body] = _main_slab(np.stack([samples.x[body], samples.y[body]]))
     return kept
-
-
-def table_top(samples: Samples, body: Mask, floor_z: float) -> tuple[Mask, float | None]:
-    """What stands on a table, or is pushed under it, touches it in the depth image. The top alone gives its outline.
-
-    Returns its samples and its height; or, with no top in view, the whole body and None.
-    """
-    heights = np.sort(samples.z[body & samples.level])
-    heights = heights[~(heights - floor_z < FLOOR_BELOW_M)]
-    within = np.searchsorted(heights, heights + TOP_BAND_M) - np.arange(len(heights))
-    if not len(heights) or within.max() < FEWEST_ON_TOP:
-        return body, None
-    top = heights[within.argmax() + within.max() // 2]
-    return body & (np.abs(samples.z - top) < TOP_BAND_M), float(top)
 
 
 def without_load(samples: Samples, body: Mask) -> Mask:

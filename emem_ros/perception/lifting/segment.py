@@ -82,7 +82,7 @@ def segment(frame: Frame, samples: Samples, is_furniture: Mask, floor_z: float) 
 
 
 def _total(values: Floats | Mask) -> Floats:
-    return values.sum(axis=(1, 2))
+    return values.reshape(len(values), -1).sum(axis=1, dtype=np.float32)
 
 
 def _strongest(patches: NDArray[np.intp], claims: Floats) -> NDArray[np.intp]:
