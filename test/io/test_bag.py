@@ -22,13 +22,14 @@ from support.camera_cases import (
     RedFinder,
     front_and_rear,
     localization,
+    millimetres,
     realsense,
     scene,
     shows_the_cup,
     usual,
 )
 from support.recordings import messages_of, real_frames
-from support.solids import CUP
+from support.solids import CUP, TABLE, camera, render
 
 START = 1_700_000_000.0
 
@@ -179,6 +180,19 @@ def test_a_table_is_not_taken_for_the_floor_once_that_has_been_seen(tmp_path):
     said = []
     assert len(list(bag_frames(write_bag(tmp_path, frames_of(table_only, 6)), notify=said.append))) == 6
     assert len(said) == 1
+
+
+@pytest.mark.parametrize(("metres_per_unit", "is_warned"), [(0.001, False), (0.004, True)])
+def test_where_only_a_table_is_seen_parallax_tells_a_wrong_unit(tmp_path, metres_per_unit, is_warned):
+    def nearing(t):
+        step = Pose((0.8 * (t - START), 0.0, 0.0))
+        depth_m = render([TABLE, CUP], step @ camera()).depth_m * 0.001 / metres_per_unit
+        depth = image(DEPTH, t, OPTICAL, millimetres(depth_m), "16UC1")
+        return usual(t, range=depth, base=transform("tf", t, "map", "base_link", step))
+
+    said = []
+    list(bag_frames(write_bag(tmp_path, frames_of(nearing)), notify=said.append))
+    assert any("depth_scale" in line for line in said) is is_warned
 
 
 def test_both_cameras_are_played_and_thinned_each_by_itself(tmp_path):
