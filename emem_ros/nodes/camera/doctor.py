@@ -28,8 +28,14 @@ SIMULATED_SKEW_S = 30.0  # simulated time may run many times as fast as frames c
 def examine(cameras: Sequence[CameraSettings], namespace: str = "", listen_s: float = 6.0) -> list[Finding]:
     captures: dict[CameraStream, Capture] = {}
     losses = Losses()
+
+    def keep(stream: CameraStream, capture: Capture) -> None:
+        if not captures:
+            losses.clear()  # topics are discovered one by one, so the first images may lack their transforms
+        captures[stream] = capture
+
     with background_node(namespace) as node:
-        inputs = subscribe_to_cameras(node, cameras, captures.__setitem__, losses.drop)
+        inputs = subscribe_to_cameras(node, cameras, keep, losses.drop)
         examinations = [_Examination(node, each) for each in inputs]
         time.sleep(listen_s)
         findings: list[Finding] = []

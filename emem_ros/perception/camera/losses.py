@@ -20,6 +20,9 @@ class Losses:
         self._latest[key] = str(why)
         self._counts[key] += count
 
+    def clear(self) -> None:
+        self._counts.clear()
+
     def chief_cause(self, *kinds: str) -> str | None:
         """The commonest, of the first of these kinds of which any was lost."""
         keys = [key for key, _ in self._counts.copy().most_common()]
