@@ -111,6 +111,8 @@ class _Playback:
         warnings = dict.fromkeys(text for stream in self._streams for text in stream.warnings.values() if text)
         if not played:
             why = self._losses.chief_cause("frames", "images", "messages", "unpaired images", "transforms")
+            if not any(topic.endswith("static") for topics in self._buffers for topic in topics):
+                warnings["the bag has no /tf_static, which usually holds the camera's mount"] = None
             raise InputError(". ".join([f"no usable frame: {why}", *(f"Also, {text}" for text in warnings)]))
         for line in self._losses.lines():
             self._notify(f"Skipped {line}")

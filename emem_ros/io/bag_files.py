@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,8 @@ def is_bag(path: str | os.PathLike[str]) -> bool:
 
 
 def join_split_bags(paths: Iterable[Path]) -> list[list[Path]]:
-    """The recordings among these paths, in their order: the files of a split bag go together."""
-    recordings: dict[object, list[Path]] = {}
-    for number, path in enumerate(paths):
-        recordings.setdefault(_split_bag_of(path) or number, []).append(path)
-    return list(recordings.values())
+    """The recordings among these paths, in their order: a split bag's files, side by side, go together."""
+    return [list(group) for _, group in groupby(paths, key=lambda path: _split_bag_of(path) or object())]
 
 
 def parts_left_out(paths: Sequence[Path]) -> list[Path]:
@@ -67,7 +65,9 @@ class BagFiles:
 
     def messages(self, topics: Collection[str], drop: Drop = lambda *_: None) -> Iterator[tuple[str, float, Any]]:
         """Each sound message of these topics, with its topic and the time that it was recorded, in that order."""
-        streams = [self._raw(path, topics) for path in self._readers]
+        # Numbered files follow each other, even if each starts a simulator's clock anew. Others may be of one time.
+        groups = join_split_bags(sorted(self._readers, key=_natural_order))
+        streams = [chain(*(self._raw(path, topics) for path in group)) for group in groups]
         for nanoseconds, ros1, connection, raw in heapq.merge(*streams, key=lambda each: each[0]):
             try:
                 message = _deserialized(raw, connection.msgtype, ros1)
@@ -125,7 +125,7 @@ def open_bag(paths: Sequence[Path]) -> Iterator[BagFiles]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = {file for file in folder.iterdir() if file.is_file() and _STORAGE.fullmatch(file.name)}
+    files = {file for file in folder.glob("[!.]*") if file.is_file() and _STORAGE.fullmatch(file.name)}
     if not files:
         inner = sorted(path.parent.name for path in folder.glob(f"*/{METADATA}"))
         hint = f". Name one of the bags in it: {', '.join(inner[:10])}" if inner else ""
@@ -144,6 +144,10 @@ def _absent_from(folder: Path) -> list[str]:
 def _split_bag_of(path: Path) -> tuple[Path, str] | None:
     match = _STORAGE.fullmatch(path.name)
     return (path.parent, match["name"]) if match and match["part"] and path.is_file() else None
+
+
+def _natural_order(path: Path) -> list[int | str]:
+    return [int(piece) if number % 2 else piece for number, piece in enumerate(re.split(r"(\d+)", str(path)))]
 
 
 def _is_ros1(path: Path) -> bool:

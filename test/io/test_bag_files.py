@@ -73,9 +73,22 @@ def test_the_files_of_a_split_bag_play_as_one_in_any_order(tmp_path, kind):
     first, second = split_bag(tmp_path, kind)
     log = tmp_path / "ask.jsonl"
     assert join_split_bags([second, first, log, log]) == [[second, first], [log], [log]]
+    assert join_split_bags([first, log, second]) == [[first], [log], [second]]
     assert played([second, first]) == played(first.parent) == ([0, 1, 2, 3], "")
     with pytest.raises(InputError, match=f"part of a split bag, with {first.name}"):
         played(second)
+
+
+def test_numbered_files_whose_times_overlap_play_one_after_the_other(tmp_path):
+    runs = [[sent for n in range(3) for sent in usual(START + n + late_s)] for late_s in (0.0, 0.25)]
+    files = [file_of(write_bag(tmp_path, run, name=f"run_{n}")) for n, run in enumerate(runs)]
+    times, _ = played([shutil.move(file, tmp_path / file.name) for file in files])
+    assert times[:3] == [0, 1, 2] and times[-2:] == [1.25, 2.25]
+
+
+def test_a_bag_recorded_without_static_transforms_is_told_so(tmp_path):
+    with pytest.raises(InputError, match="the bag has no /tf_static"):
+        played(write_bag(tmp_path, messages(first=1)))
 
 
 @ROS2
