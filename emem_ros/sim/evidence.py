@@ -26,13 +26,13 @@ def best_view_of(points: Sequence[Vec3], views: Sequence[View]) -> View | None:
     for view in reversed(visit):
         whole = [each.position for each in view.detections if each.position and not each.truncated]
         if any(
-            math.dist(position, _as_localised(view, point)) < _SAME_THING_M for position in whole for point in points
+            math.dist(position, as_localised(view, point)) < _SAME_THING_M for position in whole for point in points
         ):
             return view
     return visit[-1] if visit else None
 
 
-def _as_localised(view: View, point: Vec3) -> Vec3:
+def as_localised(view: View, point: Vec3) -> Vec3:
     """A simulator's odometry frame is the truth."""
     return vec3(view.camera.odom.apply(point)) if view.camera and view.camera.odom else point
 
@@ -48,7 +48,7 @@ def _gap_m(view: View, point: Vec3) -> float | None:
     lens, depth_m, in_camera = (
         view.camera.intrinsics,
         view.camera.depth_m,
-        view.camera.pose.unapply(_as_localised(view, point)),
+        view.camera.pose.unapply(as_localised(view, point)),
     )
     if not 0 < in_camera[2] < _NEAR_M:
         return None

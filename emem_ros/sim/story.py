@@ -11,11 +11,12 @@ from emem_ros.model.answers import Belief, Change
 from emem_ros.model.records import Correction
 from emem_ros.model.view import View
 from emem_ros.planning.context import Result
-from emem_ros.sim.evidence import best_view_of, is_blocked
+from emem_ros.sim.evidence import as_localised, best_view_of, is_blocked
 from emem_ros.sim.narration import Chapter
 from emem_ros.sim.stage import NO_IDEA, Stage, StoryError, Task
 
-TOLERANCE_M = 0.15
+TOLERANCE_M = 0.15  # of a thing that the robot stands before, as its arm would be sent there
+FRAME_TOLERANCE_M = 0.5  # of any other: the memory's frame inherits the localiser's error, up to 15 cm, and 5° over 4 m
 CAST = {"red cup": "cup", "blue cup": "cup", "bottle": "bottle", "bowl": "bowl", "laptop": "laptop"}
 FURNITURE = ("dining table", "couch", "tv", "potted plant")
 INTERRUPTION_COST_S = 3.0  # these people like to be asked: a home this small is soon searched
@@ -141,7 +142,9 @@ class Story:
         cup, cups = self._belief("red cup"), self._memory.where("cup", self._stage.now())
         moves = self._news("moved", "red cup", changes)
         _expect(bool(moves), "no move of the red cup was announced")
-        there = cup.status == "fresh" and cup.place == "desk" and self._error_m(cup.position, "red cup") < TOLERANCE_M
+        there = (
+            cup.status == "fresh" and cup.place == "desk" and self._error_m(cup.position, "red cup") < FRAME_TOLERANCE_M
+        )
         _expect(there, f"the red cup is {cup.status} at the {cup.place}")
         _expect(len(cups) == 2, f"the memory has {len(cups)} cups")
         deciding = min(views, key=lambda view: abs(view.t - moves[-1].t))
@@ -165,7 +168,10 @@ class Story:
         return result
 
     def _expect_found(self, result: Result, thing: str) -> None:
-        _expect(self._error_m(result.position, thing) < TOLERANCE_M, f"the {thing} is not at {result.position}")
+        truth, view, off_m = self._stage.script("where", thing).position, self._stage.views[-1], math.inf
+        if result.position and truth:
+            off_m = math.dist(self._memory.pose_correction().unapply(result.position), as_localised(view, truth))
+        _expect(off_m < TOLERANCE_M, f"the {thing} is {off_m:.2f} m from {result.position}")
         _expect(result.object == self._names[thing], f"{result.object} was found, not {self._names[thing]}")
 
     def _expect_at(self, thing: str, place: str) -> None:
@@ -174,7 +180,7 @@ class Story:
 
     def _entries_for(self, thing: str) -> list[Belief]:
         beliefs = self._memory.where(CAST[thing], self._stage.now())
-        return [belief for belief in beliefs if self._error_m(belief.position, thing) < TOLERANCE_M]
+        return [belief for belief in beliefs if self._error_m(belief.position, thing) < FRAME_TOLERANCE_M]
 
     def _belief(self, thing: str) -> Belief:
         beliefs = self._memory.where(t=self._stage.now(), instance=self._names[thing])

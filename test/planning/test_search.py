@@ -10,6 +10,7 @@ from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import NEVER_ASK_S
 from emem_ros.sim.people import Resident
 from emem_ros.sim.robot import SimulatedRobot
+from emem_ros.sim.story import FRAME_TOLERANCE_M
 from emem_ros.sim.world import World
 from support.flat import HOUR, Flat
 
@@ -177,6 +178,6 @@ def test_with_real_frames_it_surveys_and_looks_behind_a_box_from_other_sides():
     world.hide("bottle")
     robot.skip(60.0)
     result = planner.find("bottle")
-    assert result.succeeded and math.dist(result.position, world.position_of("bottle")) < 0.1
+    assert result.succeeded and math.dist(result.position, world.position_of("bottle")) < FRAME_TOLERANCE_M
     assert any("from another side" in decision.reason for decision in decisions)
     assert [belief.status for belief in memory.where("bottle", robot.now())] == ["fresh"]

@@ -12,7 +12,7 @@ from emem_ros.nodes.demo.performance import GROUND_TRUTH, Performance, nodes_for
 from emem_ros.nodes.demo.stage import RosStage
 from emem_ros.nodes.launching.graph import Options, describe
 from emem_ros.sim.narration import Narration
-from emem_ros.sim.story import Story
+from emem_ros.sim.story import FRAME_TOLERANCE_M, Story
 from support.waiting import listen
 
 
@@ -30,7 +30,7 @@ def test_the_robot_maps_notices_staleness_looks_again_and_asks(processes, ros_no
     Story(stage).play(with_arm=False)
 
     [cup] = [belief for belief in stage.memory.what_is_at("desk") if belief.label == "cup"]
-    assert cup.color == "red" and math.dist(cup.position, stage.script("where", "red cup").position) < 0.1
+    assert cup.color == "red" and math.dist(cup.position, stage.script("where", "red cup").position) < FRAME_TOLERANCE_M
     news = [(change.kind, change.place) for change in stage.changes if change.object == cup.object]
     assert news[:2] == [("appeared", "kitchen table"), ("went_stale", "kitchen table")] and news[-1] == (
         "moved",
