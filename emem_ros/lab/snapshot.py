@@ -8,7 +8,7 @@ from typing import TypeVar
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.storage.store import Store
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.records import Correction, Event, Place, Told
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
@@ -48,16 +48,16 @@ class BenchMemory(Memory):
             else:
                 self.correct(record)
 
-    def entries(self) -> list[Thing]:
+    def entries(self) -> list[Track]:
         """Objects and glimpses."""
-        return list(self._opened.parts.things.each(glimpses=True))
+        return list(self._opened.parts.tracks.each(glimpses=True))
 
     def drop_scenes(self) -> None:
         """What things looked like, and all that was only seen in passing."""
         for entry in self.entries():
             if entry.confirmed:
                 entry.color_votes, entry.embedding, entry.caption = {}, None, None
-                self._opened.parts.things.save(entry)
+                self._opened.parts.tracks.save(entry)
             else:
                 self.forget(entry.name)
 

@@ -14,7 +14,7 @@ from emem_ros.lab.episode import Episode, Trial, Verdict
 from emem_ros.lab.patrol import Patrol
 from emem_ros.lab.robot import BUILD
 from emem_ros.lab.snapshot import BenchMemory
-from emem_ros.memory.tracking.thing import Thing as Entry
+from emem_ros.memory.tracking.track import Track as Entry
 from emem_ros.model.answers import Belief, Candidate, Sighting
 from emem_ros.model.records import Correction, Event
 from emem_ros.model.settings import Settings as MemorySettings

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from emem_ros.common.errors import InputError
-from emem_ros.geometry.box import Box
-from emem_ros.geometry.pose import Pose, Vec3, vec3, wrap_angle
+from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.memory.parts import Parts
-from emem_ros.memory.tracking.sight import extent_of
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking import extent
+from emem_ros.memory.tracking.observation import moved_box
+from emem_ros.memory.tracking.submap import RADIUS_M, Submap
+from emem_ros.memory.tracking.track import Track
 
 LEAST_BASE_M = 0.5  # landmarks that are closer together do not show a turn
 
@@ -34,13 +33,16 @@ def fit(pairs: Sequence[Sequence[float]]) -> tuple[Pose, float]:
 
 def reanchor(parts: Parts, old_in_new: Pose) -> None:
     """Everything in the memory, its history included."""
-    for thing in parts.things.each(glimpses=True):
-        _carry(thing, old_in_new)
-        thing.spots = {site: vec3(old_in_new.apply(spot)) for site, spot in thing.spots.items()}
-        thing.previous = thing.previous and (thing.previous[0], _point(thing.previous[1], old_in_new))
-        parts.things.save(thing)
+    for track in parts.tracks.each(glimpses=True):
+        _carry(track, old_in_new)
+        track.spots = {site: vec3(old_in_new.apply(spot)) for site, spot in track.spots.items()}
+        track.previous = track.previous and (track.previous[0], _point(track.previous[1], old_in_new))
+        parts.tracks.save(track)
     for place in parts.places:
-        parts.places.reshape(place, _box(place.box, old_in_new))
+        parts.places.reshape(place, place.box and moved_box(place.box, old_in_new))
+    for submap in parts.submaps.each():
+        submap.move(old_in_new, with_the_map=True)
+        parts.submaps.save(submap, moved=True)
     parts.places.reanchor_sites(old_in_new)
     parts.sources.forget_poses()
     parts.recent_frames.clear()
@@ -48,31 +50,28 @@ def reanchor(parts: Parts, old_in_new: Pose) -> None:
     parts.scenes.reanchor(old_in_new)
 
 
-def realign(parts: Parts, thing: Thing, correction: Pose) -> None:
-    """One object that was measured from a wrong pose, with the places that were found on it."""
-    _carry(thing, correction)
-    for place in filter(None, map(parts.places.get, thing.carries)):
-        if place.found:
-            parts.places.reshape(place, _box(place.box, correction))
-    if thing.position and (named := parts.places.at(thing.position, thing.name)) and named.declared:
-        thing.place = named.key
-        parts.history.note_visitor(thing)
-    parts.things.save(thing)
+def move_submap(parts: Parts, submap: Submap, pose: Pose) -> None:
+    """One room that was laid out from a wrong pose, with its objects and the places that were found on them."""
+    for track in parts.tracks.near(submap.origin, RADIUS_M + parts.settings.max_range_m):
+        if track.submap != submap.number:
+            continue
+        _carry(track, pose)
+        for place in filter(None, map(parts.places.get, track.carries)):
+            if place.found and place.box:
+                parts.places.reshape(place, moved_box(place.box, pose))
+        if track.position and (named := parts.places.at(track.position, track.name)) and named.declared:
+            track.place = named.key
+            parts.history.note_visitor(track)
+        parts.tracks.save(track)
+    submap.move(pose)
+    parts.submaps.save(submap, moved=True)
+    parts.recent_frames.clear()
 
 
-def _carry(thing: Thing, pose: Pose) -> None:
-    thing.position, thing.eye = _point(thing.position, pose), _point(thing.eye, pose)
-    thing.ballot, thing.faces, thing.planes = None, [], []
-    if thing.yaw is not None:
-        thing.yaw = wrap_angle(thing.yaw + pose.yaw)
-        thing.extent = thing.size and extent_of(thing.size, thing.yaw)
-    elif thing.extent and abs(math.sin(pose.yaw)) > math.sqrt(0.5):
-        thing.extent = thing.size = thing.extent[1], thing.extent[0], thing.extent[2]
+def _carry(track: Track, pose: Pose) -> None:
+    track.position, track.eye = _point(track.position, pose), _point(track.eye, pose)
+    extent.turn(track, pose.yaw)
 
 
 def _point(point: Vec3 | None, pose: Pose) -> Vec3 | None:
     return point and vec3(pose.apply(point))
-
-
-def _box(box: Box | None, pose: Pose) -> Box | None:
-    return box and replace(box, center=vec3(pose.apply(box.center)), yaw=wrap_angle(box.yaw + pose.yaw))

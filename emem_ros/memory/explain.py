@@ -10,15 +10,15 @@ from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.registry import place_of
 from emem_ros.memory.storage.history import Row
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import Belief
 
 _ROWS = 6
 _STATUS = {
     "missing": "its spot was seen empty, and it has not been seen since",
     "stale": "it is likelier gone from where it was last seen than still there",
-    "suspect": "it is past its validity period",
-    "fresh": "it is within its validity period, and nothing contradicts it",
+    "suspect": "it is likely, but no longer safe, to be where it was last seen",
+    "fresh": "it is very likely still where it was last seen",
 }
 _VERBS = {
     "seen": "seen",
@@ -31,11 +31,11 @@ _VERBS = {
 }
 
 
-def reasons(parts: Parts, thing: Thing, belief: Belief, t: float) -> list[str]:
+def reasons(parts: Parts, track: Track, belief: Belief, t: float) -> list[str]:
     why = belief.note if belief.status == "suspect" and belief.note else _STATUS[belief.status]
     lines = [
         f"{belief.object} is {belief.status}: {why}.",
-        f"It was last {_VERBS[thing.how]} at {whereabouts(belief.place, belief.position)}"
+        f"It was last {_VERBS[track.how]} at {whereabouts(belief.place, belief.position)}"
         f" {spoken(t - belief.last_seen)} ago. Its validity period there is {spoken(belief.validity_s)},"
         f" and the chance that it is still there is {belief.still_there:.0%}.",
     ]
@@ -46,14 +46,14 @@ def reasons(parts: Parts, thing: Thing, belief: Belief, t: float) -> list[str]:
     others = [c for c in belief.candidates if (c.place, c.position) != (belief.place, belief.position)][:3]
     options = [f"{whereabouts(c.place, c.position)} ({c.probability:.0%})" for c in others if c.probability >= 0.01]
     lines.append("Otherwise it is at " + ", ".join([*options, f"somewhere unknown ({belief.elsewhere:.0%})"]) + ".")
-    if len(thing.label_votes) > 1:
-        total = sum(thing.label_votes.values())
-        votes = sorted(thing.label_votes.items(), key=lambda item: -item[1])
+    if len(track.label_votes) > 1:
+        total = sum(track.label_votes.values())
+        votes = sorted(track.label_votes.items(), key=lambda item: -item[1])
         lines.append("It has been called " + ", ".join(f"{label} ({n / total:.0%})" for label, n in votes) + ".")
-    if thing.confirmed and t >= thing.last_seen:
-        lines += parts.learner.explain(thing.name, t, lambda site: _spell_site(parts, site))
-    lines += [_row(parts, row) for row in parts.history.rows(thing.name, t, _ROWS)]
-    for event in parts.events.of_object(thing.name, t)[-3:]:
+    if track.confirmed and t >= track.last_seen:
+        lines += parts.learner.explain(track.name, t, lambda site: _spell_site(parts, site))
+    lines += [_row(parts, row) for row in parts.history.rows(track.name, t, _ROWS)]
+    for event in parts.events.of_object(track.name, t)[-3:]:
         because = f": {event.reason}" if event.reason else ""
         lines.append(f"{_clock(parts, event.t)}: {event.action} {event.result}{because} ({event.id}).")
     return lines

@@ -21,9 +21,9 @@ from emem_ros.memory.storage import copies
 from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.storage.store import FAULTS, Store
 from emem_ros.memory.tracking import news
-from emem_ros.memory.tracking.frame import Frame
+from emem_ros.memory.tracking.measurement import measure
+from emem_ros.memory.tracking.tracker import Tracker
 from emem_ros.memory.tracking.update import Update
-from emem_ros.memory.tracking.whole_look import observe_whole_look
 from emem_ros.model import checks
 from emem_ros.model.answers import Change
 from emem_ros.model.records import Correction, Event, Place, Told
@@ -92,14 +92,12 @@ class Memory(Questions):
         checks.check_view(view)
         with self._opened.writing(sync=False) as parts:
             self._clock_watch.check(view.t, parts.latest)
-            source = parts.sources.count(view.source, view.t, view.labels)
-            if view.camera is None and not view.votes:
-                changes = observe_whole_look(parts, view)
-            else:
-                frame = Frame(Update(parts, view.t, view.source), view, source)
-                changes = frame.observe()
-                if view.picture and frame.witness.camera and frame.trusted and self.settings.scene_budget_mb:
-                    scenes.consider(frame.update, frame.witness.camera, view.picture, frame.shown)
+            update, changes = Update(parts, view.t, view.source), []
+            if measurement := measure(update, view):
+                tracker = Tracker(update, measurement)
+                changes = tracker.run()
+                if view.picture and tracker.sensor.camera and self.settings.scene_budget_mb:
+                    scenes.consider(tracker, tracker.sensor.camera, view.picture)
             upkeep.prune(parts, view.t)
         if sync or changes:
             self._opened.sync()
@@ -155,13 +153,13 @@ class Memory(Questions):
     def forget(self, name: str, t: float | None = None) -> list[Change]:
         """With `t`, an object that has been seen since then is spared."""
         with self._opened.reading() as parts:
-            things = named(parts, name)
+            tracks = named(parts, name)
             now = (parts.latest or 0.0) if t is None else checks.check_time(t)
         with self._opened.writing() as parts:
             update = Update(parts, now)
-            for thing in things:
-                if t is None or thing.last_seen <= now:
-                    update.forget(thing)
+            for track in tracks:
+                if t is None or track.last_seen <= now:
+                    update.forget(track)
             return update.changes
 
     def reset(self) -> None:

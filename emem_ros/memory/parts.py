@@ -4,7 +4,6 @@ from emem_ros.memory.dynamics.learner import Learner
 from emem_ros.memory.episodic.events import Events
 from emem_ros.memory.places.registry import Places
 from emem_ros.memory.storage.events import EventTable
-from emem_ros.memory.storage.geometry import GeometryTable
 from emem_ros.memory.storage.habits import HabitTable
 from emem_ros.memory.storage.history import History
 from emem_ros.memory.storage.places import PlaceTable
@@ -12,7 +11,8 @@ from emem_ros.memory.storage.replay_ledger import ReplayLedger
 from emem_ros.memory.storage.scenes import SceneTable
 from emem_ros.memory.storage.sources import Sources
 from emem_ros.memory.storage.store import Store
-from emem_ros.memory.storage.things import Things
+from emem_ros.memory.storage.submaps import SubmapTable
+from emem_ros.memory.storage.tracks import TrackTable
 from emem_ros.memory.tracking.recent_frames import RecentFrames
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
@@ -21,12 +21,12 @@ from emem_ros.model.validity import Validity
 class Parts:
     def __init__(self, store: Store, settings: Settings, validity: Validity) -> None:
         self.store, self.settings, self.validity = store, settings, validity
-        self.things = Things(store)
+        self.tracks = TrackTable(store)
         self.history = History(store)
         self.places = Places(PlaceTable(store))
         self.events = Events(EventTable(store), settings)
         self.scenes = SceneTable(store)
-        self.geometry = GeometryTable(store)
+        self.submaps = SubmapTable(store)
         self.sources = Sources(store)
         self.recent_frames = RecentFrames(settings.votes)
         self.played = ReplayLedger(store)
@@ -39,7 +39,8 @@ class Parts:
         self.latest = t if self.latest is None else max(self.latest, t)
 
     def flush(self) -> None:
-        self.things.flush()
+        self.tracks.flush()
+        self.submaps.flush()
         self.places.flush()
         self.sources.flush()
         self.learner.checkpoint()

@@ -17,7 +17,7 @@ from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.recall import Recall
 from emem_ros.memory.storage.connection import Connection
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import (
     Belief,
     CaptionJob,
@@ -59,10 +59,10 @@ class Questions:
             labels = {
                 label for inner in parts.places.within(outer) for label in parts.history.labels_ever_at(inner.key)
             }
-            things = [thing for label in sorted(labels) for thing in parts.things.labelled(label)]
+            tracks = [track for label in sorted(labels) for track in parts.tracks.labelled(label)]
             if outer.kind == "room" and outer.box:
-                around = parts.things.near(outer.box.center, math.hypot(*outer.box.size[:2]) / 2)
-                things += [thing for thing in around if thing.confirmed and thing.label not in labels]
+                around = parts.tracks.near(outer.box.center, math.hypot(*outer.box.size[:2]) / 2)
+                tracks += [track for track in around if track.confirmed and track.label not in labels]
 
             def chance(belief: Belief) -> float:
                 chains = (
@@ -70,7 +70,7 @@ class Questions:
                 )
                 return sum(candidate.probability for candidate, chain in chains if outer in chain)
 
-            chances = [(chance(belief), belief) for belief in _beliefs(parts, things, _when(parts, t))]
+            chances = [(chance(belief), belief) for belief in _beliefs(parts, tracks, _when(parts, t))]
             return [belief for share, belief in sorted(chances, key=lambda pair: -pair[0]) if share > 0.5]
 
     def what_is_stale(self, t: float | None = None) -> list[Belief]:
@@ -79,14 +79,14 @@ class Questions:
 
     def count(self) -> int:
         with self._opened.reading() as parts:
-            return parts.things.count()
+            return parts.tracks.count()
 
     def objects(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
         """Every object, or the `limit` that were seen most recently."""
         with self._opened.reading() as parts:
             now = _when(parts, t)
-            things = parts.things.each() if limit is None else parts.things.recent(limit)
-            return [belief for thing in things if (belief := believe(parts, thing, now))]
+            tracks = parts.tracks.each() if limit is None else parts.tracks.recent(limit)
+            return [belief for track in tracks if (belief := believe(parts, track, now))]
 
     def near(self, position: Vec3, radius_m: float) -> list[Nearby]:
         """Objects that were last seen within a distance of a point, the nearest first. It makes no forecasts."""
@@ -94,10 +94,10 @@ class Questions:
             raise InputError(f"need a finite position and radius, not {position} and {radius_m}")
         with self._opened.reading() as parts:
             found = [
-                Nearby(distance_m, thing.name, thing.label, thing.position, thing.last_seen)
-                for thing in parts.things.near(position, radius_m)
-                if thing.confirmed and thing.missing_at is None and thing.position
-                if (distance_m := math.dist(thing.position, position)) <= radius_m
+                Nearby(distance_m, track.name, track.label, track.position, track.last_seen)
+                for track in parts.tracks.near(position, radius_m)
+                if track.confirmed and track.missing_at is None and track.position
+                if (distance_m := math.dist(track.position, position)) <= radius_m
             ]
         return sorted(found)
 
@@ -105,9 +105,9 @@ class Questions:
         with self._opened.reading() as parts:
             now = _when(parts, t)
             for belief in _beliefs(parts, named(parts, name), now):
-                thing = parts.things.get(belief.object)
-                assert thing
-                return Explanation(belief, tuple(explain.reasons(parts, thing, belief, now)))
+                track = parts.tracks.get(belief.object)
+                assert track
+                return Explanation(belief, tuple(explain.reasons(parts, track, belief, now)))
             raise InputError(f"{name!r} had not been seen by then")
 
     def history(self, name: str) -> list[Sighting]:
@@ -181,26 +181,26 @@ class Questions:
             return parts.latest
 
 
-def named(parts: Parts, name: str) -> list[Thing]:
+def named(parts: Parts, name: str) -> list[Track]:
     """The object of that name, or else every object of that label."""
-    thing = parts.things.get(name)
-    things = [thing] if thing else parts.things.labelled(name_key(name))
-    if not things:
-        raise unknown("object or label", name, sorted(parts.things.labels()))
-    return things
+    track = parts.tracks.get(name)
+    tracks = [track] if track else parts.tracks.labelled(name_key(name))
+    if not tracks:
+        raise unknown("object or label", name, sorted(parts.tracks.labels()))
+    return tracks
 
 
 def _when(parts: Parts, t: float | None) -> float:
     return (parts.latest or 0.0) if t is None else check_time(t)
 
 
-def _asked_for(parts: Parts, label: str | None, instance: str | None) -> list[Thing]:
+def _asked_for(parts: Parts, label: str | None, instance: str | None) -> list[Track]:
     if instance:
-        return [thing] if (thing := parts.things.get(instance)) else []
+        return [track] if (track := parts.tracks.get(instance)) else []
     if label is None or not name_key(label):
         raise InputError("label: the question needs a label or an instance")
-    return parts.things.labelled(name_key(label))
+    return parts.tracks.labelled(name_key(label))
 
 
-def _beliefs(parts: Parts, things: Iterable[Thing], t: float, past: bool = False) -> list[Belief]:
-    return sorted(filter(None, (believe(parts, thing, t, past) for thing in things)), key=by_likelihood)
+def _beliefs(parts: Parts, tracks: Iterable[Track], t: float, past: bool = False) -> list[Belief]:
+    return sorted(filter(None, (believe(parts, track, t, past) for track in tracks)), key=by_likelihood)

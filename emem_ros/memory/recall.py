@@ -18,24 +18,28 @@ class Recall:
         self._parts = parts
 
     def labels(self) -> list[str]:
-        return self._parts.things.labels()
+        return self._parts.tracks.labels()
 
     def named(self, name: str, t: float) -> Belief | None:
-        thing = self._parts.things.get(name)
-        return believe(self._parts, thing, t) if thing else None
+        track = self._parts.tracks.get(name)
+        return believe(self._parts, track, t) if track else None
 
     def labelled(self, label: str, t: float) -> list[Belief]:
         """Also glimpses, less those that later frames have mostly failed to find again."""
-        things = self._parts.things.labelled(label, glimpses=True)
-        credible = (thing for thing in things if thing.confirmed or thing.misses + thing.unanswered < 3 * thing.hits)
-        return sorted(filter(None, (believe(self._parts, thing, t) for thing in credible)), key=by_likelihood)
+        tracks = self._parts.tracks.labelled(label, glimpses=True)
+        credible = (
+            track
+            for track in tracks
+            if track.confirmed or (not track.left_by and track.misses + track.miss_run < 3 * track.hits)
+        )
+        return sorted(filter(None, (believe(self._parts, track, t) for track in credible)), key=by_likelihood)
 
     def is_glimpse(self, name: str) -> bool:
-        thing = self._parts.things.get(name)
-        return thing is not None and not thing.confirmed
+        track = self._parts.tracks.get(name)
+        return track is not None and not track.confirmed
 
     def captions(self) -> list[tuple[str, str]]:
-        return self._parts.things.captions()
+        return self._parts.tracks.captions()
 
     def scene_captions(self) -> list[tuple[str, tuple[str, ...]]]:
         return scenes.captions(self._parts)

@@ -38,11 +38,11 @@ def _last_sightings_of_the_broken(connection: Connection) -> list[View]:
     """Takes out the objects that no belief can be formed of, since what was learned of them is lost."""
     views = []
     with connection.writing() as parts:
-        for thing in parts.things.each():
+        for thing in parts.tracks.each():
             try:
                 believe(parts, thing, max(parts.latest or 0.0, thing.last_news))
             except Exception:  # whatever the learner makes of a record that is not there
-                parts.things.remove(thing)
+                parts.tracks.remove(thing)
                 parts.learner.forget(thing.name)
                 place = parts.places.spell(thing.place)
                 views.append(

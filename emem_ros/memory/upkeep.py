@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from emem_ros.memory.beliefs import still_there
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model.answers import Change
@@ -15,16 +16,16 @@ _CHECKED_AT_ONCE = 500
 def went_stale(parts: Parts, t: float) -> list[Change]:
     """Each object is announced once per sighting. Those not yet stale are checked again a twentieth of their age on."""
     changes = []
-    for thing in parts.things.due(t, _CHECKED_AT_ONCE):
-        now = max(t, thing.last_seen)
-        if parts.learner.forecast(thing.name, now).sites[thing.site] < 0.5:
-            thing.due = None
+    for track in parts.tracks.due(t, _CHECKED_AT_ONCE):
+        now = max(t, track.last_seen)
+        if still_there(parts, track, parts.learner.forecast(track.name, now)) < 0.5:
+            track.due = None
             changes.append(
-                Change(t, "went_stale", thing.name, thing.label, parts.places.spell(thing.place), thing.position)
+                Change(t, "went_stale", track.name, track.label, parts.places.spell(track.place), track.position)
             )
         else:
-            thing.due = now + max(1.0, (now - thing.last_seen) / 20)
-        parts.things.save(thing)
+            track.due = now + max(1.0, (now - track.last_seen) / 20)
+        parts.tracks.save(track)
     return changes
 
 
@@ -40,6 +41,7 @@ def prune(parts: Parts, t: float) -> None:
     parts.learner.prune(cutoff)
     parts.history.prune(cutoff)
     parts.events.table.prune(min(cutoff, t - parts.settings.blocked_validity_s))
+    parts.submaps.prune(cutoff)
     update = Update(parts, t)
-    for glimpse in parts.things.tentative_since(max(cutoff, t - GLIMPSE_KEPT_S)):
+    for glimpse in parts.tracks.tentative_since(max(cutoff, t - GLIMPSE_KEPT_S)):
         update.forget(glimpse)

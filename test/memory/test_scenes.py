@@ -85,15 +85,14 @@ def test_what_only_a_caption_names_is_found_with_its_picture(log):
     ]
 
 
-def test_a_view_that_looks_different_makes_its_objects_suspect(log):
+def test_a_view_that_looks_different_makes_the_objects_that_it_does_not_show_suspect(log):
     log.t += 60
     log.frames([("cup", CUP)], [TABLE])
-    assert log.ask("where", label="cup")[0]["status"] == "fresh"
-    log.frames([("cup", CUP)], [replace(TABLE, color=(20, 60, 220))])
+    log.t += 60
+    log.frames([], [CUP, replace(TABLE, color=(20, 60, 220))], count=1)
     (cup,) = log.ask("where", label="cup")
     assert cup["status"] == "suspect" and "view" in cup["note"]
-    log.t += 60
-    log.frames([("cup", CUP)], [replace(TABLE, color=(20, 60, 220))])
+    log.frames([("cup", CUP)], [replace(TABLE, color=(20, 220, 60))])
     assert log.ask("where", label="cup")[0]["status"] == "fresh"
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 from emem_ros.common.errors import InputError
 from emem_ros.memory.episodic.scenes import LOOKS_CHANGED
 from emem_ros.memory.memory import Memory
-from emem_ros.memory.tracking.sight import LOOKS_DIFFERENT, LOOKS_SAME
+from emem_ros.memory.tracking.sensor import LOOKS_DIFFERENT
 from emem_ros.perception.camera.depth import min_pool
 from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import MAX_DETECTIONS, Perception
@@ -35,7 +35,7 @@ def pixels_of(picture):
 def test_a_cup_looks_the_same_from_elsewhere_in_other_light_and_unlike_another():
     red, again, blue = cup_seen((200, 30, 30)), cup_seen((200, 30, 30), (1.5, -1, 1.1), 0.7), cup_seen((30, 60, 200))
     assert (red.color, again.color, blue.color) == ("red", "red", "blue")
-    assert red.embedding.similarity(again.embedding) > LOOKS_SAME
+    assert red.embedding.similarity(again.embedding) > 0.85
     assert red.embedding.similarity(blue.embedding) < LOOKS_DIFFERENT
 
 

@@ -11,7 +11,7 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.known_place import KnownPlace
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.track import Track
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model.records import PlaceKind, is_gripper
 
@@ -19,50 +19,45 @@ UNSETTLING_M = 0.5  # furniture that moved this far leaves what stood on it in d
 ROOM_REACH_M = 1.5
 _KEPT_PLANES = 8
 
-FLAT_TOPPED = {"dining table", "table", "coffee table", "desk", "counter", "countertop", "nightstand", "shelf"}
-SURFACES = FLAT_TOPPED | {"couch", "sofa", "bed", "bench", "bookshelf", "sideboard", "dresser", "sink"}
-SHELVED = {"shelf", "bookshelf"}
-CONTAINERS = {"refrigerator", "fridge", "oven", "microwave", "dishwasher", "drawer", "cabinet", "cupboard", "wardrobe"}
-CONTAINERS |= {"box", "basket", "bin", "crate", "suitcase", "backpack", "bag"}
-ROOMS = {"bed": "bedroom", "toilet": "bathroom", "bathtub": "bathroom", "couch": "living room", "sofa": "living room"}
-ROOMS |= dict.fromkeys(("refrigerator", "fridge", "oven", "microwave", "stove", "dishwasher"), "kitchen")
-
 
 def settle(update: Update) -> None:
     """Draws what follows, for places and their contents, from the objects that an update brought or moved."""
-    for thing in update.arrivals:
-        _bind_by_name(update.parts, thing, thing.position)
-    for thing, old_position in update.moves:
-        _bind_by_name(update.parts, thing, old_position)
-        _carry(update, thing, old_position, depth=0)
+    for track in update.arrivals:
+        _bind_by_name(update.parts, track, track.position)
+    for track, old_position in update.moves:
+        if track in update.settled:
+            continue
+        update.settled.add(track)
+        _bind_by_name(update.parts, track, old_position)
+        _carry(update, track, old_position, depth=0)
 
 
-def furnish(parts: Parts, thing: Thing, supports: Sequence[Box], by_depth: bool = False) -> None:
+def furnish(parts: Parts, track: Track, supports: Sequence[Box], by_depth: bool = False) -> None:
     """Makes places of a piece of furniture that was just seen, or brings them up to date.
 
     With no depth to find planes in, a table's top is taken to be the top of its box.
     """
-    box = thing.box
-    if box is None or thing.extent is None or not (thing.label in SURFACES or thing.label in CONTAINERS):
+    kind = parts.validity.catalog[track.label]
+    if kind.place_kind is None or track.extent is None or (box := track.box) is None:
         return
-    if not thing.confirmed:  # planes are costly, so only some frames have them
-        thing.planes = [*thing.planes, *([*plane.center, *plane.size, plane.yaw] for plane in supports)][-_KEPT_PLANES:]
+    if not track.confirmed:  # planes are costly, so only some frames have them
+        track.planes = [*track.planes, *([*plane.center, *plane.size, plane.yaw] for plane in supports)][-_KEPT_PLANES:]
         return
-    planes = [*(Box(vec3(kept[:3]), vec3(kept[3:6]), kept[6]) for kept in thing.planes), *supports]
-    size, thing.planes = thing.size or box.size, []
-    if thing.label in CONTAINERS:
-        _find(parts, thing, "container", Box(box.center, size, thing.yaw or 0.0))
+    planes = [*(Box(vec3(kept[:3]), vec3(kept[3:6]), kept[6]) for kept in track.planes), *supports]
+    size, track.planes = track.size or box.size, []
+    if kind.place_kind == "container":
+        _find(parts, track, "container", Box(box.center, size, track.yaw or 0.0))
     elif planes or by_depth:
         for plane in sorted(planes, key=_area, reverse=True):
-            if thing.label in SHELVED or _is_main_surface(parts, thing, plane):
-                _find(parts, thing, "surface", plane)
-    elif thing.label in FLAT_TOPPED and not thing.carries:
-        _find(parts, thing, "surface", Box((*box.center[:2], box.top - 0.01), (*size[:2], 0.02), thing.yaw or 0.0))
+            if kind.shelved or _is_main_surface(parts, track, plane):
+                _find(parts, track, "surface", plane)
+    elif kind.flat_topped and not track.carries:
+        _find(parts, track, "surface", Box((*box.center[:2], box.top - 0.01), (*size[:2], 0.02), track.yaw or 0.0))
 
 
-def _is_main_surface(parts: Parts, thing: Thing, plane: Box) -> bool:
+def _is_main_surface(parts: Parts, track: Track, plane: Box) -> bool:
     """A couch's arms and a pile on a desk are no places. A much larger plane shows that the first was such a one."""
-    for place in filter(None, map(parts.places.get, thing.carries)):
+    for place in filter(None, map(parts.places.get, track.carries)):
         if place.box and not _level_with(place.box, plane):
             if not place.found or _area(plane) < 1.5 * _area(place.box):
                 return False
@@ -71,10 +66,10 @@ def _is_main_surface(parts: Parts, thing: Thing, plane: Box) -> bool:
     return True
 
 
-def find_room(parts: Parts, thing: Thing) -> None:
+def find_room(parts: Parts, track: Track) -> None:
     """A bed makes a bedroom of its surroundings, unless they are in a room already."""
-    name, box, places = ROOMS.get(thing.label), thing.box, parts.places
-    if name is None or box is None or ((known := places.room_of(thing.place, box.center)) and not known.found):
+    name, box, places = parts.validity.catalog[track.label].room, track.box, parts.places
+    if name is None or box is None or ((known := places.room_of(track.place, box.center)) and not known.found):
         return
     around = Box((*box.center[:2], 1.25), (box.size[0] + 2 * ROOM_REACH_M, box.size[1] + 2 * ROOM_REACH_M, 2.5))
     for room in places.around(box.center, ROOM_REACH_M):
@@ -86,25 +81,29 @@ def find_room(parts: Parts, thing: Thing) -> None:
     places.reshape(room, around)
 
 
-def _find(parts: Parts, thing: Thing, kind: PlaceKind, box: Box) -> None:
+def _find(parts: Parts, track: Track, kind: PlaceKind, box: Box) -> None:
     places = parts.places
-    assert thing.box
-    for place in sorted(places.around(thing.box.center, math.hypot(*thing.box.size[:2]) / 2), key=lambda p: p.found):
-        if place.box and place.kind != "room" and (_same_place(place, box, kind) or _same_top(place, box, thing)):
+    assert track.box
+    for place in sorted(places.around(track.box.center, math.hypot(*track.box.size[:2]) / 2), key=lambda p: p.found):
+        if (
+            place.box
+            and place.kind != "room"
+            and (_same_place(place, box, kind) or (kind == "surface" and _same_top(place, box, track)))
+        ):
             if place.anchor is None:
-                _bind(parts, thing, place)
+                _bind(parts, track, place)
                 take_over_found(parts, place)
             grown = place.box.widened_to(box) if kind == "surface" else box
-            if place.found and place.anchor == thing.name and _area(grown) > 1.15 * _area(place.box):
+            if place.found and place.anchor == track.name and _area(grown) > 1.15 * _area(place.box):
                 places.reshape(place, grown)
                 rehome(parts, grown)
             return
-    unboxed = (places.get(key) for key in (*thing.carries, name_key(thing.name), thing.label))
-    place = next((p for p in unboxed if p and p.box is None and p.anchor in (None, thing.name)), None)  # type: ignore
-    place = place or places.mention(_free_name(parts, thing.name if thing.tagged else thing.label))
+    unboxed = (places.get(key) for key in (*track.carries, name_key(track.name), track.label))
+    place = next((p for p in unboxed if p and p.box is None and p.anchor in (None, track.name)), None)  # type: ignore
+    place = place or places.mention(_free_name(parts, track.name if track.tagged else track.label))
     if not place.declared:
         place.kind, place.found = kind, True
-    _bind(parts, thing, place)
+    _bind(parts, track, place)
     places.reshape(place, box)
     rehome(parts, box)
 
@@ -117,11 +116,11 @@ def _same_place(place: KnownPlace, box: Box, kind: PlaceKind) -> bool:
     return _level_with(place.box, box) and apart_m < 0.1
 
 
-def _same_top(place: KnownPlace, plane: Box, thing: Thing) -> bool:
+def _same_top(place: KnownPlace, plane: Box, track: Track) -> bool:
     """Another part of the same furniture, at the same height."""
-    assert place.box and thing.box
-    its_own = place.anchor == thing.name or thing.box.distance_xy(place.box.center) < 0.1
-    return place.kind == "surface" and thing.label in SURFACES and its_own and _level_with(place.box, plane)
+    assert place.box and track.box
+    its_own = place.anchor == track.name or track.box.distance_xy(place.box.center) < 0.1
+    return place.kind == "surface" and its_own and _level_with(place.box, plane)
 
 
 def _level_with(box: Box, plane: Box) -> bool:
@@ -135,11 +134,11 @@ def take_over_found(parts: Parts, named: KnownPlace) -> None:
     for found in parts.places.around(box.center, max(box.size[:2]) / 2 + ROOM_REACH_M):
         if not (found.found and found is not named and _stands_for(named, found)):
             continue
-        for thing in parts.things.at(found.key):
-            thing.place = named.key
-            parts.things.save(thing)
-            parts.history.note_visitor(thing)
-        if anchor := parts.things.get(found.anchor or ""):
+        for track in parts.tracks.at(found.key):
+            track.place = named.key
+            parts.tracks.save(track)
+            parts.history.note_visitor(track)
+        if anchor := parts.tracks.get(found.anchor or ""):
             anchor.carries.remove(found.key)
             _bind(parts, anchor, named)
         parts.places.rename(found, named)
@@ -170,69 +169,75 @@ def _free_name(parts: Parts, stem: str) -> str:
 
 def rehome(parts: Parts, box: Box) -> None:
     """Objects that were at no place, or only in a room, are at a place that has just been given its box."""
-    for thing in parts.things.near(box.center, math.hypot(*box.size[:2]) / 2 + 0.1):
-        old = parts.places.get(thing.place)
-        if thing.position and (old is None or old.kind == "room"):
-            place = parts.places.at(thing.position, thing.name, thing.extent[2] if thing.extent else 0.0)
+    for track in parts.tracks.near(box.center, math.hypot(*box.size[:2]) / 2 + 0.1):
+        old = parts.places.get(track.place)
+        if track.position and (old is None or old.kind == "room"):
+            place = parts.places.at(track.position, track.name, track.extent[2] if track.extent else 0.0)
             if place and place is not old:
-                thing.place = place.key
-                parts.things.save(thing)
-                parts.history.note_visitor(thing)
+                track.place = place.key
+                parts.tracks.save(track)
+                parts.history.note_visitor(track)
 
 
-def _bind(parts: Parts, thing: Thing, place: KnownPlace) -> None:
-    if place.key not in thing.carries:
-        thing.carries.append(place.key)
-    place.anchor, place.parent = thing.name, None if thing.place == place.key else thing.place
-    if not (place.declared or place.found or thing.label in SURFACES):
+def _bind(parts: Parts, track: Track, place: KnownPlace) -> None:
+    if place.key not in track.carries:
+        track.carries.append(place.key)
+    place.anchor, place.parent = track.name, None if track.place == place.key else track.place
+    if not (place.declared or place.found or parts.validity.catalog[track.label].place_kind == "surface"):
         place.kind = "container"
     parts.places.save(place)
-    parts.things.save(thing)
+    parts.tracks.save(track)
 
 
-def _bind_by_name(parts: Parts, thing: Thing, position: Vec3 | None) -> None:
+def _bind_by_name(parts: Parts, track: Track, position: Vec3 | None) -> None:
     """A place called `box` is the object of that name or label; and so is one that its contents have just named."""
-    for key in (name_key(thing.name), thing.label):
+    for key in (name_key(track.name), track.label):
         place = parts.places.get(key)
         if place is None or place.anchor or place.kind == "room":
             continue
         if not (place.box and position) or place.box.distance_xy(position) < UNSETTLING_M:
-            _bind(parts, thing, place)
-    holder = parts.places.get(thing.place)
+            _bind(parts, track, place)
+    holder = parts.places.get(track.place)
     if holder and holder.anchor is None and holder.box is None and holder.kind != "room" and not is_gripper(holder.key):
-        named = parts.things.get(holder.name) or parts.things.get(holder.key)
-        namesakes = [named] if named else parts.things.kin(holder.key, 2)
-        if len(namesakes) == 1 and namesakes[0] is not thing:
+        named = parts.tracks.get(holder.name) or parts.tracks.get(holder.key)
+        namesakes = [named] if named else parts.tracks.kin(holder.key, 2)
+        if len(namesakes) == 1 and namesakes[0] is not track:
             _bind(parts, namesakes[0], holder)
 
 
-def _carry(update: Update, carrier: Thing, old_position: Vec3 | None, depth: int) -> None:
+def _carry(update: Update, carrier: Track, old_position: Vec3 | None, depth: int) -> None:
     shift = vec3(map(float.__sub__, carrier.position, old_position)) if carrier.position and old_position else None
     for place in filter(None, map(update.parts.places.get, carrier.carries)):
         place.parent = None if carrier.place == place.key else carrier.place
         place.room = None if place.parent or place.kind == "container" else place.room
-        shift_place(update, place, shift, depth)
+        shift_place(update, place, shift, carrier, depth)
         if place.box is None and place.kind == "container" and carrier.extent:
             update.parts.places.reshape(place, carrier.box)
 
 
-def shift_place(update: Update, place: KnownPlace, shift: Vec3 | None, depth: int = 0) -> None:
-    """A place has moved, by `shift` if that is known. A container takes its contents along; a surface may not."""
-    parts = update.parts
+def shift_place(
+    update: Update, place: KnownPlace, shift: Vec3 | None, carrier: Track | None = None, depth: int = 0
+) -> None:
+    """A place has moved, by `shift` if that is known, and takes its things along: a container surely, and furniture the
+    less surely the further it went. A surface that was only described anew, with no `carrier`, takes nothing."""
+    parts, inside = update.parts, place.kind == "container"
     moved = place.box and shift and replace(place.box, center=_plus(place.box.center, shift))
     parts.places.reshape(place, moved or None)
-    for thing in parts.things.at(place.key):
-        if thing.name == place.anchor or thing.last_seen >= update.t or not thing.confirmed:
+    for track in parts.tracks.at(place.key):
+        seen_since = track.last_seen >= min(update.t, carrier.since if carrier and not depth else update.t)
+        if track.name == place.anchor or seen_since or not track.present:
             continue
-        if place.kind == "container" and thing.missing_at is None:
-            old_position = thing.position
-            thing.position, thing.row = _plus(old_position, shift) if old_position and shift else None, None
-            parts.things.save(thing)
-            parts.history.add(thing, "carried", update.t, update.source, f"with {place.name}")
+        if inside or (carrier and shift):
+            old_position = track.position
+            track.position, track.row = _plus(old_position, shift) if old_position and shift else None, None
+            track.faces, track.log_odds, track.doubt = [], 0.0, None
+            update.carried.add(track)
+            parts.tracks.save(track)
+            parts.history.add(track, "carried", update.t, update.source, f"with {place.name}")
             if depth < 8:  # boxes in boxes; a careless log can put them in each other
-                _carry(update, thing, old_position, depth + 1)
-        elif shift is None or math.hypot(*shift) >= UNSETTLING_M - 1e-6:
-            update.doubt(thing, f"{place.name}, on which it stood, has moved")
+                _carry(update, track, old_position, depth + 1)
+        if not inside and (shift is None or math.hypot(*shift) >= UNSETTLING_M - 1e-6):
+            update.doubt(track, f"{place.name}, on which it stood, has moved", votes=1.0)
 
 
 def _plus(point: Vec3, shift: Vec3) -> Vec3:

@@ -11,34 +11,34 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory.places.known_place import KnownPlace, Visit
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.view import Embedding
 
 encode = json.JSONEncoder(separators=(",", ":"), default=float).encode
-_THING_DEFAULTS = [
+_TRACK_DEFAULTS = [
     (part.name, part.default_factory() if callable(part.default_factory) else part.default)
-    for part in fields(Thing)
+    for part in fields(Track)
     if part.name != "embedding"
 ]
 
 
-def encode_thing(thing: Thing) -> tuple[str, bytes | None]:
+def encode_track(track: Track) -> tuple[str, bytes | None]:
     """The state, less what is at its default; and the appearance vector."""
-    state = {name: value for name, default in _THING_DEFAULTS if (value := getattr(thing, name)) != default}
-    model, vector = encode_embedding(thing.embedding)
+    state = {name: value for name, default in _TRACK_DEFAULTS if (value := getattr(track, name)) != default}
+    model, vector = encode_embedding(track.embedding)
     if model is not None:
         state["embedding"] = model
     return encode(state), vector
 
 
-def decode_thing(text: str, appearance: bytes | None) -> Thing:
+def decode_track(text: str, appearance: bytes | None) -> Track:
     state = json.loads(text)
-    for name in ("position", "extent", "size", "eye", "ballot", "previous"):
+    for name in ("position", "extent", "size", "eye", "link", "left_by", "previous"):
         if name in state:
             state[name] = _tuples(state[name])
     state["spots"] = {site: tuple(position) for site, position in state.get("spots", {}).items()}
     state["embedding"] = decode_embedding(state.get("embedding"), appearance)
-    return Thing(**state)
+    return Track(**state)
 
 
 def encode_place(place: KnownPlace) -> str:

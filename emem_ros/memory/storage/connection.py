@@ -80,7 +80,8 @@ class Connection:
             if self.store.read_only and self.store.begin_reading():
                 self._parts = None
             yield self.parts
-            self.parts.things.trim()
+            self.parts.tracks.trim()
+            self.parts.submaps.trim()
         except FAULTS as error:
             raise self.store.explain(error) from error
         finally:
@@ -94,7 +95,8 @@ class Connection:
             raise StoreError(f"{self.store.path} was opened for reading only")
         try:
             yield self.parts
-            self.parts.things.trim()
+            self.parts.tracks.trim()
+            self.parts.submaps.trim()
         except BaseException as error:
             self._abandon(error)
             raise

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from emem_ros.geometry.pose import Pose, Vec3
 from emem_ros.memory.storage.store import Store
-from emem_ros.memory.tracking.thing import Thing
+from emem_ros.memory.tracking.sensor import VISIT_GAP_S
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import SightingKind
 
-VISIT_GAP_S = 30.0  # frames with no longer gap between them are one visit
 LOCATING = ("seen", "told", "handled", "carried")
 _LENGTHEN = """
 UPDATE sightings SET until = ?1, count = count + 1, x = ?2, y = ?3, z = ?4
@@ -35,9 +35,9 @@ class History:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def add(self, thing: Thing, kind: SightingKind, t: float, source: str, detail: str = "") -> int | None:
+    def add(self, track: Track, kind: SightingKind, t: float, source: str, detail: str = "") -> int | None:
         """Adds a row at the object's present location."""
-        return self.insert(thing.name, Row(kind, t, t, 1, thing.site, thing.place, thing.position, source, detail))
+        return self.insert(track.name, Row(kind, t, t, 1, track.site, track.place, track.position, source, detail))
 
     def insert(self, name: str, row: Row) -> int | None:
         return self._store.write(
@@ -49,12 +49,12 @@ class History:
             row.detail,
         ).lastrowid
 
-    def confirm(self, thing: Thing, t: float, source: str) -> None:
+    def confirm(self, track: Track, t: float, source: str) -> None:
         """A frame's sighting: lengthens its source's open interval, or starts one."""
-        values = t, *(thing.position or (None, None, None)), thing.row, thing.name, source, VISIT_GAP_S
-        if thing.row is None or not self._store.write(_LENGTHEN, *values).rowcount:
-            row = self.add(thing, "seen", t, source)
-            thing.row = thing.row or row
+        values = t, *(track.position or (None, None, None)), track.row, track.name, source, VISIT_GAP_S
+        if track.row is None or not self._store.write(_LENGTHEN, *values).rowcount:
+            row = self.add(track, "seen", t, source)
+            track.row = track.row or row
 
     def rows(self, name: str, by: float = math.inf, limit: int = -1) -> list[Row]:
         """The last `limit` rows that had begun by a time, oldest first, with intervals cut at that time."""
@@ -71,9 +71,6 @@ class History:
         """The last word on where an object was by a time."""
         return next((row for row in reversed(self.rows(name, by, 20)) if row.kind in LOCATING), None)
 
-    def retract(self, name: str, kind: SightingKind, t: float) -> None:
-        self._store.write("DELETE FROM sightings WHERE object = ? AND t = ? AND kind = ?", name, t, kind)
-
     def prune(self, before: float) -> None:
         """Each object keeps the last word on where it was by then."""
         self._store.write(
@@ -88,9 +85,9 @@ class History:
         moved = "x = ?1 * x - ?2 * y + ?3, y = ?2 * x + ?1 * y + ?4, z = z + ?5"
         self._store.write(f"UPDATE sightings SET {moved}", cos, sin, *old_in_new.position)
 
-    def note_visitor(self, thing: Thing) -> None:
-        if thing.place:
-            self._store.write("INSERT OR IGNORE INTO visitors VALUES (?, ?)", thing.place, thing.label)
+    def note_visitor(self, track: Track) -> None:
+        if track.place:
+            self._store.write("INSERT OR IGNORE INTO visitors VALUES (?, ?)", track.place, track.label)
 
     def rename_place(self, old: str, new: str) -> None:
         for table in ("sightings", "visitors", "inspections"):

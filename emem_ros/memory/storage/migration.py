@@ -26,20 +26,35 @@ def migrate(db: sqlite3.Connection) -> None:
 
 def _from_format_1(db: sqlite3.Connection) -> None:
     db.execute(
-        "CREATE TABLE geometry (cell_x INTEGER, cell_y INTEGER, layer INTEGER, t REAL NOT NULL, data BLOB NOT NULL,"
-        " PRIMARY KEY (cell_x, cell_y, layer))"
+        "CREATE TABLE submaps (id INTEGER PRIMARY KEY AUTOINCREMENT, layer INTEGER NOT NULL, cell_x INTEGER NOT NULL,"
+        " x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL, anchored_at REAL NOT NULL, last_seen REAL NOT NULL,"
+        " fixes TEXT NOT NULL, surfels BLOB NOT NULL)"
     )
+    db.execute("CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z)")
     _convert_states(db, "things", _track_from_format_1)
     _convert_states(db, "sources", _source_from_format_1)
 
 
 def _track_from_format_1(state: State) -> State:
-    """Format 1 leaves out each key that is at its default."""
+    """Format 1 leaves out each key that is at its default. It kept votes for and against apart."""
+    against, streak = state.pop("against", 0.0), state.pop("streak", 0)
+    if not state.get("confirmed", True):
+        state["log_odds"] = float(min(streak, 2))
+    elif state.get("missing_at") is None:
+        state["log_odds"] = -max(against, float("doubt" in state))
+    state |= {
+        "miss_run": state.pop("unanswered", 0),
+        "unresolved": state.pop("hidden", 0),
+        "since": state["first_seen"],
+    }
+    for key in ("brought", "anchored_at", "doubt_holds_until", "inferred_at", "ballot"):
+        state.pop(key, None)
     return state
 
 
 def _source_from_format_1(state: State) -> State:
-    return state
+    """What it knew of its last poses was good for seconds."""
+    return {key: state[key] for key in ("last_view", "views", "labels", "undecided") if key in state}
 
 
 def _convert_states(db: sqlite3.Connection, table: str, convert: Callable[[State], State]) -> None:

@@ -1,6 +1,6 @@
 """The store's tables. A change here needs a step in `migration`, and a new FORMAT if this one has been released.
 
-So does renaming or dropping a field of `Thing`, `KnownPlace`, `Source` or the learner's records, all stored by name.
+So does renaming or dropping a field of `Track`, `KnownPlace`, `Source` or the learner's records, all stored by name.
 """
 
 import re
@@ -47,9 +47,11 @@ CREATE TABLE caption_jobs (
 CREATE INDEX caption_jobs_by_object ON caption_jobs (object);
 CREATE TABLE habits (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE played (t REAL, digest BLOB, PRIMARY KEY (t, digest)) WITHOUT ROWID;
-CREATE TABLE geometry (
-    cell_x INTEGER, cell_y INTEGER, layer INTEGER, t REAL NOT NULL, data BLOB NOT NULL,
-    PRIMARY KEY (cell_x, cell_y, layer));
+CREATE TABLE submaps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, layer INTEGER NOT NULL, cell_x INTEGER NOT NULL, x REAL NOT NULL,
+    y REAL NOT NULL, z REAL NOT NULL, anchored_at REAL NOT NULL, last_seen REAL NOT NULL, fixes TEXT NOT NULL,
+    surfels BLOB NOT NULL);
+CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z);
 """
 
 # Tables whose `object` column follows an object when it is renamed, merged or forgotten.

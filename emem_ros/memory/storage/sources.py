@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from emem_ros.geometry.pose import Pose
 from emem_ros.memory.storage.store import Store
@@ -16,11 +17,21 @@ class Source:
     views: int = 0
     labels: list[str] = field(default_factory=list)
     undecided: int = 0
-    last_frame: list[float] | None = None  # time and camera pose
-    last_vote: list[float] | None = None  # of the last frame that was a new vote
-    drift: list[float] | None = None  # time, and the pose that put the robot's last shared error right
-    odom: list[float] | None = None  # time, and the odometry frame in the map: position and yaw
-    jumps: list[list[float]] = field(default_factory=list)  # time and correction of its last jumps, the newest first
+    lost: int = 0  # frames that were left out, as its localiser was lost
+    found: float = 0.0  # of late, its detections of known objects
+    overlooked: float = 0.0  # and its misses of those that it later found on the same spot
+    last_frame: list[float] | None = None  # time, and the camera's pose as stated
+    unsearched: float = 0.0  # votes since its frames last counted as a search
+    near: list[list[Any]] = field(default_factory=list)  # see `clutter.moves_with_camera`
+
+    # See `registration`. A planar pose is x, y, z and yaw.
+    submap: int | None = None
+    correction: list[float] | None = None
+    covariance: list[float] | None = None
+    registered_at: float = 0.0
+    unregistered_m: float = 0.0  # the camera's motion since then
+    odom: list[float] | None = None  # the odometry frame in the map
+    jumps: list[list[float]] = field(default_factory=list)  # time and pose of the last jumps in that, the newest first
 
 
 class Sources:
@@ -40,8 +51,11 @@ class Sources:
 
     def correction(self, name: str | None) -> Pose:
         heard = [source for key, source in self._sources.items() if name in (None, key)]
-        drift = max(heard, key=lambda source: source.last_view).drift if heard else None
-        return Pose.planar(drift[1], drift[2], drift[4], drift[3]) if drift else Pose()
+        kept = max(heard, key=lambda source: source.last_view).correction if heard else None
+        return Pose.planar(kept[0], kept[1], kept[3], kept[2]) if kept else Pose()
+
+    def get(self, name: str) -> Source:
+        return self._sources[name]
 
     def forget_poses(self) -> None:
         for name, source in self._sources.items():

@@ -8,21 +8,21 @@ from emem_ros.common.names import name_key
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places import furniture
 from emem_ros.memory.places.known_place import KnownPlace
-from emem_ros.memory.places.registry import site_of
-from emem_ros.memory.tracking.sight import Sight
-from emem_ros.memory.tracking.thing import How, Thing
+from emem_ros.memory.tracking import reidentification
+from emem_ros.memory.tracking.observation import Observation
+from emem_ros.memory.tracking.sensor import SensorModel
+from emem_ros.memory.tracking.track import How, Track
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model.answers import Change
 from emem_ros.model.failures import Failure
-from emem_ros.model.records import Event, Told, gripper_of, is_gripper
-from emem_ros.model.view import Detection
+from emem_ros.model.records import Event, Told, gripper_of
 
 
 def hear(parts: Parts, told: Told) -> list[Change]:
     update = Update(parts, told.t, "a person")
     place = parts.places.mention(told.place)
-    thing = parts.things.get(told.instance) if told.instance else _best_fit(parts, told.label, place, told.t)
-    _put(update, thing, told.label, told.instance, place, "told")
+    track = parts.tracks.get(told.instance) if told.instance else reidentification.meant(update, told.label, place)
+    _put(update, track, told.label, told.instance, place, "told")
     return update.finish()
 
 
@@ -31,76 +31,62 @@ def record(parts: Parts, event: Event) -> list[Change]:
     target = parts.places.mention(event.target) if event.target else None
     if target is None and event.action in ("open", "close"):
         target = parts.places.get(name_key(event.instance or event.label or ""))
-    thing = _subject(parts, event, target)
+    track = _subject(update, event, target)
     if target and event.action in ("open", "close") and not target.declared and target.kind == "surface":
         target.kind = "container"
         parts.places.save(target)
 
     gripper = gripper_of(event.robot)
     goal = parts.places.mention(gripper) if event.action == "pick" else target if event.action == "place" else None
-    label = thing.label if thing else event.label or event.instance
+    label = track.label if track else event.label or event.instance
     if event.result == "succeeded" and goal and label:
-        if event.action == "pick" and target and (thing is None or thing.place != target.key):
+        if event.action == "pick" and target and (track is None or track.place != target.key):
             before = Update(parts, event.t, update.source)  # it was at the target, whatever had been believed
-            thing = _put(before, thing, label, event.instance, target, "seen")
+            track = _put(before, track, label, event.instance, target, "seen")
             update.changes += before.finish()
-        thing = _put(update, thing, label, event.instance, goal, "handled")
-    elif event.action == "pick" and thing and event.failure is Failure.NOT_THERE and _is_at(parts, thing, target):
-        update.lose(thing, "the robot did not find it when it came to pick it up", parts.settings.inspection_recall)
+        track = _put(update, track, label, event.instance, goal, "handled")
+    elif event.action == "pick" and track and event.failure is Failure.NOT_THERE and _is_at(parts, track, target):
+        update.lose(track, "the robot did not find it when it came to pick it up", parts.settings.inspection_recall)
 
-    name = thing.name if thing else event.instance
+    name = track.name if track else event.instance
     parts.events.add(
         replace(event, label=label and name_key(label), instance=name, target=target.key if target else None)
     )
     return update.finish()
 
 
-def _is_at(parts: Parts, thing: Thing, place: KnownPlace | None) -> bool:
-    return place is None or place in parts.places.enclosing(thing.place, thing.position)
+def _is_at(parts: Parts, track: Track, place: KnownPlace | None) -> bool:
+    return place is None or place in parts.places.enclosing(track.place, track.position)
 
 
-def _subject(parts: Parts, event: Event, target: KnownPlace | None) -> Thing | None:
+def _subject(update: Update, event: Event, target: KnownPlace | None) -> Track | None:
     """The object that an event is about."""
+    parts = update.parts
     if event.instance:
-        return parts.things.get(event.instance)
+        return parts.tracks.get(event.instance)
     if event.action == "place":
         label = event.label and name_key(event.label)
         gripper = name_key(gripper_of(event.robot))
-        held = [thing for thing in parts.things.at(gripper) if label in (None, thing.label)]
+        held = [track for track in parts.tracks.at(gripper) if label in (None, track.label)]
         if held:
-            return max(held, key=lambda thing: thing.last_seen)
+            return max(held, key=lambda track: track.last_seen)
         target = parts.places.get(gripper)
     if event.label and event.action != "navigate":
-        return _best_fit(parts, event.label, target, event.t)
+        return reidentification.meant(update, event.label, target)
     if event.action == "pick" and target:
-        there = [thing for thing in parts.things.at(target.key) if thing.confirmed and thing.missing_at is None]
+        there = [track for track in parts.tracks.at(target.key) if track.confirmed and track.missing_at is None]
         return there[0] if len(there) == 1 else None
-    return parts.things.get(target.anchor) if target and target.anchor and event.action in ("open", "close") else None
+    return parts.tracks.get(target.anchor) if target and target.anchor and event.action in ("open", "close") else None
 
 
-def _best_fit(parts: Parts, label: str, place: KnownPlace | None, t: float) -> Thing | None:
-    """One that is known to be at the place; else one that is missing; else the likeliest to have gone there."""
-
-    def fit(thing: Thing) -> tuple[bool, bool, bool, float]:
-        sites = parts.learner.forecast(thing.name, max(t, thing.last_seen)).sites
-        missing = thing.missing_at is not None
-        here = place in parts.places.enclosing(thing.place, thing.position) and not missing
-        gone = 1 - sites[thing.site] + (sites.get(site_of(place), 0.0) if place else 0.0)
-        return here, not is_gripper(thing.place), missing, gone
-
-    return max(parts.things.kin(name_key(label)), key=fit, default=None)
-
-
-def _put(update: Update, thing: Thing | None, label: str, instance: str | None, place: KnownPlace, how: How) -> Thing:
-    sight = Sight.of(Detection(label, place=place.key))
-    if thing and thing.confirmed:
-        update.place_at(thing, sight, how)
+def _put(update: Update, track: Track | None, label: str, instance: str | None, place: KnownPlace, how: How) -> Track:
+    seen = Observation.named(label, place.key)
+    if track and track.confirmed:
+        sensor = SensorModel(update.parts.settings, whole=True)
+        update.place_at(track, seen, how, reidentification.is_on_spot(update, track, seen, sensor))
     else:
-        glimpse, tagged = thing, instance is not None and thing is None
-        thing = update.sketch(sight, instance if instance and tagged else update.parts.things.new_name(sight.label))
-        thing.tagged = tagged
-        update.introduce(thing, how)
-        if glimpse:
-            update.absorb(thing, glimpse)
+        tentative, track = track, update.introduce(update.sketch(seen), seen, None if track else instance, how)
+        if tentative:
+            update.merge(track, tentative)
     furniture.settle(update)
-    return thing
+    return track

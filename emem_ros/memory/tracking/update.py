@@ -1,7 +1,11 @@
-"""The things that can happen to an object. One `Update` is one moment, and becomes one look for the learner."""
+"""The life of a track: it appears, stays, moves, is doubted, lost, merged, split or forgotten.
+
+This decides nothing. It keeps the history, the changes and the dynamics in step; one `Update` is one moment.
+"""
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Mapping
 
@@ -10,16 +14,13 @@ from emem_ros.memory.dynamics.look import Look, Missed, Seen
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.storage.history import Row
-from emem_ros.memory.tracking import measure
-from emem_ros.memory.tracking.sight import Sight, looks_different, offset_m
-from emem_ros.memory.tracking.thing import How, Thing
+from emem_ros.memory.tracking import extent
+from emem_ros.memory.tracking.observation import Observation
+from emem_ros.memory.tracking.track import How, Track
 from emem_ros.model.answers import Change, ChangeKind
 
-TURN_RAD = math.radians(25)
 _KEPT_SPOTS = 32
 _FIRST_CHECK_S = 3600.0
-
-Move = tuple[Thing, Vec3 | None]  # an object that moved, and the position that it left
 
 
 class Update:
@@ -27,259 +28,255 @@ class Update:
         self.parts, self.t, self.source = parts, t, source
         self.late = parts.latest is not None and t < parts.latest
         self.changes: list[Change] = []
-        self.arrivals: list[Thing] = []  # objects that are new
-        self.moves: list[Move] = []
+        self.arrivals: list[Track] = []  # objects that are new
+        self.moves: list[tuple[Track, Vec3 | None]] = []  # objects that moved, and the positions that they left
+        self.settled: set[Track] = set()  # those of them whose places have followed
+        self.carried: set[Track] = set()  # what these took along
         self._seen: dict[str, Seen] = {}
         self._missed: dict[str, Missed] = {}
         parts.hear(t)
 
-    def place_of(self, sight: Sight, but: str | None = None) -> KnownPlace | None:
+    def holds(self, track: Track) -> bool:
+        """Whether it has not been merged or forgotten."""
+        return self.parts.tracks.get(track.name) is track
+
+    def place_of(self, seen: Observation, but: str | None = None) -> KnownPlace | None:
         """The place that the source named, or else the one that the position is at."""
-        named = self.parts.places.get(sight.place)
-        if sight.position is None or (named and named.kind != "room"):
+        named = self.parts.places.get(seen.place)
+        if seen.position is None or (named and named.kind != "room"):
             return named
-        found = self.parts.places.at(sight.position, but, sight.extent[2] if sight.extent else 0.0)
+        found = self.parts.places.at(seen.position, but, seen.extent[2] if seen.extent else 0.0)
         return found if named is None or (found and named in self.parts.places.enclosing(found.key)) else named
 
-    def sketch(self, sight: Sight, name: str) -> Thing:
-        """An object as one sighting shows it. It is not yet in the memory."""
-        place = self.place_of(sight)
-        thing = Thing(
-            name,
-            sight.label,
-            self.t,
-            self.t,
-            self.parts.places.site_at(place, sight.position),
-            place.key if place else None,
-        )
-        measure.adopt_box(thing, sight)
-        self._describe(thing, sight)
-        return thing
+    def sketch(self, seen: Observation, name: str = "") -> Track:
+        """A tentative track as one observation shows it. It is not yet in the memory."""
+        track = Track(name, seen.label, self.t, self.t, "", since=self.t, confirmed=False)
+        self._locate(track, seen)
+        extent.adopt(track, seen)
+        self._describe(track, seen)
+        return track
 
-    def introduce(self, thing: Thing, how: How, trust: float = 1.0, detail: str = "") -> None:
-        """A new object enters the memory."""
-        thing.confirmed = True
-        self.parts.history.add(thing, how, self.t, self.source, detail)
-        self.parts.history.note_visitor(thing)
-        self._note_seen(thing, how, trust)
-        self._change("appeared", thing)
-        self.arrivals.append(thing)
+    def _locate(self, track: Track, seen: Observation) -> None:
+        place = self.place_of(seen, but=track.name)
+        track.site, track.place = self.parts.places.site_at(place, seen.position), place.key if place else None
 
-    def place_at(self, thing: Thing, sight: Sight, how: How, trust: float = 1.0, detail: str = "") -> None:
-        """A whole look, a word or an action says where a known object is. It may or may not have moved."""
-        place = self.place_of(sight, but=thing.name)
-        if self.t < thing.last_seen:
-            self._file_late(thing, sight, place, how, detail)
-            return
-        if self._stayed(thing, sight, place):
-            turned = self._turned(thing, sight)
-            if sight.position:
-                measure.adopt_box(thing, sight)
-            if thing.missing_at is not None and self.t >= thing.missing_at:
-                self._change("appeared", thing)
-            self._describe(thing, sight, relabel=how == "seen")
-            self.parts.history.add(thing, how, self.t, self.source, detail)
-            self._note_seen(thing, how, trust)
-            if turned:
-                self.turn(thing)
-        else:
-            self._move(thing, sight, place, how, trust, detail)
+    def introduce(
+        self, tentative: Track, seen: Observation, name: str | None, how: How, trust: float = 1.0, detail: str = ""
+    ) -> Track:
+        """A new object enters the memory, under the `name` that a source gave it, if any."""
+        track = copy.copy(tentative)
+        track.name, track.tagged = name or self.parts.tracks.new_name(track.label), name is not None
+        track.confirmed, track.left_by, track.since = True, None, track.first_seen
+        self._locate(track, seen)
+        self.parts.history.add(track, how, self.t, self.source, detail)
+        self.parts.history.note_visitor(track)
+        self._note_seen(track, how, trust)
+        self._change("appeared", track)
+        self.arrivals.append(track)
+        return track
 
-    def _stayed(self, thing: Thing, sight: Sight, place: KnownPlace | None) -> bool:
-        if thing.position and sight.position:
-            same_place = sight.place is None or place is None or thing.place in (None, place.key)
-            return same_place and offset_m(thing, sight) <= 1.4 * self.parts.settings.shift_m
-        if place is None:
-            return sight.position is None  # it was seen, and the source did not say where
-        return place.key == thing.place or (
-            place.kind == "room" and place in self.parts.places.enclosing(thing.place, thing.position)
-        )
-
-    def _turned(self, thing: Thing, sight: Sight) -> bool:
-        yaw = sight.detection.yaw
-        return yaw is not None and thing.yaw is not None and abs(math.remainder(yaw - thing.yaw, math.tau)) > TURN_RAD
-
-    def _move(self, thing: Thing, sight: Sight, place: KnownPlace | None, how: How, trust: float, detail: str) -> None:
-        old_site, old_place, old_position = thing.site, thing.place, thing.position
-        thing.previous = old_site, old_position
-        thing.inferred_at = self.t if how == "seen" and thing.missing_at is None and not thing.against else None
-        if old_position:
-            thing.spots.pop(old_site, None)
-            thing.spots = dict([*thing.spots.items(), (old_site, old_position)][-_KEPT_SPOTS:])
-        thing.site, thing.place = self.parts.places.site_at(place, sight.position), place.key if place else None
-        measure.adopt_box(thing, sight)
-        thing.missing_at = thing.doubt_holds_until = thing.row = thing.eye = None
-        thing.wants_caption, thing.neighbours = True, thing.neighbours[-8:]
-        self._describe(thing, sight, relabel=how == "seen")
-        self.parts.history.add(thing, how, self.t, self.source, detail)
-        self.parts.history.note_visitor(thing)
-        self._note_seen(thing, how, trust, shifted=thing.site == old_site)
-        self._change("moved", thing, old_place, old_position)
-        self.moves.append((thing, old_position))
-
-    def _file_late(self, thing: Thing, sight: Sight, place: KnownPlace | None, how: How, detail: str) -> None:
-        """News from before the last sighting goes into the history, and leaves the present alone."""
-        site, key = self.parts.places.site_at(place, sight.position), place.key if place else None
-        row = Row(how, self.t, self.t, 1, site, key, sight.position, self.source, detail)
-        self.parts.history.insert(thing.name, row)
-        self._seen[thing.name] = Seen(thing.name, thing.label, site, how)
-        thing.first_seen = min(thing.first_seen, self.t)
-        self.parts.things.save(thing)
-
-    def confirm(self, thing: Thing, sight: Sight, trust: float) -> None:
+    def confirm(self, track: Track, seen: Observation, trust: float) -> None:
         """A frame shows a known object on its spot."""
-        if self.t < thing.last_seen:
+        self._describe(track, seen)
+        self.parts.history.confirm(track, self.t, self.source)
+        self._note_seen(track, "seen", trust)
+
+    def place_at(
+        self, track: Track, seen: Observation, how: How, on_spot: bool, trust: float = 1.0, detail: str = ""
+    ) -> None:
+        """A known object is where an observation says, whether that is `on_spot` or it has moved."""
+        if self.t < track.last_seen:
+            self.file_late(track, seen, how, detail)
             return
-        self._describe(thing, sight)
-        self.parts.history.confirm(thing, self.t, self.source)
-        self._note_seen(thing, "seen", trust)
+        turned, was_missing = extent.has_turned(track, seen, math.tau), (track.missing_at or math.inf) <= self.t
+        old_site, old_place, old_position = track.site, track.place, track.position
+        if not on_spot:
+            self._leave(track)
+            self._locate(track, seen)
+        if seen.position or not on_spot:
+            extent.adopt(track, seen)
+        self._describe(track, seen, relabel=how == "seen")
+        self.parts.history.add(track, how, self.t, self.source, detail)
+        self._note_seen(track, how, trust, shifted=not on_spot and track.site == old_site)
+        if not on_spot:
+            self._moved(track, old_place, old_position)
+        elif was_missing:
+            self._change("appeared", track)
+        elif turned:
+            self.turn(track)
 
-    def _describe(self, thing: Thing, sight: Sight, relabel: bool = True) -> None:
-        label = thing.label
-        if relabel:
-            measure.describe(thing, sight)
-        if thing.label != label and thing.confirmed:
-            self.parts.learner.relabel(thing.name, thing.label)
-            self.parts.history.note_visitor(thing)
-        if sight.detection.caption:
-            thing.caption, thing.captioned_at = sight.detection.caption, self.t
+    def _leave(self, track: Track) -> None:
+        track.previous = track.site, track.position
+        if track.position:
+            track.spots.pop(track.site, None)
+            track.spots = dict([*track.spots.items(), (track.site, track.position)][-_KEPT_SPOTS:])
+        if (marker := self.linked(track)) and marker.left_by:
+            self.forget(marker)
+        track.missing_at = track.row = track.link = None
+        track.since, track.wants_caption, track.neighbours = self.t, True, []
 
-    def _note_seen(self, thing: Thing, how: How, trust: float, shifted: bool = False) -> None:
-        t = thing.last_seen = self.t
-        thing.how, thing.against, thing.hidden, thing.unanswered = how, 0.0, 0, 0
-        if thing.missing_at is not None and t >= thing.missing_at:
-            thing.missing_at = None
-        if t >= max(thing.doubted_at or t, thing.doubt_holds_until or t):
-            thing.doubt = thing.doubted_at = thing.doubt_holds_until = None
-        if thing.due is None or thing.due < t:
-            thing.due = t + min(_FIRST_CHECK_S, self.parts.validity.period_s(thing.label, thing.site) / 4)
-        self._seen[thing.name] = Seen(thing.name, thing.label, thing.site, how, trust, shifted)
-        self.parts.things.save(thing)
+    def _moved(self, track: Track, old_place: str | None, old_position: Vec3 | None) -> None:
+        self.parts.history.note_visitor(track)
+        self._change("moved", track, old_place, old_position)
+        self.moves.append((track, old_position))
 
-    def turn(self, thing: Thing) -> None:
-        self.parts.history.add(thing, "turned", self.t, self.source, f"to {math.degrees(thing.yaw or 0):.0f} degrees")
-        self._change("turned", thing, thing.place, thing.position)
+    def linked(self, track: Track) -> Track | None:
+        return self.parts.tracks.get(track.link[0]) if track.link else None
 
-    def doubt(self, thing: Thing, why: str, holds_s: float = 0.0) -> None:
-        """Something contradicts the object's spot, but does not decide. Sightings within `holds_s` don't clear it."""
-        if self.t < thing.last_seen or thing.missing_at is not None:
-            return
-        if thing.doubt != why:
-            self.parts.history.add(thing, "doubted", self.t, self.source, why)
-        thing.doubt, thing.doubted_at, thing.row = why, self.t, None
-        thing.doubt_holds_until = self.t + holds_s if holds_s else None
-        self.parts.things.save(thing)
+    def mark_spot(self, track: Track) -> Track:
+        """A tentative track on the spot that an object is about to be moved from, though it was not seen to leave."""
+        marker = copy.deepcopy(track)
+        marker.name, marker.left_by = self.parts.tracks.new_name("glimpse"), (track.name, self.t)
+        marker.confirmed, marker.log_odds, marker.link, marker.due, marker.carries = False, 0.0, None, None, []
+        marker.wants_caption, marker.scene, marker.caption = False, None, None
+        self.parts.tracks.save(marker)
+        return marker
 
-    def miss(self, thing: Thing, recall: float) -> None:
-        """Tells the learner how well the object's own spot was seen."""
-        self._missed[thing.name] = Missed(thing.name, thing.site, recall)
-
-    def lose(self, thing: Thing, why: str, recall: float | None = None) -> None:
-        """The object's spot was seen empty. With no `recall` the evidence is proof."""
-        if self.t < thing.last_seen:
-            return
-        if recall is None:
-            there = min(1 - 1e-9, self.parts.learner.forecast(thing.name, self.t).sites[thing.site])
-            recall = 1 - min(0.02, 0.03 * (1 - there) / max(there, 1e-9))
-        self.miss(thing, recall)
-        if thing.missing_at is not None and thing.missing_at <= self.t:
-            return
-        self.parts.history.add(thing, "absent", self.t, self.source, why)
-        thing.missing_at, thing.doubt, thing.doubted_at = self.t, None, None
-        thing.row = thing.due = None
-        self.parts.things.save(thing)
-        if heir := self._heir_of(thing):
-            self._succeed(thing, heir)
-        else:
-            self._change("vanished", thing)
-
-    def _heir_of(self, thing: Thing) -> Thing | None:
-        """A look-alike that turned up after this object was last seen: now that its spot is empty, they are one."""
-        if thing.tagged:
-            return None
-        heirs = [
-            other
-            for other in self.parts.things.kin(thing.label)
-            if other.first_seen > thing.last_seen
-            and not other.tagged
-            and other.missing_at is None
-            and other.name not in thing.neighbours
-            and not looks_different(thing, other.color, other.embedding)
-        ]
-        return min(heirs, key=lambda other: other.first_seen, default=None)
-
-    def _succeed(self, thing: Thing, heir: Thing) -> None:
-        """The older object takes over the younger entry, under its own name."""
-        self.parts.history.retract(thing.name, "absent", self.t)
-        self._missed.pop(thing.name)
-        self._seen.pop(heir.name, None)
-        self._missed.pop(heir.name, None)
-        old_site, old_place, old_position = thing.site, thing.place, thing.position
-        self.absorb(thing, heir)
-        thing.take_whereabouts(heir)
-        thing.previous, thing.inferred_at = (old_site, old_position), None
-        if old_position:
-            thing.spots[old_site] = old_position
-        self.parts.things.save(thing)
-        news = Seen(thing.name, thing.label, thing.site, thing.how, shifted=thing.site == old_site)
-        self.parts.learner.observe(Look(thing.last_seen, [news]))
-        self._change("moved", thing, old_place, old_position)
-        self.moves.append((thing, old_position))
-
-    def fuse(self, thing: Thing, double: Thing) -> None:
-        """Two entries on one spot are one object: `thing` takes over the votes and the news of both."""
-        for label, votes in double.label_votes.items():
-            thing.label_votes[label] = thing.label_votes.get(label, 0.0) + votes
-        self.absorb(thing, double)
-        if double.last_seen == self.t > thing.last_seen:
-            self._note_seen(thing, "seen", 1 - self.parts.settings.false_alarm_rate)
-
-    def absorb(self, thing: Thing, double: Thing) -> None:
-        """Two entries are one object: `double` goes, and leaves its history and pictures to `thing`."""
-        thing.scene = double.scene or thing.scene
-        if double.caption:
-            thing.caption, thing.captioned_at = double.caption, double.captioned_at
-        self.parts.things.save(thing)
-        self.forget(double, heir=thing.name)
-
-    def forget(self, thing: Thing, heir: str | None = None) -> None:
-        for key in thing.carries:
-            if place := self.parts.places.get(key):
-                place.anchor = place.parent = None
-                self.parts.places.save(place)
-                if place.found and not self.parts.things.at(key):
-                    self.parts.places.remove(place)
-        self.parts.things.remove(thing, heir)
-        self._seen.pop(thing.name, None)
-        self._missed.pop(thing.name, None)
-        self.arrivals = [other for other in self.arrivals if other is not thing]
-        self.moves = [move for move in self.moves if move[0] is not thing]
-        if thing.confirmed:
-            self.parts.learner.forget(thing.name)
-            self._change("forgotten", thing)
-
-    def _change(self, kind: ChangeKind, thing: Thing, place: str | None = None, position: Vec3 | None = None) -> None:
-        spell = self.parts.places.spell
-        change = Change(
-            self.t, kind, thing.name, thing.label, spell(thing.place), thing.position, spell(place), position
+    def file_late(self, track: Track, seen: Observation, how: How, detail: str = "") -> None:
+        """News from before the last sighting goes into the history, and leaves the present alone."""
+        place = self.place_of(seen, but=track.name)
+        site, key = self.parts.places.site_at(place, seen.position), place.key if place else None
+        self.parts.history.insert(
+            track.name, Row(how, self.t, self.t, 1, site, key, seen.position, self.source, detail)
         )
-        self.changes.append(change)
+        self._seen[track.name] = Seen(track.name, track.label, site, how)
+        track.first_seen = min(track.first_seen, self.t)
+        self.parts.tracks.save(track)
+
+    def _describe(self, track: Track, seen: Observation, relabel: bool = True) -> None:
+        label = track.label
+        if relabel:
+            extent.describe(track, seen)
+        if track.label != label and track.confirmed:
+            self.parts.learner.relabel(track.name, track.label)
+            self.parts.history.note_visitor(track)
+        if seen.detection.caption:
+            track.caption, track.captioned_at = seen.detection.caption, self.t
+
+    def _note_seen(self, track: Track, how: How, trust: float, shifted: bool = False) -> None:
+        t = track.last_seen = self.t
+        track.how, track.log_odds, track.unresolved, track.miss_run = how, 0.0, 0.0, 0.0
+        if track.missing_at is not None and t >= track.missing_at:
+            track.missing_at = None
+        if track.missing_at is None:
+            track.doubt = track.doubted_at = None
+        if track.link and not ((other := self.linked(track)) and other.left_by):
+            track.link = None  # it is here, so it is not that newcomer
+        if track.due is None or track.due < t:
+            track.due = t + min(_FIRST_CHECK_S, self.parts.validity.period_s(track.label, track.site) / 4)
+        self._seen[track.name] = Seen(track.name, track.label, track.site, how, trust, shifted)
+        self.parts.tracks.save(track)
+
+    def turn(self, track: Track) -> None:
+        self.parts.history.add(track, "turned", self.t, self.source, f"to {math.degrees(track.yaw or 0):.0f} degrees")
+        self._change("turned", track, track.place, track.position)
+
+    def doubt(self, track: Track, why: str, votes: float = 0.0) -> None:
+        """Something speaks against the object's spot: at least so many `votes`, beside those that it has."""
+        if self.t < track.last_seen or track.missing_at is not None:
+            return
+        if track.doubt != why:
+            self.parts.history.add(track, "doubted", self.t, self.source, why)
+        track.log_odds = min(track.log_odds, -votes)
+        track.doubt, track.doubted_at, track.row = why, self.t, None
+        self.parts.tracks.save(track)
+
+    def miss(self, track: Track, recall: float) -> None:
+        """Tells the dynamics how well the object's own spot was seen."""
+        self._missed[track.name] = Missed(track.name, track.site, recall)
+
+    def lose(self, track: Track, why: str, recall: float) -> None:
+        """The object's spot was seen empty. The evidence passes from the track to the dynamics."""
+        if self.t < track.last_seen:
+            return
+        self.miss(track, recall)
+        track.log_odds, track.doubt, track.doubted_at = 0.0, None, max(self.t, track.doubted_at or self.t)
+        if track.missing_at is None or track.missing_at > self.t:
+            self.parts.history.add(track, "absent", self.t, self.source, why)
+            track.missing_at, track.row, track.due = self.t, None, None
+            self._change("vanished", track)
+        self.parts.tracks.save(track)
+
+    def succeed(self, track: Track, newcomer: Track) -> None:
+        """A newcomer turns out to be a known object that moved, which keeps its name."""
+        old_place, old_position = track.place, track.position
+        self._leave(track)
+        self.merge(track, newcomer)
+        track.take_whereabouts(newcomer)
+        self.parts.tracks.save(track)
+        self._moved(track, old_place, old_position)
+
+    def merge(self, kept: Track, dropped: Track) -> None:
+        """Two tracks are one object: `dropped` goes, and leaves its votes, history and pictures to `kept`."""
+        if kept.label_votes is not dropped.label_votes:
+            for label, votes in dropped.label_votes.items():
+                kept.label_votes[label] = kept.label_votes.get(label, 0.0) + votes
+        kept.scene = dropped.scene or kept.scene
+        if dropped.caption:
+            kept.caption, kept.captioned_at = dropped.caption, dropped.captioned_at
+        self.parts.tracks.save(kept)
+        if dropped.confirmed:
+            self.parts.learner.merge(kept.name, dropped.name)
+            if news := self._seen.get(dropped.name):
+                self._seen[kept.name] = Seen(kept.name, kept.label, news.site, news.how, news.trust)
+            self._missed.pop(kept.name, None)
+        self.forget(dropped, heir=kept.name)
+
+    def split(self, track: Track, marker: Track, detail: str) -> Track:
+        """An object never left the spot that `marker` kept. What was taken for it since is a new one, returned."""
+        assert marker.left_by
+        other, since = copy.deepcopy(track), marker.left_by[1]
+        other.name, other.first_seen = self.parts.tracks.new_name(track.label), since
+        other.previous, other.spots, other.link, other.carries = None, {}, None, []
+        self.parts.tracks.save(other)
+        self.parts.tracks.hand_over(track.name, other.name, since)
+        self.parts.learner.observe(Look(other.last_seen, [Seen(other.name, other.label, other.site, other.how)]))
+        self._change("appeared", other)
+
+        track.take_whereabouts(marker)
+        track.previous, track.scene, track.row, track.wants_caption = marker.previous, None, None, True
+        self.merge(track, marker)
+        self.parts.history.add(track, "seen", self.t, self.source, detail)
+        self._note_seen(track, "seen", 1.0)
+        self._seen[track.name] = Seen(track.name, track.label, track.site, "handled")  # no move to learn from
+        self._moved(track, other.place, other.position)
+        return other
+
+    def forget(self, track: Track, heir: str | None = None) -> None:
+        for place in filter(None, map(self.parts.places.get, track.carries)):
+            place.anchor = place.parent = None
+            self.parts.places.save(place)
+            if place.found and not self.parts.tracks.at(place.key):
+                self.parts.places.remove(place)
+        if (marker := self.linked(track)) and marker.left_by and marker.left_by[0] == track.name:
+            self.parts.tracks.remove(marker)
+        self.parts.tracks.remove(track, heir)
+        self._seen.pop(track.name, None)
+        self._missed.pop(track.name, None)
+        self.arrivals = [other for other in self.arrivals if other is not track]
+        self.moves = [move for move in self.moves if move[0] is not track]
+        if track.confirmed:
+            self.parts.learner.forget(track.name)
+            self._change("forgotten", track)
+
+    def _change(self, kind: ChangeKind, track: Track, place: str | None = None, position: Vec3 | None = None) -> None:
+        spell = self.parts.places.spell
+        self.changes.append(
+            Change(self.t, kind, track.name, track.label, spell(track.place), track.position, spell(place), position)
+        )
 
     def finish(self, searched: Mapping[str, float] | None = None, labels: frozenset[str] | None = None) -> list[Change]:
         if self._seen or self._missed or searched:
             look = Look(self.t, list(self._seen.values()), searched or {}, list(self._missed.values()), labels)
             self.parts.learner.observe(look)
-        if self.late:
-            self._apply_later_inspections()
+        for name in self._seen if self.late else ():
+            self._apply_later_inspection(self.parts.tracks.get(name))
         return self.changes
 
-    def _apply_later_inspections(self) -> None:
+    def _apply_later_inspection(self, track: Track | None) -> None:
         """Late news put an object at a place that has since been inspected without finding it."""
-        for name in self._seen:
-            thing = self.parts.things.get(name)
-            if not (thing and thing.place and thing.last_seen == self.t and thing.missing_at is None):
-                continue
-            if inspection := self.parts.history.next_inspection(thing.place, self.t):
-                later = Update(self.parts, *inspection)
-                later.lose(thing, "an inspection did not find it", self.parts.settings.inspection_recall)
-                self.changes += later.finish()
+        placed = track and track.last_seen == self.t and track.missing_at is None and track.place
+        if track and placed and (inspection := self.parts.history.next_inspection(placed, self.t)):
+            later = Update(self.parts, *inspection)
+            later.lose(track, "an inspection did not find it", self.parts.settings.inspection_recall)
+            self.changes += later.finish()

@@ -1,11 +1,10 @@
-"""What the depth image says about the spot of an object that the detector did not report."""
+"""The ray test: what the depth image says about the spot of an object that the detector did not report."""
 
 from __future__ import annotations
 
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -13,30 +12,24 @@ import numpy as np
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.tracking.sensor import MIN_RANGE_M, SIGMAS, depth_sigma_m
 from emem_ros.model.view import Camera
 
-MIN_RANGE_M = 0.3
 MIN_SIZE_PX = 10
 THIN_M = 0.045  # depth cannot tell a thinner thing from what it lies on
-CLOSE_M = 2.0
 SMALL_M = 0.4
 UNSUPPORTED_M = 0.2
 SCREEN_M = 0.2  # what lies so far in front of a thing is neither the thing nor what replaced it
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
-class Spot(Enum):
-    UNSEEN = "out of view, out of range or too small"
-    HIDDEN = "behind something, or in a hole in the depth"
-    TAKEN = "something is there"
-    OPEN = "in plain view, but depth could not show the thing if it were there"
-    EMPTY = "free space"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    spot: Spot
-    depth_m: float = 0.0  # what the camera measures in that direction
+class Visibility(Enum):
+    OUT_OF_VIEW = "out of view, out of range or too small"
+    OCCLUDED = "behind something"
+    OBSCURED = "partly behind something, or in a hole in the depth"
+    OCCUPIED = "something is there"
+    UNRESOLVED = "in plain view, but depth could not show the thing if it were there"
+    FREE = "free space"
 
 
 class _Window(NamedTuple):
@@ -50,12 +43,9 @@ class _Window(NamedTuple):
     margin_m: float  # for the errors of depth and pose
 
 
-_UNSEEN = Verdict(Spot.UNSEEN)
-
-
-def judge(
+def ray_test(
     camera: Camera, box: Box, max_range_m: float, replacements: Sequence[Box], neighbours: Sequence[Box]
-) -> Verdict:
+) -> Visibility:
     """Follows the rays through a box, and counts those that stop short of it, in it, and beyond it.
 
     `replacements` are other objects that stand on the spot: what lies in them is not this object. `neighbours` stand
@@ -63,7 +53,7 @@ def judge(
     """
     (window,) = _windows(camera, [box], max_range_m)
     if window is None:
-        return _UNSEEN
+        return Visibility.OUT_OF_VIEW
     range_m, margin_m = math.dist(camera.pose.position, box.center), window.margin_m
     center, half = np.array(box.center), np.maximum(box.size, 0.02) / 2
     directions, depth = _rays_in(camera, window)
@@ -81,7 +71,11 @@ def judge(
     hole = np.isnan(depth)
     cell_m = range_m * camera.intrinsics.width / camera.depth_m.shape[1] / camera.intrinsics.fx
     raised = hits[:, 2] > floor + (0.6 * cell_m if thin else 0.0)  # min-pooling lifts a slanted surface
-    inside = (np.abs(hits - center) <= half + margin_m).all(axis=1)
+    outside_m, noise_m = np.abs(hits - center) - half, margin_m - 2 * camera.pose_sigma_m  # a pose is not off in height
+    around = np.maximum(outside_m[:, 0], outside_m[:, 1])
+    inside = (around <= margin_m) & (outside_m[:, 2] <= noise_m)
+    if ((around <= margin_m) & (hits[:, 2] > box.top + noise_m)).sum() > 0.3 * (inside & raised).sum():
+        inside &= around <= noise_m  # what stands beside its spot is taller than it
     if not thin and max(box.size) < SMALL_M:  # even a bowl stops the rays sooner than a wall just behind it
         inside &= np.linalg.norm(hits - eye, axis=1) <= range_m + max(margin_m, 0.02 + 0.35 * max(box.size[:2]))
     replaced = _in_any(hits, replacements, margin_m)
@@ -91,35 +85,38 @@ def judge(
     beside = inside & raised & ~replaced & ~taken
 
     count = through.sum()
-    measured = depth[through & ~hole]
-    depth_m = float(np.median(measured)) if len(measured) else 0.0
     if taken.sum() > (0.3 if thin or max(box.size) < SMALL_M else 0.12) * count:
-        return Verdict(Spot.TAKEN, depth_m)
-    if ((hole | blocked | beside) & through).sum() > 0.25 * count:
-        return Verdict(Spot.HIDDEN, depth_m)
+        return Visibility.OCCUPIED
+    hidden, unmeasured = ((blocked | beside) & through).sum() / count, (hole & through).sum() / count
+    if hidden > 0.5 * (1 - unmeasured):
+        return Visibility.OCCLUDED
+    if hidden > 0.25 or hidden + unmeasured > 0.6:
+        return Visibility.OBSCURED
+    if hidden + unmeasured > 0.25:
+        return Visibility.UNRESOLVED
     if thin and max(box.size[:2]) > cell_m:  # with nothing close behind it, depth shows even a thin thing
         beyond = np.linalg.norm(hits - center, axis=1) > math.hypot(*half) + 2 * margin_m + UNSUPPORTED_M
         beyond &= ~short
         if beyond[through].mean() > 0.75:
-            return Verdict(Spot.EMPTY, depth_m)
+            return Visibility.FREE
         if inside[through].mean() > 0.8 and beyond[~through].sum() > 0.4 * (~through).sum():
-            return Verdict(Spot.TAKEN, depth_m)
+            return Visibility.OCCUPIED
     if thin or max(box.size[:2]) < cell_m / 2:
-        return Verdict(Spot.OPEN if range_m <= CLOSE_M else Spot.UNSEEN, depth_m)
-    return Verdict(Spot.EMPTY, depth_m)
+        return Visibility.UNRESOLVED
+    return Visibility.FREE
 
 
-def at_a_glance(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[Verdict | None]:
-    """For many boxes at once, what needs no rays: out of view, or far behind something. Else None: `judge` it."""
-    verdicts: list[Verdict | None] = []
+def at_a_glance(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[Visibility | None]:
+    """For many boxes at once, what needs no rays: out of view, or far behind something. Else None."""
+    verdicts: list[Visibility | None] = []
     for window in _windows(camera, boxes, max_range_m):
         if window is None:
-            verdicts.append(_UNSEEN)
+            verdicts.append(Visibility.OUT_OF_VIEW)
             continue
         depth = camera.depth_m[window.v0 : window.v1, window.u0 : window.u1]
         middle_m = float(depth[depth.shape[0] // 2, depth.shape[1] // 2])
         is_screened = math.isfinite(middle_m) and not (depth >= window.nearest_m - 2 * window.margin_m - SCREEN_M).any()
-        verdicts.append(Verdict(Spot.HIDDEN, middle_m) if is_screened else None)
+        verdicts.append(Visibility.OCCLUDED if is_screened else None)
     return verdicts
 
 
@@ -127,7 +124,7 @@ def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[_
     """None for a box that is out of range, too small, or cut by the image's edge."""
     centers, sizes = np.array([(box.center, box.size) for box in boxes]).reshape(-1, 2, 3).swapaxes(0, 1)
     range_m = np.sqrt(((centers - camera.pose.position) ** 2).sum(axis=1))
-    margin_m = 0.015 + 0.005 * range_m**2 + 2 * (camera.pose_sigma_m + camera.pose_sigma_rad * range_m)
+    margin_m = 0.01 + SIGMAS * depth_sigma_m(range_m) + 2 * camera.pose_sigma_m
     corners = camera.pose.unapply(centers[:, None] + _CORNERS * sizes[:, None])
     lens, (rows, columns) = camera.intrinsics, camera.depth_m.shape
     image, pixels, depths_m = np.array((lens.width, lens.height)), lens.project(corners), corners[..., 2]
@@ -170,11 +167,16 @@ def _in_any(points: Floats, boxes: Sequence[Box], margin_m: float) -> np.ndarray
 
 def sees(camera: Camera, points: Floats, max_range_m: float, slack_m: float) -> np.ndarray:
     """Which points of the map are in the image, in range, and not behind something or in a hole."""
+    seen: np.ndarray = beyond_m(camera, points, max_range_m) >= -slack_m
+    return seen
+
+
+def beyond_m(camera: Camera, points: Floats, max_range_m: float) -> Floats:
+    """How far behind each point of the map the depth image has a surface; NaN where it does not show that point."""
     local = camera.pose.unapply(points)
     rows, columns = camera.depth_m.shape
     u, v = np.rint(camera.intrinsics.resized(columns, rows).project(local)).T
-    framed = (u >= 0) & (u < columns) & (v >= 0) & (v < rows) & (local[:, 2] > MIN_RANGE_M)
+    framed = (u >= 0) & (u < columns) & (v >= 0) & (v < rows) & (local[:, 2] > 0.1)
     framed &= np.linalg.norm(local, axis=1) <= max_range_m
     depth = camera.depth_m[np.where(framed, v, 0).astype(int), np.where(framed, u, 0).astype(int)]
-    seen: np.ndarray = framed & (depth >= local[:, 2] - slack_m)
-    return seen
+    return np.where(framed, depth - local[:, 2], np.nan)

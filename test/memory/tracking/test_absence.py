@@ -19,7 +19,8 @@ def table():
 
 def test_free_space_in_three_frames_is_proof(table):
     del table.things["cup"]
-    assert table.look(2) == [] and table.statuses() == {"cup-1": "suspect"}
+    assert table.look(1) == [] and table.statuses() == {"cup-1": "suspect"}
+    assert table.look(1) == [] and table.statuses() == {"cup-1": "stale"}
     assert table.look(1) == [("vanished", "cup-1")]
     [cup] = table.where("cup")
     assert cup.status == "missing" and cup.elsewhere > 0.9

@@ -126,42 +126,63 @@ def elsewhere(table, label, y):
     return table.look(pose=camera(eye=(0.6, y, 1.3), target=(1.5, y, 0.8)))
 
 
-def test_a_thing_that_is_one_of_a_kind_is_recognised_elsewhere():
-    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
-    elsewhere(table, "clock", -3.0)
-    assert elsewhere(table, "clock", 0.0) + elsewhere(table, "clock", 3.0) == [("moved", "clock-1")] * 2
+def long_table():
+    return Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
 
 
-def test_two_that_were_taken_for_one_are_told_apart_when_the_first_is_seen_again():
-    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
+def test_a_personal_thing_is_recognised_elsewhere():
+    table = long_table()
+    elsewhere(table, "keys", -3.0)
+    assert elsewhere(table, "keys", 0.0) + elsewhere(table, "keys", 3.0) == [("moved", "keys-1")] * 2
+
+
+def spots_in_history(table, name):
+    return {round(row.position[1]) for row in table.memory.history(name)}
+
+
+def test_two_clocks_that_never_move_each_keep_their_own_history():
+    table = long_table()
     for y in (-3.0, 3.0, -3.0):
         elsewhere(table, "clock", y)
-    assert elsewhere(table, "clock", 3.0) + elsewhere(table, "clock", -3.0) == []
-    assert sorted(round(clock.position[1]) for clock in table.where("clock")) == [-3, 3]
+    assert [spots_in_history(table, name) for name in ("clock-1", "clock-2")] == [{-3}, {3}]
 
 
-def test_like_cups_in_two_rooms_are_two_cups():
-    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
-    assert elsewhere(table, "cup", -3.0) + elsewhere(table, "cup", 3.0) == [
-        ("appeared", "cup-1"),
-        ("appeared", "cup-2"),
-    ]
+def guessed(table):
+    """A laptop, and soon after one like it, with the first spot out of view."""
+    elsewhere(table, "laptop", -3.0)
+    table.t -= 800
+    assert elsewhere(table, "laptop", 3.0) == [("moved", "laptop-1")]
+    return {round(each.position[1]): each.probability for each in reversed(table.where("laptop")[0].candidates)}
 
 
-@pytest.mark.parametrize(("watched", "entries"), [(False, 1), (True, 2)])
-def test_a_bowl_that_came_and_went_was_the_known_one_unless_that_was_seen_meanwhile(watched, entries):
-    table = Tabletop({}, furniture=[Solid((1.5, 0, 0.73), (0.8, 9.0, 0.04))])
-    table.in_color = False
-    table.memory.add_place(Place("far end", box=Box((1.5, 3.0, 0.73), (0.6, 0.6, 0.04))))
-    far = camera(eye=(0.6, 3.0, 1.3), target=(1.5, 3.0, 0.8))
-    table.look(pose=far)
-    elsewhere(table, "bowl", -3.0)
-    table.things["bowl#2"] = standing(1.5, 3.0)
-    table.t += 160
-    assert table.look(pose=far) == [("appeared", "bowl-2")]
-    if watched:
-        table.look(pose=camera(eye=(0.6, -3.0, 1.3), target=(1.5, -3.0, 0.8)))
-    del table.things["bowl#2"]
-    table.t += 600
-    table.look(pose=far)
-    assert len(table.where("bowl")) == entries
+def test_a_doubtful_reidentification_shows_as_a_probability_until_the_old_spot_is_seen_empty():
+    table = long_table()
+    chances = guessed(table)
+    assert 0.5 < chances[3] < 0.97 and chances[-3] == pytest.approx(1 - chances[3], abs=0.02)
+    table.look(pose=camera(eye=(0.6, -3.0, 1.3), target=(1.5, -3.0, 0.8)))
+    assert table.where("laptop")[0].still_there > 0.98
+
+
+def test_a_wrong_guess_is_undone_when_the_old_spot_turns_out_to_be_filled():
+    table = long_table()
+    guessed(table)
+    table.t -= 890
+    assert elsewhere(table, "laptop", -3.0) == [("appeared", "laptop-2"), ("moved", "laptop-1")]
+    assert [spots_in_history(table, name) for name in ("laptop-1", "laptop-2")] == [{-3}, {3}]
+    assert set(table.statuses().values()) == {"fresh"}
+
+
+@pytest.mark.parametrize("label", ["cup", "coffee cup"])
+def test_like_cups_in_two_rooms_are_two_cups(label):
+    table = long_table()
+    changes = elsewhere(table, label, -3.0) + elsewhere(table, label, 3.0)
+    assert changes == [("appeared", f"{label}-1"), ("appeared", f"{label}-2")]
+
+
+def test_a_newcomer_becomes_a_known_object_once_that_ones_spot_is_seen_empty():
+    table = long_table()
+    elsewhere(table, "cup", -3.0)
+    elsewhere(table, "cup", 3.0)
+    assert any(round(each.position[1]) == 3 for each in table.memory.where(instance="cup-1")[0].candidates)
+    changes = table.look(pose=camera(eye=(0.6, -3.0, 1.3), target=(1.5, -3.0, 0.8)))
+    assert changes == [("forgotten", "cup-2"), ("moved", "cup-1")] and spots_in_history(table, "cup-1") == {-3, 3}

@@ -1,0 +1,85 @@
+"""One object, twice: as two boxes in a frame, as two tracks on a spot, or as the two ends of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from emem_ros.memory.tracking import extent
+from emem_ros.memory.tracking.association import WIDE_M, size_ratio
+from emem_ros.memory.tracking.observation import Observation, gap_m
+from emem_ros.memory.tracking.reidentification import Newcomer
+from emem_ros.memory.tracking.track import Track
+from emem_ros.memory.tracking.update import Update
+
+Options = Sequence[tuple[float, Track, Observation]]
+_KEPT_NEIGHBOURS = 16
+
+
+def second_boxes(options: Options, matches: Mapping[Observation, Track]) -> set[Observation]:
+    """Unmatched detections that fit a track which has a better one, and are not just beside that in the image."""
+    better = {track: seen for seen, track in matches.items()}
+    return {
+        seen
+        for _, track, seen in options
+        if seen not in matches and track in better and seen.position and (box := track.box)
+        if box.contains(seen.position, 0.01) and (_is_wide(track) or _overlap(seen, better[track]))
+    }
+
+
+def _overlap(a: Observation, b: Observation) -> bool:
+    p, q = a.detection.box_px, b.detection.box_px
+    if p is None or q is None:
+        return True
+    shared = max(0.0, min(p[2], q[2]) - max(p[0], q[0])) * max(0.0, min(p[3], q[3]) - max(p[1], q[1]))
+    return shared > 0.8 * min((box[2] - box[0]) * (box[3] - box[1]) for box in (p, q))
+
+
+def merge(update: Update, options: Options, matches: Mapping[Observation, Track]) -> None:
+    """Tracks that fit one detection and fill one space are one, unless they have been seen side by side."""
+    matched = set(matches.values())
+    for _, track, seen in options:
+        winner = matches.get(seen)
+        if winner is None or winner is track or track.name in winner.neighbours or not _coincide(track, winner):
+            continue
+        if not (update.holds(track) and update.holds(winner)) or max(track.last_seen, winner.last_seen) > update.t:
+            continue
+        if track in matched:
+            winner.neighbours = [*winner.neighbours, track.name][-_KEPT_NEIGHBOURS:]
+        elif not track.confirmed:
+            update.forget(track)
+        elif winner.confirmed and track.present and not (track.tagged or winner.tagged or track.doubt):
+            if track.first_seen < winner.first_seen:
+                track.take_whereabouts(winner)
+                update.merge(track, winner)
+            else:
+                update.merge(winner, track)
+
+
+def _coincide(a: Track, b: Track) -> bool:
+    one, other = a.box, b.box
+    return bool(
+        one
+        and other
+        and one.contains(other.center)
+        and other.contains(one.center)
+        and size_ratio(a.extent, b.extent) < 1.7
+    )
+
+
+def join_parts(update: Update, newcomers: Sequence[Newcomer], nearby: Sequence[Track]) -> dict[Track, Track]:
+    """A newcomer that touches a wide thing of its label, which has not left its spot, is more of that."""
+    become = {}
+    for new, _ in newcomers:
+        for track in nearby if new.name and new.extent else ():
+            in_parts = (track.partial or new.partial) and track.extent and (_is_wide(track) or _is_wide(new))
+            stands = track.label == new.label and track.present and track.log_odds >= 0 and update.holds(track)
+            if in_parts and stands and track.box and new.box and gap_m(track.box, new.box) < 0.05:
+                extent.join(track, new)
+                update.merge(track, new)
+                become[new] = track
+                break
+    return become
+
+
+def _is_wide(track: Track) -> bool:
+    return track.extent is not None and max(track.extent[:2]) > WIDE_M

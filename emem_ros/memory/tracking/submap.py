@@ -1,0 +1,63 @@
+"""A submap: the static geometry of about one room, which is rigid in itself and only loosely tied to the map."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats, Pose, Vec3, vec3
+
+RADIUS_M = 4.0  # it serves the frames that look at a point this near to its origin
+MOST_SURFELS = 40_000
+KEPT_FIXES, LEAST_FIXES = 32, 4
+SIGNIFICANT, LEFT_OVER = 2.5, 1.5  # standard errors
+
+
+@dataclass(eq=False)
+class Submap:
+    number: int
+    layer: int  # rooms that share their coordinates, as storeys may, lie on different layers
+    origin: Vec3
+    anchored_at: float  # when it last took its coordinates from the localiser
+    last_seen: float
+    # One row for each visit: its time, where the localiser put a point of the room (x, y), where the submap has that
+    # point, and the turn between them.
+    fixes: list[list[float]] = field(default_factory=list)
+    surfels: Floats = field(default_factory=lambda: np.zeros((0, 6), np.float32))  # their points are from `origin`
+
+    def seen_from(self, eye: Vec3) -> Floats:
+        return self.surfels + np.array([*np.subtract(self.origin, eye), 0, 0, 0], np.float32)
+
+    def move(self, pose: Pose, with_the_map: bool = False) -> None:
+        """`with_the_map`: the localiser's coordinates have changed in the same way."""
+        self.origin = vec3(pose.apply(self.origin))
+        self.surfels = (self.surfels.reshape(-1, 3) @ pose.rotation.T.astype(np.float32)).reshape(-1, 6)
+        for fix in self.fixes:
+            fix[3:5] = pose.apply((*fix[3:5], 0.0))[:2].tolist()
+            if with_the_map:
+                fix[1:3] = pose.apply((*fix[1:3], 0.0))[:2].tolist()
+            else:
+                fix[5] += pose.yaw
+
+    def consensus(self, least_m: float) -> Pose | None:
+        """The move that brings it towards where its visits, on average, say that it is; None while chance explains it.
+
+        It began where the localiser's first, possibly wrong, word put it.
+        """
+        if len(self.fixes) < LEAST_FIXES:
+            return None
+        fixes = np.array(self.fixes)
+        errors = np.column_stack([fixes[:, 1:3] - fixes[:, 3:5], -fixes[:, 5]])
+        mean, (sigma_x, sigma_y, sigma_rad) = errors.mean(axis=0), errors.std(axis=0, ddof=1) / math.sqrt(len(fixes))
+        shift = _significant_share(math.hypot(*mean[:2]), math.hypot(sigma_x, sigma_y), least_m) * mean[:2]
+        yaw = _significant_share(abs(mean[2]), sigma_rad, least_m / 2) * mean[2]
+        if not (shift.any() or yaw):
+            return None
+        x, y = fixes[:, 3:5].mean(axis=0).tolist()
+        return Pose.planar(x + shift[0], y + shift[1], yaw) @ Pose((-x, -y, 0.0))
+
+
+def _significant_share(size: float, standard_error: float, least: float) -> float:
+    return 1 - LEFT_OVER * standard_error / size if size > max(least, SIGNIFICANT * standard_error) else 0.0
