@@ -248,7 +248,7 @@
     # ground_truth runs the perception node in this process, on true boxes with noise instead of a model
     detector: none
     # Scales the localiser's error: 1 is 5 to 15 cm and 2 to 5 degrees, as AMCL's; 0 is exact (from 0 to 2)
-    localization_error: 0.0
+    localization_error: 1.0
     # Of the routine, and of all noise (from 0)
     seed: 0
     camera:

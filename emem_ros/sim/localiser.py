@@ -9,7 +9,7 @@ import numpy as np
 from emem_ros.geometry.pose import Floats, Pose, wrap_angle
 from emem_ros.planning.robot import BasePose
 
-DEFAULT_ERROR = 0.0  # the simulators' `localization_error`
+DEFAULT_ERROR = 1.0  # the simulators' `localization_error`
 _OFF_M, _OFF_RAD = (0.05, 0.15), (math.radians(2), math.radians(5))
 _STATED_M, _STATED_RAD = 0.22, 0.23  # AMCL states the spread of its whole cloud, which is wider than its error
 _UPDATE_M = 0.25  # its `update_min_d`: a shorter drive changes nothing
