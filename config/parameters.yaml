@@ -91,7 +91,11 @@
     shift_m: 0.05
     # Beyond this range a frame says nothing (from 0.5 to 50)
     max_range_m: 4.5
-    # Pose uncertainty at which the robot counts as lost (from 0.01 to 100)
+    # The localiser's usual error, which registration takes out (from 0.001 to 1)
+    localizer_sigma_m: 0.12
+    # The same for its heading (from 0.001 to 0.5)
+    localizer_sigma_rad: 0.07
+    # The stated pose error at which the robot counts as lost (from 0.01 to 100)
     lost_sigma_m: 0.35
     # A camera that turns faster proves no absence (from 0.01 to 100)
     max_turn_rate_rad_s: 0.8
@@ -109,6 +113,12 @@
     scene_budget_mb: 200.0
     # How long history is kept; beliefs and habits stay (from 3600 to 10000000000)
     retention_s: 7776000.0
+    # How long pictures are kept (from 3600 to 10000000000)
+    picture_retention_s: 7776000.0
+    # The store's size, at which pictures and then old history go (from 1 to 10000000)
+    store_limit_mb: 1000.0
+    # Rooms of which nothing that is seen is recorded
+    private_rooms: ''
 
 /**/emem_planner:
   ros__parameters:

@@ -12,7 +12,7 @@ from pathlib import Path
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, vec3
-from emem_ros.memory import anchoring, upkeep
+from emem_ros.memory import anchoring, privacy, upkeep
 from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.places import furniture
@@ -38,6 +38,7 @@ class Memory(Questions):
     def __init__(self, opened: Connection, embedder: Embedder | None) -> None:
         super().__init__(opened, embedder)
         self._clock_watch = ClockWatch()
+        self._private_rooms = privacy.PrivateRooms()
 
     @classmethod
     def open(
@@ -87,10 +88,27 @@ class Memory(Questions):
             clock: str | None = parts.store.get("clock")
             return clock
 
+    @property
+    def is_paused(self) -> bool:
+        with self._opened.reading() as parts:
+            return privacy.is_paused(parts.store)
+
+    def pause_recording(self, t: float | None = None) -> None:
+        with self._opened.writing() as parts:
+            privacy.pause(parts.store, t and checks.check_time(t))
+
+    def resume_recording(self, t: float | None = None) -> None:
+        with self._opened.writing() as parts:
+            privacy.resume(parts.store, t and checks.check_time(t))
+
     def observe(self, view: View, *, sync: bool = True) -> list[Change]:
         """Without `sync`, a view that changes nothing reaches the disk with the next record, `tick` or `commit`."""
         checks.check_view(view)
         with self._opened.writing(sync=False) as parts:
+            if privacy.is_paused(parts.store) or privacy.was_paused(parts.store, view.t):
+                upkeep.prune(parts, view.t)
+                return []
+            view = self._private_rooms.screen(parts, view)
             self._clock_watch.check(view.t, parts.latest)
             update, changes = Update(parts, view.t, view.source), []
             if measurement := measure(update, view):
@@ -154,18 +172,23 @@ class Memory(Questions):
         """With `t`, an object that has been seen since then is spared."""
         with self._opened.reading() as parts:
             tracks = named(parts, name)
+            if not parts.tracks.get(name):
+                tracks = parts.tracks.labelled(tracks[0].label, glimpses=True)
             now = (parts.latest or 0.0) if t is None else checks.check_time(t)
         with self._opened.writing() as parts:
             update = Update(parts, now)
             for track in tracks:
                 if t is None or track.last_seen <= now:
+                    scenes.drop(parts, parts.scenes.showing(track.name))
                     update.forget(track)
+                    self._opened.needs_scrubbing = True
             return update.changes
 
     def reset(self) -> None:
         with self._opened.writing() as parts:
             declared = [parts.places.public(place) for place in parts.places if place.declared]
             parts.store.erase_learned()
+            self._opened.needs_scrubbing = True
             self._opened.drop_caches()
             for place in declared:
                 self._opened.parts.places.declare(place)

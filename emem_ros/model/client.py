@@ -72,3 +72,9 @@ class MemoryClient(Protocol):
 
     def reset(self) -> None:
         """Forgets everything but the places that were named."""
+
+    def pause_recording(self, t: float | None = None) -> None:
+        """Drops every view until `resume_recording`."""
+
+    def resume_recording(self, t: float | None = None) -> None:
+        """Views from between the two times are dropped even if they arrive later."""

@@ -31,6 +31,9 @@ class Settings(Checked):
     door_validity_s: float = setting(HOUR_S, "How long `open` and `closed` hold", 1.0, 3650 * DAY_S)
     scene_budget_mb: float = setting(200.0, "Disk space for keyframes; 0 keeps no pictures", 0.0, 1e6)
     retention_s: float = setting(90 * DAY_S, "How long history is kept; beliefs and habits stay", HOUR_S, 1e10)
+    picture_retention_s: float = setting(90 * DAY_S, "How long pictures are kept", HOUR_S, 1e10)
+    store_limit_mb: float = setting(1000.0, "The store's size, at which pictures and then old history go", 1.0, 1e7)
+    private_rooms: tuple[str, ...] = setting((), "Rooms of which nothing that is seen is recorded")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -39,3 +42,8 @@ class Settings(Checked):
                 ZoneInfo(self.time_zone)
             except (ZoneInfoNotFoundError, ValueError, OSError):
                 raise InputError(f"time_zone {self.time_zone!r} is not a name such as Europe/Paris") from None
+
+    @property
+    def store_bytes(self) -> float:
+        """How full the store may get before it makes room: what is added until the next check has to fit too."""
+        return 0.9 * 1e6 * self.store_limit_mb

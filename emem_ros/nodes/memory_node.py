@@ -144,7 +144,7 @@ class MemoryNode(Node):
         arguments = messages.read(request, self._calendar.offset_s)
         if "t" in arguments and SERVICES[method].writes:
             arguments["t"] = self._calendar.date(seconds(request.t), now_s(self), self._input_settings.max_clock_lead_s)
-        elif "t" in arguments and not seconds(request.t):
+        elif SERVICES[method].dated or ("t" in arguments and not seconds(request.t)):
             arguments["t"] = now
         return arguments
 
@@ -180,6 +180,7 @@ class MemoryNode(Node):
     def _figures(self) -> dict[str, object]:
         taken, repeated = self._views + self._deliveries.taken, self._input.repeated + self._deliveries.repeated
         views = {"views": taken, "repeated views": repeated}
+        views["recording"] = not self._memory.is_paused
         return {"store": self._path, "objects": self._memory.count(), **views}
 
 

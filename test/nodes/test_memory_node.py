@@ -15,6 +15,7 @@ from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithP
 from visualization_msgs.msg import Marker, MarkerArray
 
 from emem_ros import msg
+from emem_ros.cli.main import main
 from emem_ros.common.durations import DAY, HOUR
 from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
@@ -264,3 +265,14 @@ def test_a_fault_at_start_up_is_one_line(rig, parameters, complaint):
 def test_with_no_node_the_client_says_so(namespace):
     with pytest.raises(MemoryUnavailableError, match=f"no memory node serves /{namespace}/"), connect(namespace, 0.2):
         pass
+
+
+def test_recording_is_paused_through_the_node_and_a_late_view_from_the_pause_is_dropped(rig, capsys):
+    rig.start()
+    assert main(["recording", "pause", "--db", str(rig.db)]) == 0 and "is paused" in capsys.readouterr().out
+    during = time.time()
+    rig.memory.resume_recording()
+    for label, t in (("diary", during), ("book", time.time())):
+        rig.views.publish(view_to_message(View(t, [Detection(label, place="desk")])))
+    wait_until(lambda: rig.memory.where("book"), processes=rig.processes)
+    assert rig.memory.where("diary") == []

@@ -59,6 +59,10 @@ def run(args: argparse.Namespace) -> None:
     caption = _captioning(args.captioner, models.device)
     with Memory.open(args.db, config.settings, validity=config.validity, embedder=TextEmbedder()) as memory:
         perception = Perception(models, notify=_say, catalog=memory.validity.catalog)
+        if memory.is_paused:
+            raise InputError(
+                f"recording is paused in {args.db}, so its views would be dropped: run `emem recording resume`"
+            )
         for place in places:
             memory.add_place(place)
         for paths in join_split_bags(args.recordings):

@@ -44,7 +44,7 @@ def consider(tracker: Tracker, camera: Camera, picture: Picture) -> None:
     scene = parts.scenes.add(update.t, update.source, pose, room.key if room else None, picture, names_shown)
     for track, observation in news:
         _want_caption(parts, scene, track, observation, camera)
-    _hold_budget(parts)
+    hold_budget(parts)
 
 
 def _alike(parts: Parts, pose: Pose) -> list[Keyframe]:
@@ -84,23 +84,30 @@ def _want_caption(parts: Parts, scene: int, track: Track, observation: Observati
         parts.scenes.add_caption_job(scene, track.name, shares)
 
 
-def _hold_budget(parts: Parts) -> None:
-    budget = parts.settings.scene_budget_mb * 1e6
-    if parts.scenes.picture_bytes() <= budget:
-        return
-    for scene in parts.scenes.least_useful():
-        if parts.scenes.picture_bytes() <= 0.9 * budget:
-            break
-        _drop(parts, scene)
+def hold_budget(parts: Parts) -> None:
+    """Drops the least useful pictures while they, or the whole store, take up too much."""
+
+    def fullness() -> float:
+        of_store = parts.store.used_bytes() / parts.settings.store_bytes
+        return max(parts.scenes.picture_bytes() / max(1.0, 1e6 * parts.settings.scene_budget_mb), of_store)
+
+    if fullness() > 1:
+        for scene in parts.scenes.least_useful():
+            if fullness() <= 0.9:
+                break
+            drop(parts, [scene])
 
 
-def _drop(parts: Parts, scene: int) -> None:
-    names = parts.scenes.objects(scene)
-    parts.scenes.delete(scene)
-    for track in filter(None, map(parts.tracks.get, names)):
-        if track.scene == scene:
-            track.scene = parts.scenes.newest_showing(track.name)
-            parts.tracks.save(track)
+def drop(parts: Parts, scenes: Sequence[int]) -> None:
+    """An object that is left with no picture gets one when it is next seen."""
+    for scene in scenes:
+        names = parts.scenes.objects(scene)
+        parts.scenes.delete(scene)
+        for track in filter(None, map(parts.tracks.get, names)):
+            if track.scene == scene:
+                track.scene = parts.scenes.newest_showing(track.name)
+                track.wants_caption |= track.scene is None
+                parts.tracks.save(track)
 
 
 def read(parts: Parts, ids: Sequence[int] | None, t: float) -> list[Scene]:

@@ -30,6 +30,7 @@ class Connection:
         self.store = store
         self._given = settings, validity
         self._batches = 0
+        self.needs_scrubbing = False  # something was forgotten, and the next commit is to leave no trace of it
         claims = self._claims(clock, map_name)  # a refusal comes before the first write
         self.load()
         if not store.read_only:
@@ -138,6 +139,9 @@ class Connection:
         try:
             self.parts.flush()
             self.store.commit()
+            if self.needs_scrubbing and self.store.path and not self._batches:
+                self.needs_scrubbing = False
+                self.store.scrub()
         except BaseException as error:
             self._abandon(error)
             raise

@@ -70,6 +70,9 @@ class SceneTable:
         scene: int | None = self._store.value("SELECT max(scene) FROM scene_objects WHERE object = ?", name)
         return scene
 
+    def showing(self, name: str) -> list[int]:
+        return self._store.column("SELECT DISTINCT scene FROM scene_objects WHERE object = ?", name)
+
     def picture_bytes(self) -> int:
         return int(self._store.get("scene_bytes", 0))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -27,6 +28,8 @@ _SIGNS_OF_DAMAGE = ("not a database", "malformed", "could not decode", "unsuppor
 FAULTS = (sqlite3.Error, json.JSONDecodeError)  # SQLite does not notice damage within a row
 _PATIENCE_S = 30
 LOG_KEPT_BYTES = 16 * 2**20  # the write-ahead log grows past this only while a reader or a batch needs it to
+
+logger = logging.getLogger(__name__)
 
 
 class StoreDamagedError(StoreError):
@@ -264,6 +267,22 @@ class Store:
             return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
             self._db.execute(f"PRAGMA busy_timeout = {1000 * _PATIENCE_S}")
+
+    def used_bytes(self) -> int:
+        """Free pages are used again before the file grows."""
+        return int(
+            (self.value("PRAGMA page_count") - self.value("PRAGMA freelist_count")) * self.value("PRAGMA page_size")
+        )
+
+    def scrub(self) -> None:
+        """Rewrites the file. Deleted rows are zeroed anyway, but copies stay where rows have moved, and in the log."""
+        try:
+            self._db.execute("VACUUM")
+            why = None if self.empty_log() else "another program is reading it"
+        except sqlite3.OperationalError as error:
+            why = explained(error)
+        if why:
+            logger.warning("traces of what was forgotten may stay in %s for now: %s", self.path, why)
 
     def compact_into(self, path: Path) -> None:
         """A copy in an empty file, in the format that this one has."""

@@ -125,6 +125,12 @@ class RemoteMemory:
     def reset(self) -> None:
         self._call("reset")
 
+    def pause_recording(self, t: float | None = None) -> None:
+        self._call("pause_recording")
+
+    def resume_recording(self, t: float | None = None) -> None:
+        self._call("resume_recording")
+
     def _call(self, method: str, **arguments: Any) -> Any:
         service = SERVICES[method]
         request = messages.fill(service.type.Request(), arguments, self.offset_s)

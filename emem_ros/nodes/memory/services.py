@@ -21,6 +21,7 @@ class Service:
     type: Any
     reply: str | None = None  # the response's field for what the method returns; None if that is a whole dataclass
     writes: bool = False
+    dated: bool = False  # the request has no time, and the method takes the present as `t`
     record: type | None = None  # the method takes the request as this dataclass, not as keywords
     method: str | None = None  # where it is not the service's name
 
@@ -49,6 +50,8 @@ SERVICES = {
     "correct": Service(srv.Correct, writes=True, record=Correction),
     "forget": Service(srv.Forget, "changes", writes=True),
     "reset": Service(Trigger, writes=True),
+    "pause_recording": Service(Trigger, writes=True, dated=True),
+    "resume_recording": Service(Trigger, writes=True, dated=True),
 }
 
 
