@@ -18,6 +18,15 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="answer as a log's query does")
 
 
+def add_limit(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if not text.isdecimal() or not 1 <= int(text) <= 10**9:
+            raise argparse.ArgumentTypeError(f"takes a whole number from 1 up, not {text!r}")
+        return int(text)
+
+    parser.add_argument("--limit", type=count, metavar="N", help="list at most so many (default: all)")
+
+
 def print_beliefs(beliefs: Sequence[Belief], t: float, as_json: bool, if_none: str) -> None:
     from emem_ros.io.log_answers import belief_json
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, Vec3
-from emem_ros.memory import explain
+from emem_ros.memory import explain, shortlists
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.dynamics.forecaster import ValidityRow
 from emem_ros.memory.episodic import scenes
@@ -30,7 +30,7 @@ from emem_ros.model.answers import (
     SourceStatus,
 )
 from emem_ros.model.checks import FURTHEST_M, check_name, check_time
-from emem_ros.model.records import Correction, Event
+from emem_ros.model.records import Correction, Event, is_gripper
 from emem_ros.model.view import Embedder
 
 
@@ -41,9 +41,16 @@ class Questions:
         self._opened = opened
         self.embedder = embedder
 
-    def where(self, label: str | None = None, t: float | None = None, *, instance: str | None = None) -> list[Belief]:
+    def where(
+        self, label: str | None = None, t: float | None = None, *, instance: str | None = None, limit: int | None = None
+    ) -> list[Belief]:
+        """With a `limit`, of many objects only those that were seen last are weighed."""
         with self._opened.reading() as parts:
-            return _beliefs(parts, _asked_for(parts, label, instance), _when(parts, t))
+            if label and limit and not instance:
+                tracks = parts.tracks.last_seen(name_key(label), max(limit, shortlists.ALL_WEIGHED))
+            else:
+                tracks = _asked_for(parts, label, instance)
+            return _beliefs(parts, tracks, _when(parts, t))[:limit]
 
     def where_was(self, label: str | None = None, *, at: float, instance: str | None = None) -> list[Belief]:
         with self._opened.reading() as parts:
@@ -56,13 +63,7 @@ class Questions:
             outer = parts.places.get(name_key(place))
             if outer is None:
                 return []
-            labels = {
-                label for inner in parts.places.within(outer) for label in parts.history.labels_ever_at(inner.key)
-            }
-            tracks = [track for label in sorted(labels) for track in parts.tracks.labelled(label)]
-            if outer.kind == "room" and outer.box:
-                around = parts.tracks.near(outer.box.center, math.hypot(*outer.box.size[:2]) / 2)
-                tracks += [track for track in around if track.confirmed and track.label not in labels]
+            tracks = shortlists.maybe_at(parts, outer)
 
             def chance(belief: Belief) -> float:
                 chains = (
@@ -73,9 +74,9 @@ class Questions:
             chances = [(chance(belief), belief) for belief in _beliefs(parts, tracks, _when(parts, t))]
             return [belief for share, belief in sorted(chances, key=lambda pair: -pair[0]) if share > 0.5]
 
-    def what_is_stale(self, t: float | None = None) -> list[Belief]:
-        doubtful = [belief for belief in self.objects(t) if belief.status != "fresh"]
-        return sorted(doubtful, key=lambda belief: belief.still_there)
+    def what_is_stale(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        with self._opened.reading() as parts:
+            return shortlists.stalest(parts, _when(parts, t), limit and max(0, limit))
 
     def count(self) -> int:
         with self._opened.reading() as parts:
@@ -115,11 +116,11 @@ class Questions:
         with self._opened.reading() as parts:
             return Recall(parts).history(name)
 
-    def search(self, text: str, t: float | None = None) -> list[Belief]:
+    def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
         from emem_ros.memory.search.search import search  # its tables are slow to build
 
         with self._opened.reading() as parts:
-            return search(text, _when(parts, t), Recall(parts), self.embedder, parts.settings.time_zone)
+            return search(text, _when(parts, t), Recall(parts), self.embedder, parts.settings.time_zone, limit)
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         from emem_ros.memory.episodic.rules import where_to_put
@@ -151,6 +152,10 @@ class Questions:
     def places(self, t: float | None = None) -> list[PlaceStatus]:
         with self._opened.reading() as parts:
             return Recall(parts).places(_when(parts, t))
+
+    def place_names(self) -> list[str]:
+        with self._opened.reading() as parts:
+            return [place.name for place in parts.places if not is_gripper(place.key)]
 
     def sources(self) -> list[SourceStatus]:
         with self._opened.reading() as parts:

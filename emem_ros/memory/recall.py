@@ -5,41 +5,47 @@ from __future__ import annotations
 from dataclasses import replace
 
 from emem_ros.common.names import name_key
+from emem_ros.memory import shortlists
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import Belief, PlaceStatus, Sighting
 from emem_ros.model.records import Correction, Event, is_gripper
 
 
 class Recall:
     def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-
-    def labels(self) -> list[str]:
-        return self._parts.tracks.labels()
+        self._parts, self.tracks = parts, parts.tracks
 
     def named(self, name: str, t: float) -> Belief | None:
         track = self._parts.tracks.get(name)
         return believe(self._parts, track, t) if track else None
 
     def labelled(self, label: str, t: float) -> list[Belief]:
+        return sorted(filter(None, (self.named(each.name, t) for each in self.tracks_of(label))), key=by_likelihood)
+
+    def tracks_of(self, label: str) -> list[Track]:
         """Also glimpses, less those that later frames have mostly failed to find again."""
-        tracks = self._parts.tracks.labelled(label, glimpses=True)
-        credible = (
+        return [
             track
-            for track in tracks
+            for track in self.tracks.labelled(label, glimpses=True)
             if track.confirmed or (not track.left_by and track.misses + track.miss_run < 3 * track.hits)
-        )
-        return sorted(filter(None, (believe(self._parts, track, t) for track in credible)), key=by_likelihood)
+        ]
+
+    def maybe_at(self, place: str) -> list[Track]:
+        known = self._parts.places.get(place)
+        return shortlists.maybe_at(self._parts, known) if known else []
+
+    def rooms(self) -> dict[str, str | None]:
+        """The name of each place's room, by the place's key."""
+        places = self._parts.places
+        return {name_key(place.name): places.public(place).room for place in places if not is_gripper(place.key)}
 
     def is_glimpse(self, name: str) -> bool:
         track = self._parts.tracks.get(name)
         return track is not None and not track.confirmed
-
-    def captions(self) -> list[tuple[str, str]]:
-        return self._parts.tracks.captions()
 
     def scene_captions(self) -> list[tuple[str, tuple[str, ...]]]:
         return scenes.captions(self._parts)

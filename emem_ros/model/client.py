@@ -23,11 +23,11 @@ class MemoryClient(Protocol):
     def what_is_at(self, place: str, t: float | None = None) -> list[Belief]:
         """Objects that are likelier at a place, or in a room, than not."""
 
-    def what_is_stale(self, t: float | None = None) -> list[Belief]:
+    def what_is_stale(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
         """Objects that are not fresh, the least certain first."""
 
-    def objects(self, t: float | None = None) -> list[Belief]:
-        """Every object."""
+    def objects(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        """Every object, or the `limit` that were seen last."""
 
     def explain(self, name: str, t: float | None = None) -> Explanation:
         """Why the memory believes what it does of an object, given by name or by label."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
@@ -27,6 +27,7 @@ from emem_ros.model.view import View
 from emem_ros.nodes.memory import markers
 from emem_ros.nodes.memory.captioner_watch import CaptionerWatch
 from emem_ros.nodes.memory.deliveries import Deliveries
+from emem_ros.nodes.memory.readers import Readers
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT, invoke
 from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
 from emem_ros.nodes.ros import messages
@@ -41,6 +42,7 @@ from emem_ros.srv import GetCalendar
 TICK_S = 0.5  # on the wall's clock
 DRAWING_SHARE = 0.1  # of the node's time, at most
 MOST_DRAWN = 2000
+MANY_OBJECTS = 500  # from which an answer may take long enough to be given from a thread
 OFFSET_KEY, PLACES_KEY = "calendar_offset_s", "places_file"
 
 
@@ -61,7 +63,7 @@ class MemoryNode(Node):
         self._path = store_path(settings, self._simulated)
         self._memory = memory = self._open(settings, declare(self, Settings))
         self._calendar = Calendar(self._simulated, memory.latest, memory.store.get(OFFSET_KEY))
-        self._views = 0
+        self._views = self._writes = 0
         self._moves: dict[str, Change] = {}  # each object's latest, while its arrow is shown
         self._next_drawing = 0.0
 
@@ -71,8 +73,10 @@ class MemoryNode(Node):
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
         self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics)
         self._deliveries = Deliveries(self, memory, self._input.admit, self._announce, self._diagnostics.drop)
+        self._readers, self._objects = Readers(self, self._path, memory.embedder), memory.count()
+        overlapping = ReentrantCallbackGroup()
         for method, service in SERVICES.items():
-            self.create_service(service.type, f"emem/{method}", partial(self._serve, method))
+            self.create_service(service.type, f"emem/{method}", self._server(method), callback_group=overlapping)
         self.create_service(GetCalendar, "emem/calendar", self._tell_the_date)
         self.create_timer(TICK_S, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self.get_logger().info(f"Remembering {memory.count()} objects in {self._path}")
@@ -126,18 +130,33 @@ class MemoryNode(Node):
             elif change.kind in ("appeared", "forgotten"):  # after a reset, names are given out again
                 self._moves.pop(change.object, None)
 
-    def _serve(self, method: str, request: Any, response: Any) -> Any:
-        try:
-            arguments = self._arguments(method, request)
-            if SERVICES[method].writes:
-                self._keep_offset()
-            reply = invoke(self._memory, method, arguments)
+    def _server(self, method: str) -> Callable[[Any, Any], Awaitable[Any]]:
+        async def serve(request: Any, response: Any) -> Any:
+            try:
+                return await self._serve(method, request, response)
+            except Exception as error:  # no request may stop the node
+                self._note_fault(error)
+                fault = STORE_FAULT if isinstance(error, StoreError) else ""
+                return type(response)(success=False, message=f"{fault}{error}")
+
+        return serve
+
+    async def _serve(self, method: str, request: Any, response: Any) -> Any:
+        service, arguments = SERVICES[method], self._arguments(method, request)
+        offset_s = self._calendar.offset_s
+
+        def answer(memory: Memory) -> Any:
+            reply = invoke(memory, method, arguments)
             self._announce(reply.get("changes", ()))
-            return messages.fill(response, reply | {"success": True}, self._calendar.offset_s)
-        except Exception as error:  # no request may stop the node
-            self._note_fault(error)
-            fault = STORE_FAULT if isinstance(error, StoreError) else ""
-            return type(response)(success=False, message=f"{fault}{error}")
+            return messages.fill(response, reply | {"success": True}, offset_s)
+
+        if service.writes:
+            self._keep_offset()
+        if service.may_be_long and self._objects > MANY_OBJECTS and not arguments.get("instance"):
+            self._memory.commit()
+            return await self._readers.answer((method, repr(request), self._writes), answer)
+        self._writes += service.writes
+        return answer(self._memory)
 
     def _arguments(self, method: str, request: Any) -> dict[str, Any]:
         now = self._now()
@@ -178,10 +197,11 @@ class MemoryNode(Node):
             self._diagnostics.drop("work", repr(error))
 
     def _figures(self) -> dict[str, object]:
+        self._objects = self._memory.count()
         taken, repeated = self._views + self._deliveries.taken, self._input.repeated + self._deliveries.repeated
         views = {"views": taken, "repeated views": repeated}
         views["recording"] = not self._memory.is_paused
-        return {"store": self._path, "objects": self._memory.count(), **views}
+        return {"store": self._path, "objects": self._objects, **views}
 
 
 def _add_edited_places(memory: Memory, places: Sequence[Place]) -> None:

@@ -7,6 +7,7 @@ import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from emem_ros.srv import ListObjects
 from rclpy.serialization import serialize_message
 from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
@@ -276,3 +277,21 @@ def test_recording_is_paused_through_the_node_and_a_late_view_from_the_pause_is_
         rig.views.publish(view_to_message(View(t, [Detection(label, place="desk")])))
     wait_until(lambda: rig.memory.where("book"), processes=rig.processes)
     assert rig.memory.where("diary") == []
+
+
+def test_a_long_question_holds_up_no_other(rig):
+    with Memory.open(rig.db) as memory, memory.batch():
+        for bay in range(30):
+            found = [Detection("cup", (9.0 + bay, row, 0.8), instance=f"cup {bay} {row}") for row in range(100)]
+            memory.observe(View(time.time() - 9 * DAY + bay, found))
+    rig.start()
+    client = rig.node.create_client(ListObjects, "emem/objects")
+    rig.until(lambda: client.service_is_ready() and rig.memory.sources())
+    everything = client.call_async(ListObjects.Request())
+    rig.memory.tell(Told(time.time(), "keys", "desk"))
+    assert len(rig.memory.where("keys")) == 1 and len(rig.memory.what_is_stale(limit=3)) == 3
+    assert not everything.done()
+    rig.until(everything.done)
+    assert len(everything.result().objects) >= 3000
+    with pytest.raises(InputError, match="label"):
+        rig.memory.where(" ")

@@ -7,7 +7,7 @@ import json
 from dataclasses import asdict
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.cli.listing import add_json, print_beliefs, printable
+from emem_ros.cli.listing import add_json, add_limit, print_beliefs, printable
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 
 
@@ -21,19 +21,21 @@ def register(commands: Commands) -> None:
         add_db(parser)
         add_time(parser)
         add_json(parser)
+        add_limit(parser)
         parser.set_defaults(run=run)
 
 
 def ask(args: argparse.Namespace) -> None:
     with open_to_read(args) as memory:
         t = time_of(args, memory)
-        print_beliefs(memory.search(" ".join(args.words), t), t, args.json, "Nothing in the memory fits.")
+        beliefs = memory.search(" ".join(args.words), t, args.limit)
+        print_beliefs(beliefs, t, args.json, "Nothing in the memory fits.")
 
 
 def where_to_put(args: argparse.Namespace) -> None:
     label = " ".join(args.words)
     with open_to_read(args) as memory:
-        options = memory.where_to_put(label, time_of(args, memory))
+        options = memory.where_to_put(label, time_of(args, memory))[: args.limit]
     if args.json:
         print(json.dumps({"places": [asdict(option) for option in options]}))
         return

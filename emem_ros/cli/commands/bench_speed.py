@@ -10,7 +10,15 @@ import platform
 from emem_ros.cli.arguments import Commands
 from emem_ros.common.errors import unknown
 
-SECTIONS = ("detector", "memory_scale", "memory_rival", "memory_ram", "memory_start")  # modules of bench/speed
+SECTIONS = (
+    "detector",
+    "memory_scale",
+    "memory_questions",
+    "memory_rival",
+    "memory_ram",
+    "memory_start",
+    "memory_year",
+)  # modules of bench/speed
 
 
 def register(commands: Commands) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.cli.listing import printable
+from emem_ros.cli.listing import add_limit, printable
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 from emem_ros.common.files import write_whole
 
@@ -29,6 +29,7 @@ def register(commands: Commands) -> None:
     for parser in (scenes, events):
         add_db(parser)
         add_time(parser)
+        add_limit(parser)
         parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
@@ -45,7 +46,7 @@ def list_scenes(args: argparse.Namespace) -> None:
                 for scene in scenes
                 if any(belief.object in found for belief in scene.objects) or tells_of(scene.caption or "", text)
             ]
-    for scene in scenes:
+    for scene in scenes[-(args.limit or 0) :]:
         picture = args.pictures and _write_picture(scene, args.pictures)
         if args.json:
             print(json.dumps(_scene_json(scene, picture)))
@@ -90,7 +91,7 @@ def list_events(args: argparse.Namespace) -> None:
         t, home = time_of(args, memory), zone(memory.settings.time_zone)
         told = [c for c in memory.corrections(t) if name_key(name) in ("", c.label, name_key(c.belongs_in))]
         records: list[Event | Correction] = [*memory.events(name or None, t), *told]
-    for record in sorted(records, key=lambda record: record.t):
+    for record in sorted(records, key=lambda record: record.t)[-(args.limit or 0) :]:
         line = {"type": type(record).__name__.lower()} | {k: v for k, v in asdict(record).items() if v is not None}
         print(json.dumps(line) if args.json else printable(f"{clock_time(record.t, home)}  {_sentence(line)}"))
     if not records and not args.json:

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Callable
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.cli.listing import add_json, print_beliefs, printable
+from emem_ros.cli.listing import add_json, add_limit, print_beliefs, printable
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 
 _OBJECT = "a label, such as cup, or an object's name, such as cup-1"
@@ -18,6 +18,8 @@ def register(commands: Commands) -> None:
         add_db(parser)
         add_json(parser)
         parser.set_defaults(run=run)
+        if run is not explain:
+            add_limit(parser)
         if run is not where_was:
             add_time(parser)
         return parser
@@ -39,7 +41,7 @@ def where(args: argparse.Namespace) -> None:
     name = " ".join(args.words)
     with open_to_read(args) as memory:
         t = time_of(args, memory)
-        beliefs = memory.where(t=t, instance=name) or memory.where(name, t)
+        beliefs = memory.where(t=t, instance=name) or memory.where(name, t, limit=args.limit)
     print_beliefs(beliefs, t, args.json, f"No {name} has been seen. `emem ask` also knows synonyms and descriptions.")
 
 
@@ -52,7 +54,7 @@ def where_was(args: argparse.Namespace) -> None:
         ago = when.lower().endswith(" ago")
         at = time_of(args, memory) - parse_duration(when[: -len(" ago")]) if ago else parse_time(when, "--at")
         beliefs = memory.where_was(at=at, instance=name) or memory.where_was(name, at=at)
-    print_beliefs(beliefs, at, args.json, f"No {name} had been seen by then.")
+    print_beliefs(beliefs[: args.limit], at, args.json, f"No {name} had been seen by then.")
 
 
 def what_is_at(args: argparse.Namespace) -> None:
@@ -62,16 +64,17 @@ def what_is_at(args: argparse.Namespace) -> None:
     name = " ".join(args.words)
     with open_to_read(args) as memory:
         t = time_of(args, memory)
-        places = [status.place.name for status in memory.places(t)]
+        places = memory.place_names()
         if name_key(name) not in map(name_key, places):
             raise unknown("place", name, places)
-        print_beliefs(memory.what_is_at(name, t), t, args.json, f"Nothing is likelier at {name} than not.")
+        beliefs = memory.what_is_at(name, t)[: args.limit]
+        print_beliefs(beliefs, t, args.json, f"Nothing is likelier at {name} than not.")
 
 
 def what_is_stale(args: argparse.Namespace) -> None:
     with open_to_read(args) as memory:
         t = time_of(args, memory)
-        print_beliefs(memory.what_is_stale(t), t, args.json, f"All {memory.count()} objects are fresh.")
+        print_beliefs(memory.what_is_stale(t, args.limit), t, args.json, f"All {memory.count()} objects are fresh.")
 
 
 def explain(args: argparse.Namespace) -> None:

@@ -137,7 +137,8 @@ class Places:
 
     def within(self, outer: KnownPlace) -> list[KnownPlace]:
         """A place and all that it includes: a room's furniture, or a box on a shelf."""
-        return [place for place in self if outer in self.enclosing(place.key)]
+        possible = (place for place in self if place is outer or place.parent or place.room or outer.kind == "room")
+        return [place for place in possible if outer in self.enclosing(place.key)]
 
     def site_at(self, place: KnownPlace | None, position: Vec3 | None) -> str:
         """A surface or container is one site. Anywhere else, where the position is known, a site is a small cube."""

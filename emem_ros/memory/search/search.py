@@ -41,11 +41,13 @@ _ONCE_THERE = 0.4  # how far an earlier stay bears out "the cup on the desk"
 _JUST_NOW_S = 300.0
 
 
-def search(text: str, t: float, recall: Recall, embedder: Embedder | None, time_zone: str) -> list[Belief]:
+def search(
+    text: str, t: float, recall: Recall, embedder: Embedder | None, time_zone: str, limit: int | None = None
+) -> list[Belief]:
     """The objects that fit the words, the best first, with `match` filled in and any conflict in `note`."""
     if len(text) > LONGEST_TEXT:
         raise InputError(f"a search takes at most {LONGEST_TEXT} characters, not {len(text)}")
-    known, home = SearchIndex(recall, t), zone(time_zone)
+    known, home = SearchIndex(recall, t, limit), zone(time_zone)
     named = known.called_in(text)
     answers: dict[str, Belief] = {}
     for question in understand(text, t, known.names, home, named[0].label if named else None):
@@ -53,7 +55,7 @@ def search(text: str, t: float, recall: Recall, embedder: Embedder | None, time_
         for belief, fit in [(each, Fit(1.0)) for each in named] or or_without(asking.fitting, embedder):
             if answer := asking.answer(belief, fit):
                 answers.setdefault(answer.object, answer)
-    return sorted(answers.values(), key=_rank)
+    return sorted(answers.values(), key=_rank)[:limit]
 
 
 def tells_of(caption: str, text: str) -> bool:
@@ -88,20 +90,17 @@ class _Asking:
             question = replace(question, serves=serving(question.purpose, embedder))
         sorts = {label: portray(label) for label in self.known.labels}
         identity = {label: identity_fit(question, description) for label, description in sorts.items()}
-        beliefs = self.known.beliefs([label for label, fit in identity.items() if fit], captioned=True)
-        fits = {name: identity_fit(question, self.known.description(belief)) for name, belief in beliefs.items()}
+        known = self.known
+        tracks = known.candidates(question, [label for label, fit in identity.items() if fit], captioned=True)
+        fits = {name: identity_fit(question, known.description(name)) for name in tracks}
         guessed: tuple[str, ...] = ()
         if embedder and question.subject and not any(fits.values()):
             guessed = (question.subject.text,)
-            by_label = meaning_fits(question, sorts, embedder)
-            beliefs |= self.known.beliefs(list(by_label), captioned=False)
-            fits = meaning_fits(
-                question, {name: self.known.description(each) for name, each in beliefs.items()}, embedder
-            )
-        described = {
-            name: description_fit(question, self.known.description(beliefs[name])) for name in fits if fits[name]
-        }
-        described = {name: fit for name, fit in described.items() if fit.score}
+            tracks |= known.candidates(question, list(meaning_fits(question, sorts, embedder)), captioned=False)
+            fits = meaning_fits(question, {name: known.description(name) for name in tracks}, embedder)
+        described = {name: description_fit(question, known.description(name)) for name in fits if fits[name]}
+        beliefs = {name: belief for name, fit in described.items() if fit.score and (belief := known.named(name))}
+        described = {name: described[name] for name in beliefs}
         measured = {name: beliefs[name].size for name in described if not self.known.recall.is_glimpse(name)}
         described = rerank_by_size(question, described, measured)
         if embedder:
@@ -140,6 +139,8 @@ class _Asking:
         if question.just_seen and (age_s := self.known.t - belief.last_seen) > _JUST_NOW_S:
             score *= 1 - _HINT * age_s / (age_s + 3600)
             notes.append(f"The words say that it was just seen, but that was {spoken(age_s)} ago.")
+        if self.known.left_some_out:
+            notes.append("Not all of the many such objects were compared.")
         own = f"{belief.note}." if belief.note and notes else belief.note
         note = " ".join(filter(None, (own, *notes, question.remark)))
         return replace(belief, match=round(score, 3), note=note or None)
@@ -180,8 +181,10 @@ class _Asking:
         labels = [label for label in self.known.labels if word_fit(said.head, read_name(label)[0].head)]
         then = self.question.period.end if self.question.about_then and self.question.period else self.known.t
         neighbours = [other for label in labels for other in self.known.labelled(label, then)]
-        neighbours = [other for other in neighbours if not _contradicts(said, self.known.description(other).attributes)]
-        by_caption = any(word_fit(said.head, each.head) for each in self.known.description(belief).surroundings)
+        neighbours = [
+            other for other in neighbours if not _contradicts(said, self.known.description(other.object).attributes)
+        ]
+        by_caption = any(word_fit(said.head, each.head) for each in self.known.description(belief.object).surroundings)
         near = max(nearness(belief, neighbours), 0.6 * by_caption)
         return max(by_place, near * (belief.status != "missing"))
 

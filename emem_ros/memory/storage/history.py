@@ -98,6 +98,9 @@ class History:
     def labels_ever_at(self, place: str) -> list[str]:
         return self._store.column("SELECT label FROM visitors WHERE place = ?", place)
 
+    def objects_seen_at(self, place: str) -> list[str]:
+        return self._store.column("SELECT DISTINCT object FROM sightings WHERE place = ?", place)
+
     def note_inspection(self, places: list[str], t: float, source: str) -> None:
         self._store.write_many("INSERT OR IGNORE INTO inspections VALUES (?, ?, ?)", [(p, t, source) for p in places])
 

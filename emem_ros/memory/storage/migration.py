@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from emem_ros.memory.storage.schema import FORMAT
@@ -33,6 +33,7 @@ def _from_format_1(db: sqlite3.Connection) -> None:
     db.execute("CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z)")
     _convert_states(db, "things", _track_from_format_1)
     _convert_states(db, "sources", _source_from_format_1)
+    _index_format_2(db)
 
 
 def _track_from_format_1(state: State) -> State:
@@ -57,11 +58,29 @@ def _source_from_format_1(state: State) -> State:
     return {key: state[key] for key in ("last_view", "views", "labels", "undecided") if key in state}
 
 
+def _index_format_2(db: sqlite3.Connection) -> None:
+    """Columns that repeat parts of a track's state, for questions to choose by."""
+    for column in ("color TEXT", "caption TEXT", "doubted INTEGER", "last_seen REAL"):
+        db.execute(f"ALTER TABLE things ADD COLUMN {column}")
+    for row, state in _states(db, "things"):
+        colors, doubted = state.get("color_votes", {}), "missing_at" in state or "doubt" in state
+        values = max(colors, key=colors.get, default=None), state.get("caption"), doubted, state["last_seen"], row
+        db.execute("UPDATE things SET color = ?, caption = ?, doubted = ?, last_seen = ? WHERE rowid = ?", values)
+    db.execute("CREATE INDEX things_by_age ON things (label, doubted, last_seen) WHERE confirmed")
+    db.execute("CREATE INDEX things_by_words ON things (caption, color, label) WHERE caption NOTNULL OR color NOTNULL")
+    db.execute("CREATE INDEX sightings_by_place ON sightings (place, object) WHERE place NOTNULL")
+
+
 def _convert_states(db: sqlite3.Connection, table: str, convert: Callable[[State], State]) -> None:
+    for row, state in _states(db, table):
+        text = json.dumps(convert(state), separators=(",", ":"))
+        db.execute(f"UPDATE {table} SET state = ? WHERE rowid = ?", (text, row))
+
+
+def _states(db: sqlite3.Connection, table: str) -> Iterator[tuple[int, State]]:
     last, select = 0, f"SELECT rowid, state FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}"
     while rows := db.execute(select, (last,)).fetchall():
-        converted = [(json.dumps(convert(json.loads(text)), separators=(",", ":")), row) for row, text in rows]
-        db.executemany(f"UPDATE {table} SET state = ? WHERE rowid = ?", converted)
+        yield from ((row, json.loads(text)) for row, text in rows)
         last = rows[-1][0]
 
 

@@ -12,7 +12,10 @@ SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE things (
     name TEXT PRIMARY KEY, label TEXT NOT NULL, confirmed INTEGER NOT NULL, missing INTEGER NOT NULL, place TEXT,
-    cell_x INTEGER, cell_y INTEGER, due REAL, state TEXT NOT NULL, appearance BLOB);
+    cell_x INTEGER, cell_y INTEGER, due REAL, state TEXT NOT NULL, appearance BLOB,
+    color TEXT, caption TEXT, doubted INTEGER, last_seen REAL);
+CREATE INDEX things_by_age ON things (label, doubted, last_seen) WHERE confirmed;
+CREATE INDEX things_by_words ON things (caption, color, label) WHERE caption NOTNULL OR color NOTNULL;
 CREATE INDEX things_by_label ON things (label, confirmed, missing);
 CREATE INDEX things_by_place ON things (place);
 CREATE INDEX things_by_cell ON things (cell_x, cell_y, name);
@@ -22,6 +25,7 @@ CREATE TABLE sightings (
     count INTEGER NOT NULL, site TEXT NOT NULL, place TEXT, x REAL, y REAL, z REAL, source TEXT NOT NULL,
     detail TEXT NOT NULL);
 CREATE INDEX sightings_by_object ON sightings (object, t);
+CREATE INDEX sightings_by_place ON sightings (place, object) WHERE place NOTNULL;
 CREATE TABLE visitors (place TEXT, label TEXT, PRIMARY KEY (place, label)) WITHOUT ROWID;
 CREATE TABLE inspections (place TEXT, t REAL, source TEXT NOT NULL, PRIMARY KEY (place, t)) WITHOUT ROWID;
 CREATE TABLE places (key TEXT PRIMARY KEY, state TEXT NOT NULL);

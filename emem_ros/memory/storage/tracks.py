@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.storage import codec
@@ -14,12 +14,12 @@ from emem_ros.memory.tracking.track import Track
 CELL_M = 1.0
 CACHED = 20_000
 
-_Index = tuple[str, bool, bool, str | None, int | None, int | None]
+_Index = tuple[str, bool, bool, str | None, int | None, int | None, str | None, str | None]
 
 
 def _index(track: Track) -> _Index:
     x, y = (math.floor(v / CELL_M) for v in track.position[:2]) if track.position else (None, None)
-    return track.label, track.confirmed, track.missing_at is not None, track.place, x, y
+    return track.label, track.confirmed, track.missing_at is not None, track.place, x, y, track.color, track.caption
 
 
 class TrackTable:
@@ -69,19 +69,51 @@ class TrackTable:
     def tentative_since(self, before: float) -> list[Track]:
         """Glimpses that were last seen before a time."""
         self.flush()
-        return self._select("confirmed = 0 AND json_extract(state, '$.last_seen') < ?", before)
+        return self._select("confirmed = 0 AND last_seen < ?", before)
 
-    def count(self) -> int:
-        return int(self._store.value("SELECT count(*) FROM things WHERE confirmed"))
+    def count(self, label: str | None = None, up_to: int = -1) -> int:
+        """Of confirmed objects. It costs as much as it counts."""
+        which, values = ("", ()) if label is None else ("AND label = ?", (label,))
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM things WHERE confirmed {which} LIMIT ?)"
+        return int(self._store.value(sql, *values, up_to))
 
-    def captions(self) -> list[tuple[str, str]]:
-        """The name and caption of each that has one."""
+    def longest_unseen(self, label: str, doubted: bool, limit: int) -> Iterator[Track]:
+        """Of those that something speaks against, or else of the others. Each is read only when it is asked for."""
+        return filter(None, map(self.get, self._by_age(label, doubted, "ASC", limit)))
+
+    def last_seen(self, label: str, limit: int) -> list[Track]:
+        """Those that nothing speaks against come first."""
+        names = self._by_age(label, False, "DESC", limit)
+        return self._named([*names, *self._by_age(label, True, "DESC", limit - len(names))])
+
+    def _by_age(self, label: str, doubted: bool, order: str, limit: int) -> list[str]:
         self.flush()
-        sql = """SELECT name, json_extract(state, '$.caption') FROM things WHERE instr(state, '"caption":')"""
-        return [(name, caption) for name, caption in self._store.rows(sql) if caption]
+        sql = (
+            f"SELECT name FROM things WHERE confirmed AND label = ? AND doubted = ? ORDER BY last_seen {order} LIMIT ?"
+        )
+        return self._store.column(sql, label, doubted, limit)
+
+    def captioned(self) -> list[Track]:
+        return self._select("caption NOTNULL")
+
+    def mentioning(self, words: Sequence[str], labels: Sequence[str], limit: int) -> list[Track]:
+        """Those with the most of some words in their caption and colour. Having one of `labels` counts as one more."""
+        if not words:
+            return []
+        hits = " + ".join(["(instr(lower(coalesce(caption, '') || ' ' || coalesce(color, '')), ?) > 0)"] * len(words))
+        return self._select(
+            f"rowid IN (SELECT id FROM (SELECT rowid AS id, label, {hits} AS hits FROM things"
+            " INDEXED BY things_by_words WHERE caption NOTNULL OR color NOTNULL) WHERE hits"
+            " ORDER BY hits + (label IN (SELECT value FROM json_each(?))) DESC, id DESC LIMIT ?)",
+            *(*words, codec.encode(labels), limit),
+        )
 
     def labels(self) -> list[str]:
-        return self._store.column("SELECT DISTINCT label FROM things")
+        """One look-up in the index for each."""
+        labels: list[str] = []
+        while label := self._store.value("SELECT min(label) FROM things WHERE label > ?", labels[-1] if labels else ""):
+            labels.append(label)
+        return labels
 
     def each(self, glimpses: bool = False) -> Iterator[Track]:
         for name in self._store.column("SELECT name FROM things WHERE confirmed >= ? ORDER BY name", not glimpses):
@@ -108,8 +140,9 @@ class TrackTable:
         cached, index = self._cache.get(track.name), _index(track)
         if cached is None or cached[1] != index:
             self._store.write(
-                "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, NULL, '', NULL) ON CONFLICT (name) DO UPDATE SET"
-                " label = ?2, confirmed = ?3, missing = ?4, place = ?5, cell_x = ?6, cell_y = ?7",
+                "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, NULL, '', NULL, ?, ?, NULL, NULL)"
+                " ON CONFLICT (name) DO UPDATE SET label = ?2, confirmed = ?3, missing = ?4, place = ?5, cell_x = ?6,"
+                " cell_y = ?7, color = ?8, caption = ?9",
                 track.name,
                 *index,
             )
@@ -136,8 +169,12 @@ class TrackTable:
             self._store.write(f"UPDATE {table} SET object = ? WHERE {later}", heir, name, since)
 
     def flush(self) -> None:
-        rows = [(track.due, *codec.encode_track(track), track.name) for track in self._dirty.values()]
-        self._store.write_many("UPDATE things SET due = ?, state = ?, appearance = ? WHERE name = ?", rows)
+        rows = [
+            (t.due, t.missing_at is not None or t.doubt is not None, t.last_seen, *codec.encode_track(t), t.name)
+            for t in self._dirty.values()
+        ]
+        sql = "UPDATE things SET due = ?, doubted = ?, last_seen = ?, state = ?, appearance = ? WHERE name = ?"
+        self._store.write_many(sql, rows)
         self._dirty.clear()
 
     def trim(self) -> None:

@@ -21,6 +21,8 @@ _TF_TOPICS = ("tf", "tf_static")
 _SHARED_BY_A_FLEET = (
     *(name for name in vars(MemoryClient) if name[0] != "_"),
     "record_robot_event",
+    "stalest_objects",
+    "latest_objects",
     "calendar",
     "deliver",
     "changes",

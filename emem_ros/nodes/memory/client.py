@@ -68,11 +68,11 @@ class RemoteMemory:
     def what_is_at(self, place: str, t: float | None = None) -> list[Belief]:
         return self._call("what_is_at", place=place, t=t)
 
-    def what_is_stale(self, t: float | None = None) -> list[Belief]:
-        return self._call("what_is_stale", t=t)
+    def what_is_stale(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        return self._call("what_is_stale" if limit is None else "stalest_objects", t=t, limit=limit)
 
-    def objects(self, t: float | None = None) -> list[Belief]:
-        return self._call("objects", t=t)
+    def objects(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        return self._call("objects" if limit is None else "latest_objects", t=t, limit=limit)
 
     def explain(self, name: str, t: float | None = None) -> Explanation:
         return Explanation(**self._call("explain", name=name, t=t))

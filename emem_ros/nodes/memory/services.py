@@ -21,19 +21,22 @@ class Service:
     type: Any
     reply: str | None = None  # the response's field for what the method returns; None if that is a whole dataclass
     writes: bool = False
+    may_be_long: bool = False  # its answer may list a good part of all objects
     dated: bool = False  # the request has no time, and the method takes the present as `t`
     record: type | None = None  # the method takes the request as this dataclass, not as keywords
     method: str | None = None  # where it is not the service's name
 
 
 SERVICES = {
-    "where": Service(srv.Where, "objects"),
-    "where_was": Service(srv.WhereWas, "objects"),
-    "what_is_at": Service(srv.WhatIsAt, "objects"),
-    "what_is_stale": Service(srv.ListObjects, "objects"),
-    "objects": Service(srv.ListObjects, "objects"),
+    "where": Service(srv.Where, "objects", may_be_long=True),
+    "where_was": Service(srv.WhereWas, "objects", may_be_long=True),
+    "what_is_at": Service(srv.WhatIsAt, "objects", may_be_long=True),
+    "what_is_stale": Service(srv.ListObjects, "objects", may_be_long=True),
+    "objects": Service(srv.ListObjects, "objects", may_be_long=True),
+    "stalest_objects": Service(srv.ListSomeObjects, "objects", may_be_long=True, method="what_is_stale"),
+    "latest_objects": Service(srv.ListSomeObjects, "objects", may_be_long=True, method="objects"),
     "explain": Service(srv.Explain),
-    "search": Service(srv.Search, "objects"),
+    "search": Service(srv.Search, "objects", may_be_long=True),
     "where_to_put": Service(srv.WhereToPut, "options"),
     "events": Service(srv.ListEvents, "events"),
     "corrections": Service(srv.ListCorrections, "corrections"),

@@ -27,6 +27,8 @@ KEPT_OUT = "the way leads into a room that I must keep out of"
 _ARRIVED_M = 0.15  # nearer than this, turning to look does as well as driving
 _TRIES = 3
 
+_MOST_REPORTED = 500  # of the objects that a task has seen
+
 
 class Skills:
     """One task's hold on the robot. Any call may raise `Stop`, and the robot has been told to stand still by then."""
@@ -64,7 +66,8 @@ class Skills:
         return max(in_hand, key=lambda belief: belief.last_seen, default=None)
 
     def seen_since(self, t: float) -> tuple[str, ...]:
-        return tuple(belief.object for belief in self.memory.objects(self.robot.now()) if belief.last_seen > t)
+        latest = self.memory.objects(self.robot.now(), _MOST_REPORTED)
+        return tuple(belief.object for belief in latest if belief.last_seen > t)
 
     def navigate(
         self, goal: BasePose, place: str | None = None, changed: Callable[[], bool] = lambda: False

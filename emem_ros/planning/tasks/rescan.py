@@ -26,6 +26,7 @@ _SIDES = 2  # from which an entry's own spot is tried, before looking is given u
 _TRY_ELSEWHERE_AGAIN_S = 0.75 * HOUR
 _LIKELY = 0.08  # only so likely a spot is tried again for the same entry
 _LEAST_WORTH, _LEAST_DOUBT = 0.02, 0.07
+_ENTRIES_WEIGHED = (200, 1000, 5000)
 _MOST_SPOTS, _MOST_STOPS = 60, 16
 _SHORT_DRIVE_M = 5.0  # a detour of this length halves what a viewpoint is worth
 _HORIZON_S = HOUR  # about how long it is until the next look; a mended entry is worth less if it goes wrong sooner
@@ -94,10 +95,17 @@ class Rescan:
         return must_stay_home(self._skills.robot, self._skills.settings, self._supervisor)
 
     def _targets(self) -> list[_Target]:
-        skills, now, layout = self._skills, self._skills.robot.now(), self._skills.layout()
-        stale, claimed = skills.memory.what_is_stale(now), self._supervisor.claimed_by_others()
+        """Of the least certain entries; and of more, if all those have been looked for."""
+        for limit in _ENTRIES_WEIGHED:
+            stale = self._skills.memory.what_is_stale(self._skills.robot.now(), limit)
+            if (targets := self._targets_among(stale, are_all=len(stale) < limit)) or len(stale) < limit:
+                break
+        return targets
+
+    def _targets_among(self, stale: Sequence[Belief], are_all: bool) -> list[_Target]:
+        layout, claimed = self._skills.layout(), self._supervisor.claimed_by_others()
         current = {(belief.object, belief.last_seen) for belief in stale}
-        for key in [key for key in self._attempts if key[:2] not in current]:
+        for key in [key for key in self._attempts if are_all and key[:2] not in current]:
             del self._attempts[key]
         shares: dict[Spot, list[tuple[float, Belief]]] = defaultdict(list)
         for belief in stale:
