@@ -36,6 +36,7 @@ setup(
         "models": requirements("models"),
         "yolo": requirements("models") + requirements("yolo") + requirements("backends"),
         "agent": requirements("agent"),
+        "web": requirements("web"),
         "train": requirements("models") + requirements("train"),
     },
     entry_points={"console_scripts": ["emem-ros = emem_ros.cli.main:main"]},
