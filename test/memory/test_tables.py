@@ -7,6 +7,7 @@ from pathlib import Path
 import emem_ros
 
 SQL = re.compile(r"\b(SELECT .*FROM|INSERT (OR \w+ )?INTO|DELETE FROM|PRAGMA|CREATE TABLE|WHERE)\b|^UPDATE ")
+READS_ROSBAG_FILES = "io/bag_repair.py"
 
 
 def test_all_sql_is_in_the_storage_package():
@@ -14,6 +15,7 @@ def test_all_sql_is_in_the_storage_package():
     folders = {
         path.parent.relative_to(package).as_posix()
         for path in package.rglob("*.py")
+        if path != package / READS_ROSBAG_FILES
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and SQL.search(node.value)
     }
