@@ -11,6 +11,7 @@ from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats, Pose, Vec3
 
 PixelBox = tuple[float, float, float, float]  # x0, y0, x1, y1
+UNNAMED = "unnamed"  # the label of a thing that no detector names
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,26 @@ class Embedder(Protocol):
     def name(self) -> str: ...
 
     def embed(self, texts: Sequence[str]) -> Floats: ...
+
+
+class ImageTextModel(Protocol):
+    """Turns pictures and words into unit vectors of one space, one row each. Callers supply this too."""
+
+    @property
+    def name(self) -> str: ...
+
+    def embed_images(self, jpegs: Sequence[bytes]) -> Floats: ...
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Example:
+    """One picture of a thing, which teaches its name."""
+
+    t: float
+    name: str
+    jpeg: bytes  # cut close around the thing
 
 
 @dataclass(frozen=True)
@@ -86,3 +107,4 @@ class View:
     labels: frozenset[str] | None = None  # what the detector can name; None where that is not known
     picture: Picture | None = None
     votes: bool = False  # one of a stream, so it votes even with no camera (a user's own 3D detector)
+    unnamed: Sequence[Detection] | None = None  # things of no class; None where the frame was not searched for them

@@ -1,0 +1,107 @@
+"""The table of crops: small pictures of objects, and of examples that teach a name, each with its vector."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from emem_ros.geometry.pose import Floats
+from emem_ros.memory.storage.store import Store
+
+KEPT = 4  # of each object, and of each name
+
+
+class Crop(NamedTuple):
+    id: int
+    owner: str  # an object, or an example's name
+    t: float
+    vector: Floats | None  # None while it waits for the model
+    colors: Floats
+
+
+class Waiting(NamedTuple):
+    id: int
+    object: str | None
+    jpeg: bytes
+
+
+class CropTable:
+    """A row has an `object` or a `name`. A name's rows that are `unlike` are of things known not to be that one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(self, object: str, t: float, jpeg: bytes, colors: Floats, thumbnail: bytes) -> None:
+        sql = "INSERT INTO crops (object, t, colors, thumbnail, jpeg) VALUES (?, ?, ?, ?, ?)"
+        self._store.write(sql, object, t, _encode(colors), thumbnail, jpeg)
+        newest = "SELECT id FROM crops WHERE object = ?1 ORDER BY t DESC LIMIT ?2"
+        self._store.write(f"DELETE FROM crops WHERE object = ?1 AND id NOT IN ({newest})", object, KEPT)
+
+    def thumbnails(self, object: str) -> list[tuple[int, float, bytes]]:
+        """The id, time and thumbnail of each, the newest first."""
+        sql = "SELECT id, t, thumbnail FROM crops WHERE object = ? ORDER BY t DESC"
+        return self._store.rows(sql, object)
+
+    def renew(self, crop: int, t: float) -> None:
+        """The object still looks like this."""
+        self._store.write("UPDATE crops SET t = ? WHERE id = ?", t, crop)
+
+    def add_example(self, name: str, t: float, jpeg: bytes, colors: Floats) -> None:
+        sql = "INSERT INTO crops (name, t, colors, jpeg) VALUES (?, ?, ?, ?)"
+        self._store.write(sql, name, t, _encode(colors), jpeg)
+        newest = "SELECT t FROM crops WHERE name = ?1 AND NOT unlike ORDER BY t DESC LIMIT ?2"
+        self._store.write(f"DELETE FROM crops WHERE name = ?1 AND t NOT IN ({newest})", name, KEPT)
+
+    def add_look_alike(self, name: str, t: float, crop: int) -> None:
+        """Copies an object's crop, less its picture."""
+        sql = "INSERT INTO crops (name, t, unlike, colors, model, vector)"
+        self._store.write(f"{sql} SELECT ?, ?, 1, colors, model, vector FROM crops WHERE id = ?", name, t, crop)
+
+    def names(self) -> list[str]:
+        return self._store.column("SELECT DISTINCT name FROM crops WHERE name NOTNULL")
+
+    def forget_name(self, name: str) -> None:
+        self._store.write("DELETE FROM crops WHERE name = ?", name)
+
+    def of_objects(self, model: str, most: int) -> list[Crop]:
+        """The newest ones, oldest first, as all of these give them."""
+        return self._select(model, "object", "name ISNULL", most)
+
+    def of_object(self, model: str, object: str) -> list[Crop]:
+        return self._select(model, "object", "object = ?3", -1, object)
+
+    def examples(self, model: str) -> list[Crop]:
+        return self._select(model, "name", "name NOTNULL AND NOT unlike", -1)
+
+    def look_alikes(self, model: str, name: str) -> list[Crop]:
+        return self._select(model, "name", "name = ?3 AND unlike AND model = ?1", -1, name)
+
+    def _select(self, model: str, owner: str, where: str, most: int, *values: object) -> list[Crop]:
+        sql = f"SELECT id, {owner}, t, CASE model WHEN ?1 THEN vector END, colors FROM crops WHERE {where}"
+        rows = self._store.rows(f"{sql} ORDER BY t DESC LIMIT ?2", model, most, *values)
+        return [Crop(*row[:3], row[3] and _decode(row[3]), _decode(row[4])) for row in reversed(rows)]
+
+    def waiting(self, model: str, limit: int) -> list[Waiting]:
+        """Examples first, then the newest: those of one moment in the order of a question's needs."""
+        which = "(model ISNULL OR model < ?1 OR model > ?1) AND jpeg NOTNULL"
+        sql = f"SELECT id, object, jpeg FROM crops WHERE {which} ORDER BY name ISNULL, t DESC LIMIT ?2"
+        return [Waiting(*row) for row in self._store.rows(sql, model, limit)]
+
+    def set_vectors(self, crops: Sequence[int], model: str, vectors: Floats) -> None:
+        rows = [(model, _encode(vector), crop) for crop, vector in zip(crops, vectors, strict=True)]
+        self._store.write_many("UPDATE crops SET model = ?, vector = ? WHERE id = ?", rows)
+
+    def drop_pictures(self, before: float) -> None:
+        """Vectors stay, and so do examples, which a person chose to give."""
+        self._store.write("DELETE FROM crops WHERE name ISNULL AND t < ? AND vector ISNULL", before)
+        self._store.write("UPDATE crops SET jpeg = NULL, thumbnail = x'' WHERE name ISNULL AND t < ?", before)
+
+
+def _encode(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def _decode(data: bytes) -> Floats:
+    return np.frombuffer(data, "<f2").astype(np.float32)
