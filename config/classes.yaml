@@ -46,6 +46,7 @@ stop sign: {period: 2 years, shape: panel}
 parking meter: {period: 2 years}
 
 # Things that are carried
+unnamed: {period: 1 day, count: 50}  # all that no detector names
 bag: {period: 3 hours, size_m: [0.1, 1.2], count: 4, place_kind: container}
 backpack: {kind: bag, period: 3 hours, size_m: [0.2, 0.9], count: 2}
 handbag: {kind: bag, period: 2 hours, size_m: [0.1, 0.8], count: 2, place_kind: null}

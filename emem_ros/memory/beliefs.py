@@ -146,7 +146,7 @@ def _relations(parts: Parts, track: Track) -> tuple[Relation, ...]:
         others = [
             (gap_m(box, other.box), other.name)
             for other in parts.tracks.near(box.center, NEAR_M + math.hypot(*box.size[:2]) / 2 + 0.2)
-            if other.box and other.name != track.name and other.confirmed and other.missing_at is None
+            if other.box and other.name != track.name and other.listed and other.missing_at is None
             if track.place not in other.carries and other.place not in track.carries
         ]
         relations += [Relation("near", name) for gap, name in sorted(others)[:5] if gap <= NEAR_M]

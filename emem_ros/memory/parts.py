@@ -3,6 +3,7 @@
 from emem_ros.memory.dynamics.learner import Learner
 from emem_ros.memory.episodic.events import Events
 from emem_ros.memory.places.registry import Places
+from emem_ros.memory.storage.crops import CropTable
 from emem_ros.memory.storage.events import EventTable
 from emem_ros.memory.storage.habits import HabitTable
 from emem_ros.memory.storage.history import History
@@ -26,6 +27,7 @@ class Parts:
         self.places = Places(PlaceTable(store))
         self.events = Events(EventTable(store), settings)
         self.scenes = SceneTable(store)
+        self.crops = CropTable(store)
         self.submaps = SubmapTable(store)
         self.sources = Sources(store)
         self.recent_frames = RecentFrames(settings.votes)

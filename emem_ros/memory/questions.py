@@ -97,7 +97,7 @@ class Questions:
             found = [
                 Nearby(distance_m, track.name, track.label, track.position, track.last_seen)
                 for track in parts.tracks.near(position, radius_m)
-                if track.confirmed and track.missing_at is None and track.position
+                if track.listed and track.missing_at is None and track.position
                 if (distance_m := math.dist(track.position, position)) <= radius_m
             ]
         return sorted(found)

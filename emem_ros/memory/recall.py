@@ -31,6 +31,7 @@ class Recall:
         return [
             track
             for track in self.tracks.labelled(label, glimpses=True)
+            if not track.background
             if track.confirmed or (not track.left_by and track.misses + track.miss_run < 3 * track.hits)
         ]
 

@@ -55,4 +55,4 @@ def maybe_at(parts: Parts, outer: KnownPlace) -> list[Track]:
         tracks += [*parts.tracks.at(key), *filter(None, map(parts.tracks.get, parts.history.objects_seen_at(key)))]
     if outer.kind == "room" and outer.box:
         tracks += parts.tracks.near(outer.box.center, math.hypot(*outer.box.size[:2]) / 2)
-    return list({track.name: track for track in tracks if track.confirmed}.values())
+    return list({track.name: track for track in tracks if track.listed}.values())

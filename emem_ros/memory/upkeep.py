@@ -46,10 +46,12 @@ def prune(parts: Parts, t: float) -> None:
     parts.submaps.prune(cutoff)
     _drop_history(parts, t, cutoff)
     scenes.drop(parts, parts.scenes.ids(by=t - parts.settings.picture_retention_s))
+    parts.crops.drop_pictures(t - parts.settings.picture_retention_s)
     _hold_size_limit(parts, t)
     update = Update(parts, t)
     for glimpse in parts.tracks.tentative_since(max(cutoff, t - GLIMPSE_KEPT_S)):
-        update.forget(glimpse)
+        if not glimpse.present or glimpse.last_seen < cutoff:  # a thing in the background may be asked for yet
+            update.forget(glimpse)
 
 
 def _drop_history(parts: Parts, t: float, before: float) -> None:

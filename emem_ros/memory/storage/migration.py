@@ -31,6 +31,13 @@ def _from_format_1(db: sqlite3.Connection) -> None:
         " fixes TEXT NOT NULL, surfels BLOB NOT NULL)"
     )
     db.execute("CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z)")
+    db.execute(
+        "CREATE TABLE crops (id INTEGER PRIMARY KEY AUTOINCREMENT, object TEXT, name TEXT,"
+        " unlike INTEGER NOT NULL DEFAULT 0, t REAL NOT NULL, model TEXT, colors BLOB NOT NULL, thumbnail BLOB,"
+        " vector BLOB, jpeg BLOB)"
+    )
+    for index, columns in (("object", "object, t"), ("name", "name, t"), ("model", "model")):
+        db.execute(f"CREATE INDEX crops_by_{index} ON crops ({columns})")
     _convert_states(db, "things", _track_from_format_1)
     _convert_states(db, "sources", _source_from_format_1)
     _index_format_2(db)

@@ -49,6 +49,12 @@ CREATE TABLE caption_jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, scene INTEGER NOT NULL REFERENCES scenes ON DELETE CASCADE, object TEXT,
     box TEXT);
 CREATE INDEX caption_jobs_by_object ON caption_jobs (object);
+CREATE TABLE crops (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, object TEXT, name TEXT, unlike INTEGER NOT NULL DEFAULT 0, t REAL NOT NULL,
+    model TEXT, colors BLOB NOT NULL, thumbnail BLOB, vector BLOB, jpeg BLOB);
+CREATE INDEX crops_by_object ON crops (object, t);
+CREATE INDEX crops_by_name ON crops (name, t);
+CREATE INDEX crops_by_model ON crops (model);
 CREATE TABLE habits (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE played (t REAL, digest BLOB, PRIMARY KEY (t, digest)) WITHOUT ROWID;
 CREATE TABLE submaps (
@@ -59,7 +65,7 @@ CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z);
 """
 
 # Tables whose `object` column follows an object when it is renamed, merged or forgotten.
-NAMING_OBJECTS = ("sightings", "events", "scene_objects", "caption_jobs")
+NAMING_OBJECTS = ("sightings", "events", "scene_objects", "caption_jobs", "crops")
 
 # Tables that hold what was seen, told and learned: all but `meta`.
 LEARNED = re.findall(r"CREATE TABLE (\w+)", SCHEMA)[1:]

@@ -19,7 +19,8 @@ _Index = tuple[str, bool, bool, str | None, int | None, int | None, str | None, 
 
 def _index(track: Track) -> _Index:
     x, y = (math.floor(v / CELL_M) for v in track.position[:2]) if track.position else (None, None)
-    return track.label, track.confirmed, track.missing_at is not None, track.place, x, y, track.color, track.caption
+    color = None if track.background else track.color
+    return track.label, track.listed, track.missing_at is not None, track.place, x, y, color, track.caption
 
 
 class TrackTable:
@@ -123,7 +124,7 @@ class TrackTable:
 
     def recent(self, limit: int) -> list[Track]:
         """The objects of the newest rows of history, filled up with the newest objects."""
-        newest = "SELECT object FROM sightings ORDER BY id DESC LIMIT ?"
+        newest = "SELECT object FROM sightings CROSS JOIN things ON name = object WHERE confirmed ORDER BY id DESC LIMIT ?"
         names = self._store.column(newest, 10 * limit)
         names += self._store.column("SELECT name FROM things WHERE confirmed ORDER BY rowid DESC LIMIT ?", limit)
         return self._named(list(dict.fromkeys(names))[:limit])
@@ -162,7 +163,7 @@ class TrackTable:
 
     def hand_over(self, name: str, heir: str, since: float) -> None:
         """What was recorded of an object from a time on was of another."""
-        for table in ("sightings", "events"):
+        for table in ("sightings", "events", "crops"):
             self._store.write(f"UPDATE {table} SET object = ? WHERE object = ? AND t >= ?", heir, name, since)
         later = "object = ? AND scene IN (SELECT id FROM scenes WHERE t >= ?)"
         for table in ("scene_objects", "caption_jobs"):

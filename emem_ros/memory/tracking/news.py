@@ -74,7 +74,7 @@ def _subject(update: Update, event: Event, target: KnownPlace | None) -> Track |
     if event.label and event.action != "navigate":
         return reidentification.meant(update, event.label, target)
     if event.action == "pick" and target:
-        there = [track for track in parts.tracks.at(target.key) if track.confirmed and track.missing_at is None]
+        there = [track for track in parts.tracks.at(target.key) if track.listed and track.missing_at is None]
         return there[0] if len(there) == 1 else None
     return parts.tracks.get(target.anchor) if target and target.anchor and event.action in ("open", "close") else None
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Vec3
-from emem_ros.model.view import Embedding
+from emem_ros.model.view import UNNAMED, Embedding
 
 How = Literal["seen", "told", "handled"]
 UNKNOWN_EXTENT: Vec3 = (0.1, 0.1, 0.1)
@@ -69,6 +69,7 @@ class Track(Boxed):
 
     # Which object it is: see `association`.
     tagged: bool = False  # its name is an identity that a source gave
+    background: bool = False  # it has no class, and nobody has named it or asked for it: no listing shows it
     label_votes: dict[str, float] = field(default_factory=dict)
     color_votes: dict[str, float] = field(default_factory=dict)
     embedding: Embedding | None = None
@@ -90,6 +91,15 @@ class Track(Boxed):
     @property
     def color(self) -> str | None:
         return max(self.color_votes, key=self.color_votes.__getitem__, default=None)
+
+    @property
+    def unnamed(self) -> bool:
+        """No detector names it, so it is followed by `appearance.unnamed` and not by the tracker."""
+        return UNNAMED in self.label_votes
+
+    @property
+    def listed(self) -> bool:
+        return self.confirmed and not self.background
 
     @property
     def present(self) -> bool:
