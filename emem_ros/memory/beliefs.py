@@ -26,13 +26,16 @@ _LEAST_LISTED = 1e-4
 _PAST_ROWS = 60
 
 
-def believe(parts: Parts, track: Track, t: float, past: bool = False) -> Belief | None:
-    """None if the object had not been seen by `t`. With `past`, nothing that was learned after `t` is used."""
+def believe(parts: Parts, track: Track, t: float, past: bool = False, near: bool = True) -> Belief | None:
+    """None if the object had not been seen by `t`. With `past`, nothing that was learned after `t` is used.
+
+    Its `near` relations are half of the cost in a crowd.
+    """
     if not track.confirmed:
         return _glimpsed(parts, track, t)
     if past or t < track.last_news:
         return _as_of(parts, track, t)
-    return _compose(parts, track, parts.learner.forecast(track.name, t), t)
+    return _compose(parts, track, parts.learner.forecast(track.name, t), t, near)
 
 
 def by_likelihood(belief: Belief) -> tuple[float, float]:
@@ -78,7 +81,7 @@ def _note(parts: Parts, track: Track, status: Status) -> str | None:
     return track.doubt
 
 
-def _compose(parts: Parts, track: Track, forecast: Forecast, t: float) -> Belief:
+def _compose(parts: Parts, track: Track, forecast: Forecast, t: float, near: bool = True) -> Belief:
     shares, here = _distribution(parts, track, forecast), (track.place, track.position)
     status = _status(track, shares[here])
     if status == "suspect" and track.missing_at is not None and track.place:  # back at its place, but on no known spot
@@ -108,7 +111,7 @@ def _compose(parts: Parts, track: Track, forecast: Forecast, t: float) -> Belief
         color=track.color,
         caption=track.caption,
         captioned_at=track.captioned_at,
-        relations=_relations(parts, track),
+        relations=_relations(parts, track, near),
         states=parts.events.object_states(track.name, t),
         scene=track.scene,
         note=_note(parts, track, status),
@@ -132,7 +135,7 @@ def _locate(parts: Parts, track: Track, site: str, position: Vec3 | None) -> tup
     return place.key if place else None, position
 
 
-def _relations(parts: Parts, track: Track) -> tuple[Relation, ...]:
+def _relations(parts: Parts, track: Track, near: bool) -> tuple[Relation, ...]:
     """Worked out from where things are, so a move retires the relations that it contradicts."""
     if track.missing_at is not None:
         return ()
@@ -142,7 +145,7 @@ def _relations(parts: Parts, track: Track) -> tuple[Relation, ...]:
             relations.append(Relation("in_room", place.name))
         elif number == 0:
             relations.append(Relation("in" if place.kind == "container" or is_gripper(place.key) else "on", place.name))
-    if box := track.box:
+    if near and (box := track.box):
         others = [
             (gap_m(box, other.box), other.name)
             for other in parts.tracks.near(box.center, NEAR_M + math.hypot(*box.size[:2]) / 2 + 0.2)
@@ -188,8 +191,7 @@ def _as_of(parts: Parts, track: Track, t: float) -> Belief | None:
         then.caption = then.captioned_at = None
     forecast = parts.learner.forecast_then(track.name, t, replace(recalled, site=then.site))
     assert forecast
-    belief = _compose(parts, then, forecast, t)
-    return replace(belief, relations=tuple(relation for relation in belief.relations if relation.kind != "near"))
+    return _compose(parts, then, forecast, t, near=False)
 
 
 def _glimpsed(parts: Parts, glimpse: Track, t: float) -> Belief | None:
