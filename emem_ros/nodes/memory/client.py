@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -42,7 +43,7 @@ class RemoteMemory:
 
     def __init__(self, node: Node, timeout_s: float = 30.0) -> None:
         self.offset_s = 0.0  # what is added to every stamp that comes back
-        self._timeout_s = timeout_s
+        self._timeout_s, self._gives_up_at = timeout_s, math.inf
         self._node = node
         self._clients = {name: node.create_client(service.type, f"emem/{name}") for name, service in SERVICES.items()}
         self._calendar = node.create_client(GetCalendar, "emem/calendar")
@@ -50,6 +51,10 @@ class RemoteMemory:
     def is_ready(self) -> bool:
         """Whether a memory node is there. Never blocks."""
         return all(client.service_is_ready() for client in (*self._clients.values(), self._calendar))
+
+    def give_up_after(self, seconds: float) -> None:
+        """For a shutdown: every call fails from then on, those that are already waiting too."""
+        self._gives_up_at = time.monotonic() + seconds
 
     def now(self) -> float:
         """The memory's present."""
@@ -144,18 +149,16 @@ class RemoteMemory:
         return list(result) if isinstance(result, tuple) else result
 
     def _exchange(self, client: Client, request: Any, repeatable: bool) -> Any:
-        deadline = time.monotonic() + self._timeout_s
+        deadline, ask_at = time.monotonic() + self._timeout_s, 0.0
         answered = threading.Event()
         futures: list[Any] = []
         try:
-            while (left_s := deadline - time.monotonic()) > 0 and self._node.context.ok():
-                if not client.service_is_ready():
-                    time.sleep(0.02)
-                    continue
-                if repeatable or not futures:
+            while (now := time.monotonic()) < min(deadline, self._gives_up_at) and self._node.context.ok():
+                if now >= ask_at and client.service_is_ready():
                     futures.append(client.call_async(request))
                     futures[-1].add_done_callback(lambda _: answered.set())
-                if answered.wait(min(left_s, ASK_AGAIN_S * len(futures))):
+                    ask_at = now + ASK_AGAIN_S * len(futures) if repeatable else math.inf
+                if answered.wait(0.2 if futures else 0.02):
                     return next(future.result() for future in futures if future.done())
         finally:
             for future in futures:
