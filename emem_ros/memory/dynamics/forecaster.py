@@ -19,7 +19,7 @@ from emem_ros.memory.dynamics.filtering import Case, drifted, predict, sites_of
 from emem_ros.memory.dynamics.last_seen import LastSeen
 from emem_ros.memory.dynamics.look import Forecast, Recalled, Seen
 from emem_ros.memory.dynamics.past import VISIT_S, PastForecasts
-from emem_ros.memory.dynamics.periods import fixed_survival, snapped
+from emem_ros.memory.dynamics.periods import Survival, fixed_survival, snapped
 from emem_ros.memory.dynamics.records import RecordCache
 from emem_ros.memory.dynamics.routine import Routine
 from emem_ros.memory.dynamics.searches import Searches
@@ -114,10 +114,12 @@ class Forecaster:
             raise KeyError(name)
         return last
 
-    def _case(self, name: str, last: LastSeen, t: float) -> Case:
+    def _survival_of(self, name: str, last: LastSeen) -> Survival:
         period = self._validity.period(last.label, last.site)
         learned = self._learning and not period.pinned and not is_gripper(last.site)
-        survival = self._survival.of(name, last) if learned else fixed_survival(period.seconds)
+        return self._survival.of(name, last) if learned else fixed_survival(period.seconds)
+
+    def _case(self, name: str, last: LastSeen, t: float) -> Case:
         routine, destinations = self._routine(name, last), self._destinations.destinations(last, self._clock.local_s(t))
         vain = {site: self._searches.in_vain(last, site, t) for site in sites_of(last, destinations, routine)}
         hints = [
@@ -126,7 +128,7 @@ class Forecaster:
             if (other := self._last_seen.get(companion)) and other.how != "handled"
             if last.t < other.t <= t and other.site in by_site
         ]
-        return Case(last, destinations, survival, routine, vain, hints)
+        return Case(last, destinations, self._survival_of(name, last), routine, vain, hints)
 
     def _routine(self, name: str, last: LastSeen) -> Routine | None:
         routine = self._routines.get(name) if self._learning and last.has_routine else None

@@ -28,11 +28,16 @@ class LastSeen:
     disturbed_t: float = 0.0  # when it was first seen, or a move of it was last learned from
     has_routine: bool = False
     teaches: bool = True  # its class; of a crowded class only a sample does
-    put_off: list[float] = field(default_factory=list)  # if not, confirmations that wait to be learned from together
+    put_off: list[float] = field(default_factory=list)  # confirmations that wait to be learned from together
     stays: dict[str, float] = field(default_factory=dict)  # site: how often it has turned up there lately
     shifts: float = 0.0  # how often it has been moved within a site lately
     missed: dict[str, list[list[float]]] = field(default_factory=dict)  # site: its own searches, as in `searches`
     missed_until: dict[str, int] = field(default_factory=dict)  # site: the last look that `missed` covers
+
+    @property
+    def counted_t(self) -> float:
+        """Of the last sighting that was a piece of evidence."""
+        return self.put_off[-1] if self.put_off else self.learned_until
 
     def sight(self, seen: Seen, t: float, serial: int, chance_absent: float) -> None:
         """Takes in a sighting. `chance_absent` is the chance, just before, that the object was not at that site."""

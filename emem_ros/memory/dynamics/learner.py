@@ -15,7 +15,7 @@ from emem_ros.memory.dynamics.forecaster import Forecaster
 from emem_ros.memory.dynamics.last_seen import MOST_SITES, LastSeen
 from emem_ros.memory.dynamics.look import Look, Missed, Seen
 from emem_ros.memory.dynamics.observation_log import SPACING_S, ObservationLog
-from emem_ros.memory.dynamics.past import VISIT_S
+from emem_ros.memory.dynamics.past import TOLERANCE, VISIT_S
 from emem_ros.memory.dynamics.records import DictStore, KeyValueStore, RecordCache, rename_key
 from emem_ros.memory.dynamics.routine import fit_routine, is_due
 from emem_ros.model.records import is_gripper
@@ -26,7 +26,8 @@ _CONFIRMATION = 0.2  # what a sighting at the same site counts among a class's d
 _CALM, _CALM_SAMPLE = 11, 4  # after so many sightings in a row at one site, one in so many stands for the others
 _THOROUGH = 0.5  # the least recall of a search that says something by itself
 _BOUND_TO_BE_THERE = 0.85
-_MOST_PUT_OFF = 11  # confirmations of one object in a crowd
+_MOST_PUT_OFF = 11
+_SHORT_S = 2 * SPACING_S
 
 
 class Learner(Forecaster):
@@ -112,13 +113,24 @@ class Learner(Forecaster):
             news.append(seen)
             if last and last.visit_t is None:
                 last.visit_t = last.t
-            if last and (t - last.t >= VISIT_S or seen.site != last.site or last.missed or last.how != seen.how):
+            goes_on = last and (seen.site, seen.how) == (last.site, last.how) and not last.missed
+            if last and not (goes_on and (t - last.t < VISIT_S or self._is_foregone(seen.object, last, last.t, t))):
                 self._keep_past(seen.object, last, t)
                 last.visit_t = t
         taught += [seen.object for seen in news if self._learn_from(seen, t)]
         for seen in news:
             self._sight(seen, t, serial)
         return taught
+
+    def _is_foregone(self, name: str, last: LastSeen, since: float, t: float) -> bool:
+        """Whether it was all but certain to stay over a short interval, which then needs no forecast of its own."""
+        if t - since > _SHORT_S or self._searches.in_vain(last, last.site, t):
+            return False
+        if routine := self._routine(name, last):
+            rate = routine.leaving_rate(last.site, self._clock.local_s(t))
+        else:
+            rate = periods.rate_for(self._survival_of(name, last).period_s)
+        return last.doubt + rate * (t - since) < TOLERANCE
 
     def _sightings(self, name: str, last: LastSeen) -> list[tuple[float, str]]:
         """When and where, oldest first, up to the last one."""
@@ -191,11 +203,11 @@ class Learner(Forecaster):
         if last is None or not self._learning or seen.how == "handled" or any(map(is_gripper, (seen.site, last.site))):
             return False
         stayed = seen.site == last.site and not seen.shifted
-        if not (_is_new_evidence(last, t) if stayed else _has_rested(last, t)):
+        if not (t - last.counted_t >= SPACING_S if stayed else _has_rested(last, t)):
             return False
         if seen.how == "seen" and seen.trust >= 0.5:
             vain = self._searches.in_vain(last, last.site, t)
-            if stayed and not (vain or last.teaches or last.has_routine) and len(last.put_off) < _MOST_PUT_OFF:
+            if stayed and not vain and self._can_wait(name, last, t):
                 self._last_seen.edit(name).put_off.append(t)
                 return False
             if vain and vain[0][1] >= _THOROUGH:
@@ -211,6 +223,13 @@ class Learner(Forecaster):
         last = self._last_seen.edit(name)
         last.learned_until, last.put_off, last.disturbed_t = t, [], last.disturbed_t if stayed else t
         return True
+
+    def _can_wait(self, name: str, last: LastSeen, t: float) -> bool:
+        """Confirmations that say little are learned from together: those in a crowd, and those of a settled thing."""
+        settled = t - last.learned_until < (t - last.disturbed_t) / 3
+        return len(last.put_off) < _MOST_PUT_OFF and (
+            not (last.teaches or last.has_routine) or (settled and self._is_foregone(name, last, last.counted_t, t))
+        )
 
     def _judge_search(self, name: str, last: LastSeen, searched_t: float, stayed: bool) -> None:
         """Counts how often the sources overlook things."""
@@ -238,8 +257,8 @@ class Learner(Forecaster):
 
     def _write_log(self, seen: Seen, last: LastSeen, t: float) -> None:
         log = self._logs.edit(seen.object)
-        for when in last.put_off or ([last.t] if not log.sites and last.how == "seen" else []):
-            log.add_sighting(self._clock.local_s(when), last.site, last.doubt)
+        if earlier := last.put_off or ([last.t] if not log.sites and last.how == "seen" else []):
+            log.add_sighting([self._clock.local_s(when) for when in earlier], last.site, last.doubt)
         looks: dict[float, dict[str, float]] = {}
         for site in log.sites:
             for when, recall in self._searches.in_vain(last, site, t):
@@ -257,10 +276,6 @@ class Learner(Forecaster):
             self._routines.set(name, fit_routine(log, routines.get(name), companions))
             log.unfitted, log.surprise = 0, 0.0
             self._last_seen.edit(name).has_routine = True
-
-
-def _is_new_evidence(last: LastSeen, t: float) -> bool:
-    return t - (last.put_off[-1] if last.put_off else last.learned_until) >= SPACING_S
 
 
 def _has_rested(last: LastSeen, t: float) -> bool:

@@ -65,7 +65,7 @@ class ObservationLog:
         evidence[vain, 0] = np.maximum(np.sqrt(evidence[vain].min(axis=1)), min(leaves_home**2, 1.0))
         return evidence
 
-    def add_sighting(self, local_s: float, site: str, doubt: float) -> None:
+    def add_sighting(self, local_s: float | list[float], site: str, doubt: float) -> None:
         if site not in self.sites:
             self._add_site(site)
         row = np.full(len(self.sites) + 1, min(max(doubt, UNLIKELY), 0.9), np.float32)
@@ -93,11 +93,11 @@ class ObservationLog:
         self.likelihood = self.likelihood.astype(np.float32)
         self.sites.append(site)
 
-    def _append(self, local_s: float, row: Floats) -> None:
-        at = int(self.local_s.searchsorted(local_s, "right"))
-        self.local_s = np.concatenate([self.local_s[:at], [local_s], self.local_s[at:]])
-        self.likelihood = np.concatenate([self.likelihood[:at], row[None], self.likelihood[at:]])
-        self.unfitted += 1
+    def _append(self, local_s: float | list[float], row: Floats) -> None:
+        times = np.concatenate([self.local_s, np.ravel(local_s)])
+        order, added = times.argsort(kind="stable"), len(times) - len(self.local_s)
+        self.local_s, self.unfitted = times[order], self.unfitted + added
+        self.likelihood = np.concatenate([self.likelihood, *[row[None]] * added]).take(order, axis=0)
         if len(self.local_s) > _LIMIT or self.local_s[-1] - self.local_s[0] > _SPAN_S:
             self._thin()
 

@@ -18,7 +18,7 @@ from emem_ros.memory.dynamics.look import Forecast
 from emem_ros.memory.dynamics.records import RecordCache
 
 VISIT_S = MINUTE  # confirmations with no longer gap between them need no curve
-_STEP = 0.03  # a knot is kept each time that the chances have changed by this much
+TOLERANCE = 0.03  # a knot is kept each time that the chances have changed by this much
 _LEAST_KEPT = 1e-4
 
 
@@ -38,7 +38,7 @@ class PastForecasts:
     def add(self, name: str, last: LastSeen, validity_s: float, times: Floats, sites: list[str], at: Floats) -> None:
         """`at` is (time, site), and the times run from the last sighting to the one that follows it."""
         day = self._days.edit(f"{name}\n{int(times[-1] // DAY)}")
-        crossed = np.diff(np.abs(np.diff(at, axis=0)).max(axis=1).cumsum() // _STEP, prepend=0) > 0
+        crossed = np.diff(np.abs(np.diff(at, axis=0)).max(axis=1).cumsum() // TOLERANCE, prepend=0) > 0
         knots = np.concatenate([[True], crossed[1:] | crossed[:-1], [True]])
         listed = [k for k, site in enumerate(sites) if site == last.site or at[:, k].max() >= _LEAST_KEPT]
         day.sites += [sites[k] for k in listed if sites[k] not in day.sites]

@@ -53,6 +53,11 @@ class Routine:
         before, after = tables.transpose(1, 2, 0, 3)
         return before + later[:, None, None] * (after - before)
 
+    def leaving_rate(self, site: str, local_s: float) -> float:
+        """Moves a second from a site, by the smooth chain."""
+        state, step = 1 + self.sites.index(site), int(local_s / chain.STEP_S) % chain.STEPS
+        return (1 - self.chains.item(chain.CHAINS.index("smooth"), step, state, state)) / chain.STEP_S
+
     def advance(self, beliefs: Floats, from_local_s: float, to_local_s: Floats, elapsed_s: Floats) -> Floats:
         """Each expert's belief (time, expert, state) at later times."""
         tables = self.tables_at(np.append(from_local_s, to_local_s))[:, :, None]

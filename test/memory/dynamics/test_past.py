@@ -53,6 +53,16 @@ def test_confirmations_at_frame_rate_keep_nothing_and_are_still_answered_for():
     assert learner.forecast_then("mug", MONDAY + 2 * HOUR).sites == pytest.approx(said.sites, abs=0.01)
 
 
+def test_a_still_thing_that_is_seen_every_few_minutes_keeps_no_curves_and_still_teaches():
+    store = DictStore()
+    learner = taught([(look / 12, "mug", "desk") for look in range(12 * 24)], store)
+    learner.checkpoint()
+    assert not store.keys("past/")
+    assert learner.forecast_then("mug", MONDAY + HOUR + MINUTE).sites["desk"] > 0.99
+    assert learner.validities()[0].evidence > 130  # of 143 intervals of ten minutes
+    assert learner.forecast("mug", MONDAY + DAY).validity_s > 5 * HOUR
+
+
 def test_a_search_shows_in_the_past_from_its_very_moment():
     learner = taught([(0, "mug", "desk")])
     learner.observe(Look(MONDAY + MINUTE, missed=[Missed("mug", "desk", 0.95)]))
