@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from emem_ros import Memory, Pose
+from emem_ros import Box, Memory, Place, Pose
 from emem_ros.perception.camera.frame import Frame
 from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.pipeline import Perception
@@ -36,6 +36,9 @@ class Tabletop:
         self._random = np.random.default_rng(0)
         settings = PerceptionSettings(picture_period_s=1.0 * pictures, supports_period_s=2.0 * supports)
         self._perception = Perception(settings)
+
+    def name_the_table(self):
+        self.memory.add_place(Place("table", box=Box(TABLE.center, TABLE.size)))
 
     def move(self, name, dx=0.0, dy=0.0):
         x, y, z = self.things[name].center

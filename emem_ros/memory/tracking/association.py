@@ -19,6 +19,7 @@ from emem_ros.geometry.pose import Pose, Vec3
 from emem_ros.memory.tracking.observation import Observation
 from emem_ros.memory.tracking.sensor import LOOKS_DIFFERENT, SIGMAS, SensorModel, depth_sigma_m
 from emem_ros.memory.tracking.track import Track
+from emem_ros.memory.tracking.visibility import Visibility, outlines, ray_test
 from emem_ros.model.catalog import ClassCatalog
 from emem_ros.model.view import Camera
 
@@ -31,6 +32,7 @@ NUDGE_M = 0.2  # a thing that moved no further may hide or touch its old spot
 NEW_AT_A_SITE = 0.2  # the chance that a new object shows at any one site
 MOST_ODDS = 30.0  # that an object has left its spot
 WIDE_M = 0.8  # two parts of a thing that is wider need only touch; chairs side by side are two
+MOSTLY = 0.7  # of a detection's box, within the outline of the object that it shows
 _NATS_PER_SIMILARITY = 18.0
 _SIZE_SIGMA = 0.25  # of the logarithm of a diagonal, and of a height
 
@@ -206,22 +208,22 @@ def assign(options: Sequence[tuple[float, A, B]]) -> list[tuple[float, A, B]]:
 
 def _along_its_ray(track: Track, seen: Observation, camera: Camera, catalog: ClassCatalog) -> bool:
     """A detection with no depth, such as a glass, or one that was lifted badly, still confirms an object on that line."""
-    box = seen.detection.box_px
-    if box is None or track.position is None:
+    box_px, box = seen.detection.box_px, track.box
+    if box_px is None or box is None:
         return False
     if seen.position:
-        if math.dist(seen.position, track.position) > 2 * NUDGE_M + _radius_m(track):
+        if math.dist(seen.position, box.center) > 2 * NUDGE_M + _radius_m(track):
             return False
         size, _, appearance = likeness(track, seen, catalog)
         if appearance < -2 or not (size < -1 or (seen.detection.truncated and not track.large)):
             return False
-    local = camera.pose.unapply(track.position)
-    u, v = camera.intrinsics.project(local)
-    expected_px = 2 * _radius_m(track) * camera.intrinsics.fx / max(local[2], 1e-3)
-    slack = 0.2 * expected_px if seen.position else 0.0  # its middle may be the hidden part
-    if local[2] <= 0 or not (box[0] - slack <= u <= box[2] + slack and box[1] - slack <= v <= box[3] + slack):
-        return False
-    return bool(0.4 < math.hypot(box[2] - box[0], box[3] - box[1]) / max(expected_px, 1.0) < 2.5)
+        if not catalog[track.label].transparent and ray_test(camera, box, math.inf, (), ()) is Visibility.FREE:
+            return False
+    low, high, nearest_m = (each[0] for each in outlines(camera, [box]))
+    start, end = np.array(box_px[:2]), np.array(box_px[2:])
+    pad = 0.1 * (high - low) + SIGMAS * camera.pose_sigma_m * camera.intrinsics.fx / max(0.1, nearest_m)
+    within = np.maximum(0, np.minimum(high + pad, end) - np.maximum(low - pad, start)).prod() / max(1e-9, (end - start).prod())
+    return bool(nearest_m > 0 and within > MOSTLY and math.hypot(*(end - start)) > 0.3 * math.hypot(*(high - low)))
 
 
 def offset_m(track: Track, seen: Observation) -> float:

@@ -120,19 +120,25 @@ def at_a_glance(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> lis
     return verdicts
 
 
+def outlines(camera: Camera, boxes: Sequence[Box]) -> tuple[Floats, Floats, Floats]:
+    """Each box's least and greatest pixel, and the depth of its nearest corner."""
+    centers, sizes = np.array([(box.center, box.size) for box in boxes]).reshape(-1, 2, 3).swapaxes(0, 1)
+    corners = camera.pose.unapply(centers[:, None] + _CORNERS * sizes[:, None])
+    pixels = camera.intrinsics.project(corners)
+    return pixels.min(axis=1), pixels.max(axis=1), corners[..., 2].min(axis=1)
+
+
 def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[_Window | None]:
     """None for a box that is out of range, too small, or cut by the image's edge."""
-    centers, sizes = np.array([(box.center, box.size) for box in boxes]).reshape(-1, 2, 3).swapaxes(0, 1)
-    range_m = np.sqrt(((centers - camera.pose.position) ** 2).sum(axis=1))
+    local = camera.pose.unapply([box.center for box in boxes])
+    range_m = np.sqrt((local**2).sum(axis=1))
     margin_m = 0.01 + SIGMAS * depth_sigma_m(range_m) + 2 * camera.pose_sigma_m
-    corners = camera.pose.unapply(centers[:, None] + _CORNERS * sizes[:, None])
     lens, (rows, columns) = camera.intrinsics, camera.depth_m.shape
-    image, pixels, depths_m = np.array((lens.width, lens.height)), lens.project(corners), corners[..., 2]
-    low, high, nearest_m = pixels.min(axis=1), pixels.max(axis=1), depths_m.min(axis=1)
+    image, (low, high, nearest_m) = np.array((lens.width, lens.height)), outlines(camera, boxes)
     whole, shown = high - low, np.maximum(0, np.minimum(high, image) - np.maximum(low, 0))
     fit = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & (nearest_m >= 0.1)
     fit &= (whole.max(axis=1) >= MIN_SIZE_PX * lens.width / 640) & (shown.prod(axis=1) >= 0.7 * whole.prod(axis=1))
-    pad, scale = (margin_m * lens.fx / np.maximum(0.1, depths_m.sum(axis=1) / 8))[:, None], (columns, rows) / image
+    pad, scale = (margin_m * lens.fx / np.maximum(0.1, local[:, 2]))[:, None], (columns, rows) / image
     starts = np.maximum(0, (low - pad) * scale).astype(int)
     ends = np.minimum((columns, rows), (high + pad) * scale + 1).astype(int)
     fit &= (starts < ends).all(axis=1)

@@ -26,6 +26,7 @@ from emem_ros.perception.lifting.extents import (
     without_load,
     without_strays,
 )
+from emem_ros.perception.lifting.occlusion import explain_away
 from emem_ros.perception.lifting.planes import FLOOR_BELOW_M
 from emem_ros.perception.lifting.rows import split_rows
 from emem_ros.perception.lifting.samples import GRID, INNER, Samples, sample_boxes
@@ -57,10 +58,13 @@ def lift(frame: Frame, found: Sequence[Box2D], classes: Sequence[ObjectClass], f
     shapes = [each.shape for each in classes]
     floor_z = math.nan if floor is None else floor - frame.pose.position[2]
     samples = sample_boxes(frame, found)
-    segments = segment(frame, samples, np.array([shape in FURNITURE for shape in shapes]), floor_z)
+    is_furniture = np.array([shape in FURNITURE for shape in shapes])
+    segments = segment(frame, samples, is_furniture, floor_z)
+    hidden = explain_away(frame, samples, segments, is_furniture, floor_z)
     empty = shows_nothing(frame, samples, segments)
     extents = _extents(frame, samples, segments.body, shapes, floor_z)
-    partial = (_is_partial(samples, segments) | _is_cut(frame, samples, segments.body, shapes, extents)).tolist()
+    cut = _is_cut(frame, samples, segments.body, shapes, extents)
+    partial = (hidden | cut | _is_partial(samples, segments)).tolist()
     in_row = split_rows(frame, samples, segments.body, extents, classes)
     boxes, flush = [], segments.flush.tolist()
     for i, (kind, extent, planes_z) in enumerate(zip(classes, extents, segments.planes_z.T.tolist(), strict=True)):

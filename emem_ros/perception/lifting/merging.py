@@ -10,9 +10,9 @@ import numpy as np
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.catalog import FURNITURE, ClassCatalog, Shape
 from emem_ros.perception.lifting.boxes import Lifted
+from emem_ros.perception.lifting.occlusion import SAME_PIXELS
 
-SAME_PIXELS = 0.75  # intersection over union that makes any two boxes one object, if they agree in depth
-ALIKE_PIXELS = 0.5  # the same for labels that detectors confuse
+ALIKE_PIXELS = 0.5  # as `SAME_PIXELS`, for labels that detectors confuse
 PART_OF = 0.85  # the share of a box that lies in the box of its whole
 IN_SETS = 5  # a home has so many of a class that several boxes in one are a group, not one object's parts
 ON_SCREEN_M = 0.05
