@@ -13,6 +13,7 @@ from emem_ros.common.errors import unknown
 SECTIONS = (
     "detector",
     "memory_scale",
+    "memory_crowd",
     "memory_questions",
     "memory_rival",
     "memory_ram",

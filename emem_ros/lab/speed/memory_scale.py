@@ -21,7 +21,7 @@ from emem_ros.lab.speed.memory_hall import (
 from emem_ros.lab.speed.timing import Figure, Options, side_by_side
 from emem_ros.memory.memory import Memory
 
-MOST_GROWTH = 2.0
+MOST_GROWTH, MOST_FOR_A_FRAME = 2.0, 1.2
 SMALL = Hall(1000)
 
 Work = Callable[[Memory, Hall, float], Iterator[object]]  # as a `Run`, given a memory, its hall and the time
@@ -38,10 +38,13 @@ def figures(options: Options) -> Iterator[Figure]:
         stores = [hall.copy_into(Path(folder)) for hall in halls]
         compare = partial(_compare, dict(zip(halls, stores, strict=True)), options)
 
-        goals = {"one frame's update": (_frames, bays * FRAMES_PER_BAY), "one where": (_where_one, bays)}
-        for what, (work, steps) in goals.items():
+        goals = {
+            "one frame's update": (_frames, bays * FRAMES_PER_BAY, MOST_FOR_A_FRAME),
+            "one where": (_where_one, bays, MOST_GROWTH),
+        }
+        for what, (work, steps, most) in goals.items():
             small_s, large_s = compare(work, steps)
-            yield Figure(f"{what}, {sizes}", large_s / small_s, "times", _ms(large_s, small_s), at_most=MOST_GROWTH)
+            yield Figure(f"{what}, {sizes}", large_s / small_s, "times", _ms(large_s, small_s), at_most=most)
 
         small_s, large_s = compare(_where_many, 1)
         few, many = (hall.objects // len(LABELS) for hall in halls)

@@ -217,7 +217,7 @@ def _along_its_ray(track: Track, seen: Observation, camera: Camera, catalog: Cla
         size, _, appearance = likeness(track, seen, catalog)
         if appearance < -2 or not (size < -1 or (seen.detection.truncated and not track.large)):
             return False
-        if not catalog[track.label].transparent and ray_test(camera, box, math.inf, (), ()) is Visibility.FREE:
+        if not catalog[track.label].transparent and ray_test(camera, box, math.inf) is Visibility.FREE:
             return False
     low, high, nearest_m = (each[0] for each in outlines(camera, [box]))
     start, end = np.array(box_px[:2]), np.array(box_px[2:])

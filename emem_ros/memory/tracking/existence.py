@@ -109,7 +109,7 @@ def look_for(
             and not beside.contains(box.center)
         ):
             neighbours.append(beside)
-    visibility = ray_test(camera, box, sensor.settings.max_range_m, replacements, neighbours)
+    visibility = ray_test(camera, box, sensor.settings.max_range_m, replacements, neighbours, track.partial)
     if visibility is Visibility.OUT_OF_VIEW:
         return visibility
     place = parts.places.get(track.place)

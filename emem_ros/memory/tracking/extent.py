@@ -16,7 +16,7 @@ import numpy as np
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.tracking.association import offset_m
 from emem_ros.memory.tracking.observation import Observation, extent_of
-from emem_ros.memory.tracking.sensor import VISIT_GAP_S, SensorModel
+from emem_ros.memory.tracking.sensor import SIGMAS, VISIT_GAP_S, SensorModel
 from emem_ros.memory.tracking.track import Track
 from emem_ros.model.view import Camera, Embedding
 
@@ -24,7 +24,7 @@ LEAST_SHARE = 0.07  # of one frame in a track's appearance, which so spans sever
 VOTE_MEMORY = 0.97  # each sighting fades the votes before it, so that an early mistake is outvoted
 MOST_WEIGHT, WEIGHT_OF_THE_PAST = 20.0, 4.0  # frames; between visits a thing may have been nudged
 KEPT_FACES, FIRM_FACES = 9, 3  # a face with fewer measurements does not move inwards
-BEYOND_M = 0.05
+BEYOND_M, SLIDE_M = 0.05, 0.15
 BORDER = 0.07  # the share of the image, at each edge, where depth cameras are often blind
 _OUTWARDS = np.vstack([-np.eye(3), np.eye(3)])
 
@@ -98,6 +98,20 @@ def has_turned(track: Track, seen: Observation, period_rad: float) -> bool:
     if seen.yaw is None or track.yaw is None:
         return False
     return abs(math.remainder(seen.yaw - track.yaw, period_rad)) > math.radians(25)
+
+
+def slide(track: Track, seen: Observation, sensor: SensorModel) -> Vec3 | None:
+    """Where a large thing that was measured whole has been pushed to, if it has. A view of a part would fit it as well,
+    but for this: one face has drawn back in plain view, and the opposite one has come forward."""
+    if track.partial or not (track.large and track.position and seen.position and seen.extent):
+        return None
+    least_m = SLIDE_M + SIGMAS * math.hypot(sensor.pose_sigma_m(seen.position), sensor.track_sigma_m(track))
+    grown, shift = [new - old for new, old in zip(_faces(seen), _faces(track), strict=True)], [0.0, 0.0, 0.0]
+    for back, sign in ((0, 1), (1, 1), (3, -1), (4, -1)):
+        drawn_back_m, forward_m = -grown[back], grown[(back + 3) % 6]
+        if drawn_back_m > 0 and 0 < forward_m < drawn_back_m + least_m and not _cut_sides(seen, sensor.camera)[back]:
+            shift[back % 3] = sign * drawn_back_m if forward_m > drawn_back_m / 3 else 0.0
+    return vec3(np.add(track.position, shift)) if math.hypot(*shift) > least_m else None
 
 
 def turn(track: Track, by_rad: float) -> None:

@@ -53,6 +53,7 @@ class Track(Boxed):
     sigma_m: float = 0.0  # the pose error of those measurements
     submap: int | None = None  # what that pose was registered to
     turn_votes: float = 0.0
+    slide_votes: float = 0.0
 
     # Whether it is on its spot: see `existence`.
     confirmed: bool = True  # or else tentative

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -108,7 +109,7 @@ class Tracker:
             out_of_sequence.file(update, track, seen)
         else:
             existence.hit(track, sensor, self.source, self.t)
-            if measured:
+            if measured and not self._vote_on_slide(track, seen):
                 extent.refine(track, seen, sensor, self.t)
             if track.confirmed:
                 self._note_body(track)
@@ -122,6 +123,16 @@ class Tracker:
     def _note_body(self, track: Track) -> None:
         if not track.solid and track.hits < BODY_FRAMES and self.parts.validity.catalog[track.label].transparent:
             track.solid = existence.look_for(self.parts, track, [], self.sensor, self.t) is Visibility.OCCUPIED
+
+    def _vote_on_slide(self, track: Track, seen: Observation) -> bool:
+        position = extent.slide(track, seen, self.sensor) if track.confirmed else None
+        track.slide_votes = track.slide_votes + self.sensor.weight if position else 0.0
+        if track.slide_votes >= self.votes - _ROUNDING:
+            pushed, track.slide_votes = replace(Observation.summing_up(track), position=position), 0.0
+            self.update.place_at(track, pushed, "seen", on_spot=False, detail=f"{self.votes} frames agreed")
+            extent.adopt(track, pushed, self.sensor)
+            furniture.settle(self.update)
+        return position is not None
 
     def _vote_on_turn(self, track: Track, seen: Observation) -> None:
         if seen.yaw is None or seen.detection.truncated:

@@ -16,6 +16,7 @@ from emem_ros.memory.tracking.sensor import MIN_RANGE_M, SIGMAS, depth_sigma_m
 from emem_ros.model.view import Camera
 
 MIN_SIZE_PX = 10
+IN_VIEW, IN_VIEW_IF_CUT = 0.7, 0.5  # the share of a box's outline that has to lie in the image
 THIN_M = 0.045  # depth cannot tell a thinner thing from what it lies on
 SMALL_M = 0.4
 UNSUPPORTED_M = 0.2
@@ -44,14 +45,19 @@ class _Window(NamedTuple):
 
 
 def ray_test(
-    camera: Camera, box: Box, max_range_m: float, replacements: Sequence[Box], neighbours: Sequence[Box]
+    camera: Camera,
+    box: Box,
+    max_range_m: float,
+    replacements: Sequence[Box] = (),
+    neighbours: Sequence[Box] = (),
+    cut: bool = False,
 ) -> Visibility:
     """Follows the rays through a box, and counts those that stop short of it, in it, and beyond it.
 
     `replacements` are other objects that stand on the spot: what lies in them is not this object. `neighbours` stand
-    beside it: they may hide it, but are not taken for it.
+    beside it: they may hide it, but are not taken for it. A thing that was found `cut` need not show whole now.
     """
-    (window,) = _windows(camera, [box], max_range_m)
+    (window,) = _windows(camera, [box], max_range_m, IN_VIEW_IF_CUT if cut else IN_VIEW)
     if window is None:
         return Visibility.OUT_OF_VIEW
     range_m, margin_m = math.dist(camera.pose.position, box.center), window.margin_m
@@ -109,7 +115,7 @@ def ray_test(
 def at_a_glance(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[Visibility | None]:
     """For many boxes at once, what needs no rays: out of view, or far behind something. Else None."""
     verdicts: list[Visibility | None] = []
-    for window in _windows(camera, boxes, max_range_m):
+    for window in _windows(camera, boxes, max_range_m, IN_VIEW_IF_CUT):
         if window is None:
             verdicts.append(Visibility.OUT_OF_VIEW)
             continue
@@ -128,7 +134,7 @@ def outlines(camera: Camera, boxes: Sequence[Box]) -> tuple[Floats, Floats, Floa
     return pixels.min(axis=1), pixels.max(axis=1), corners[..., 2].min(axis=1)
 
 
-def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[_Window | None]:
+def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float, least_share: float) -> list[_Window | None]:
     """None for a box that is out of range, too small, or cut by the image's edge."""
     local = camera.pose.unapply([box.center for box in boxes])
     range_m = np.sqrt((local**2).sum(axis=1))
@@ -137,7 +143,7 @@ def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float) -> list[_
     image, (low, high, nearest_m) = np.array((lens.width, lens.height)), outlines(camera, boxes)
     whole, shown = high - low, np.maximum(0, np.minimum(high, image) - np.maximum(low, 0))
     fit = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & (nearest_m >= 0.1)
-    fit &= (whole.max(axis=1) >= MIN_SIZE_PX * lens.width / 640) & (shown.prod(axis=1) >= 0.7 * whole.prod(axis=1))
+    fit &= (whole.max(axis=1) >= MIN_SIZE_PX * lens.width / 640) & (shown.prod(axis=1) >= least_share * whole.prod(axis=1))
     pad, scale = (margin_m * lens.fx / np.maximum(0.1, local[:, 2]))[:, None], (columns, rows) / image
     starts = np.maximum(0, (low - pad) * scale).astype(int)
     ends = np.minimum((columns, rows), (high + pad) * scale + 1).astype(int)
