@@ -122,12 +122,8 @@ def on_their_spots(
     tracks: Sequence[Track], observations: Sequence[Observation], sensor: SensorModel, catalog: ClassCatalog, t: float
 ) -> list[tuple[float, Track, Observation]]:
     """Every pair whose `stayed` score is over 0. A tentative track yields to a confirmed one."""
-    options, located = [], [seen for seen in observations if seen.position]
-    positions = [seen.position for seen in located if seen.position]
-    # No less than the sensor's tolerance, as a share for each of the two.
-    slacks_m = [sensor.noise_m(position) + SIGMAS * sensor.pose_sigma_m(position) for position in positions]
-    reaches_m = [SIGMAS * sensor.track_sigma_m(track) + 0.4 * min(0.6, max(track.extent or (0.0,))) for track in tracks]
-    for track, seen in _pairs_within(tracks, reaches_m, located, slacks_m):
+    options = []
+    for track, seen in gate(tracks, observations, sensor):
         if (score := stayed(track, seen, sensor, catalog, t)) > 0:
             options.append((score if track.confirmed else score / 4, track, seen))
     placed = {seen for _, track, seen in options if track.confirmed}
@@ -141,6 +137,17 @@ def on_their_spots(
                 and _along_its_ray(track, seen, sensor.camera, catalog)
             ]
     return options
+
+
+def gate(
+    tracks: Sequence[Track], observations: Sequence[Observation], sensor: SensorModel
+) -> Iterator[tuple[Track, Observation]]:
+    """Of those that have positions, the pairs that may be within the sensor's tolerance."""
+    tracks, located = [track for track in tracks if track.position], [seen for seen in observations if seen.position]
+    positions = [seen.position for seen in located if seen.position]
+    slacks_m = [sensor.noise_m(position) + SIGMAS * sensor.pose_sigma_m(position) for position in positions]
+    reaches_m = [SIGMAS * sensor.track_sigma_m(track) + 0.4 * min(0.6, max(track.extent or (0.0,))) for track in tracks]
+    return _pairs_within(tracks, reaches_m, located, slacks_m)
 
 
 def landmark_pairs(

@@ -23,6 +23,7 @@ from emem_ros.memory.tracking.visibility import Visibility
 
 NEIGHBOURHOOD_M = 1.0  # a look with no depth that finds a thing would have found another this close to it
 FIRST_TOUR_S = 1800.0  # after which a room has been looked over
+RELABELLED_M = 0.3  # within which a whole look may show a known object under another label
 LEAST_LINK = 0.02
 GONE_IF_OVERLOOKED = 0.05  # the detector finds its like, and not it, though something is on its spot
 GONE_IF_ONLY_SAID = 0.8  # a sighting outweighs a word
@@ -50,6 +51,21 @@ def stayed(update: Update, track: Track, seen: Observation, sensor: SensorModel)
     if track.label != seen.label or not is_on_spot(update, track, seen, sensor):
         return UNLIKE
     return ON_SPOT - (seen.place != track.place) + sum(association.likeness(track, seen, catalog)[::2])
+
+
+def on_their_spots(
+    update: Update, tracks: Sequence[Track], observations: Sequence[Observation], sensor: SensorModel
+) -> list[tuple[float, Track, Observation]]:
+    """For a whole look, every pair whose `stayed` score is over 0. A lost track yields to a present one."""
+    unlocated = [track for track in tracks if track.position is None]
+    pairs = [(track, seen) for seen in observations for track in (unlocated if seen.position else tracks)]
+    pairs += [
+        (track, seen)
+        for track, seen in association.gate(tracks, observations, sensor)
+        if track.label == seen.label or math.dist(track.position or (), seen.position or ()) < RELABELLED_M
+    ]
+    scores = ((stayed(update, track, seen, sensor), track, seen) for track, seen in pairs)
+    return [(score * (1.0 if track.present else 0.8), track, seen) for score, track, seen in scores if score > 0]
 
 
 def is_on_spot(update: Update, track: Track, seen: Observation, sensor: SensorModel) -> bool:

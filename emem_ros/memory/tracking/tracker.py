@@ -82,14 +82,7 @@ class Tracker:
                 out_of_sequence.as_of(update, t): t for t in (*tracks, *kin) if self.t < t.last_seen and t not in taken
             }
         if sensor.whole:
-            options = [
-                (score * (1.0 if track.present else 0.8), track, seen)
-                for seen in unnamed
-                for track in real
-                if track.label == seen.label
-                or (track.position and seen.position and math.dist(track.position, seen.position) < 0.3)
-                if (score := reidentification.stayed(update, track, seen, sensor)) > 0
-            ]
+            options = reidentification.on_their_spots(update, list(real), unnamed, sensor)
         else:
             located = [track for track in real if track.position]
             options = association.on_their_spots(located, unnamed, sensor, self.parts.validity.catalog, self.t)
