@@ -124,7 +124,9 @@ class TrackTable:
 
     def recent(self, limit: int) -> list[Track]:
         """The objects of the newest rows of history, filled up with the newest objects."""
-        newest = "SELECT object FROM sightings CROSS JOIN things ON name = object WHERE confirmed ORDER BY id DESC LIMIT ?"
+        newest = (
+            "SELECT object FROM sightings CROSS JOIN things ON name = object WHERE confirmed ORDER BY id DESC LIMIT ?"
+        )
         names = self._store.column(newest, 10 * limit)
         names += self._store.column("SELECT name FROM things WHERE confirmed ORDER BY rowid DESC LIMIT ?", limit)
         return self._named(list(dict.fromkeys(names))[:limit])

@@ -181,7 +181,9 @@ def _pairs_within(
         return
     known, seen = np.array([track.position for track in tracks]), np.array([each.position for each in observations])
     seen = seen if correction is None else correction.apply(seen)
-    known_sizes, sizes = (np.array([each.extent or (0.0, 0.0, 0.0) for each in boxed]) for boxed in (tracks, observations))
+    known_sizes, sizes = (
+        np.array([each.extent or (0.0, 0.0, 0.0) for each in boxed]) for boxed in (tracks, observations)
+    )
     wide = (known_sizes[:, :2].max(axis=1) > WIDE_M) | (sizes[:, :2].max(axis=1) > WIDE_M)[:, None]
     squares = 0.0
     for axis in range(3):  # as in `offset_m`
@@ -229,7 +231,9 @@ def _along_its_ray(track: Track, seen: Observation, camera: Camera, catalog: Cla
     low, high, nearest_m = (each[0] for each in outlines(camera, [box]))
     start, end = np.array(box_px[:2]), np.array(box_px[2:])
     pad = 0.1 * (high - low) + SIGMAS * camera.pose_sigma_m * camera.intrinsics.fx / max(0.1, nearest_m)
-    within = np.maximum(0, np.minimum(high + pad, end) - np.maximum(low - pad, start)).prod() / max(1e-9, (end - start).prod())
+    within = np.maximum(0, np.minimum(high + pad, end) - np.maximum(low - pad, start)).prod() / max(
+        1e-9, (end - start).prod()
+    )
     return bool(nearest_m > 0 and within > MOSTLY and math.hypot(*(end - start)) > 0.3 * math.hypot(*(high - low)))
 
 

@@ -143,7 +143,9 @@ def _windows(camera: Camera, boxes: Sequence[Box], max_range_m: float, least_sha
     image, (low, high, nearest_m) = np.array((lens.width, lens.height)), outlines(camera, boxes)
     whole, shown = high - low, np.maximum(0, np.minimum(high, image) - np.maximum(low, 0))
     fit = (range_m >= MIN_RANGE_M) & (range_m <= max_range_m) & (nearest_m >= 0.1)
-    fit &= (whole.max(axis=1) >= MIN_SIZE_PX * lens.width / 640) & (shown.prod(axis=1) >= least_share * whole.prod(axis=1))
+    fit &= (whole.max(axis=1) >= MIN_SIZE_PX * lens.width / 640) & (
+        shown.prod(axis=1) >= least_share * whole.prod(axis=1)
+    )
     pad, scale = (margin_m * lens.fx / np.maximum(0.1, local[:, 2]))[:, None], (columns, rows) / image
     starts = np.maximum(0, (low - pad) * scale).astype(int)
     ends = np.minimum((columns, rows), (high + pad) * scale + 1).astype(int)
