@@ -31,11 +31,13 @@ Prepare = Callable[[Episode, BenchMemory], BenchMemory]  # from the memory that 
 class _CertainMemory(BenchMemory):
     """A thing is where it was seen, however long ago, until its spot is seen empty; then it may be anywhere."""
 
-    def where(self, label: str | None = None, t: float | None = None, *, instance: str | None = None) -> list[Belief]:
-        return list(map(_certain, super().where(label, t, instance=instance)))
+    def where(
+        self, label: str | None = None, t: float | None = None, *, instance: str | None = None, limit: int | None = None
+    ) -> list[Belief]:
+        return list(map(_certain, super().where(label, t, instance=instance, limit=limit)))
 
-    def search(self, text: str, t: float | None = None) -> list[Belief]:
-        return list(map(_certain, super().search(text, t)))
+    def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        return list(map(_certain, super().search(text, t, limit)))
 
 
 def _certain(belief: Belief) -> Belief:

@@ -56,7 +56,9 @@ def _within(a: Pose, b: Pose, distance_m: float, angle_rad: float) -> bool:
     return math.dist(a.position, b.position) <= distance_m and a.angle_to(b) <= angle_rad
 
 
-def _doubt_if_changed(update: Update, camera: Camera, picture: Picture, alike: list[Keyframe], elsewhere: frozenset[int]) -> bool:
+def _doubt_if_changed(
+    update: Update, camera: Camera, picture: Picture, alike: list[Keyframe], elsewhere: frozenset[int]
+) -> bool:
     """A view that looks different when it is revisited puts in doubt those of its objects that it has not shown."""
     same = [
         keyframe
@@ -70,7 +72,12 @@ def _doubt_if_changed(update: Update, camera: Camera, picture: Picture, alike: l
         return False
     for track in filter(None, map(update.parts.tracks.get, update.parts.scenes.objects(same[-1].id))):
         unseen = track.confirmed and update.t - track.last_seen > VISIT_GAP_S
-        if unseen and track.submap not in elsewhere and track.position and sees(camera, np.array([track.position]), math.inf, math.inf)[0]:
+        if (
+            unseen
+            and track.submap not in elsewhere
+            and track.position
+            and sees(camera, np.array([track.position]), math.inf, math.inf)[0]
+        ):
             update.doubt(track, "the view around it has changed since its keyframe", votes=1.0)
     return True
 

@@ -81,7 +81,7 @@ class CropTable:
     def _select(self, model: str, owner: str, where: str, most: int, *values: object) -> list[Crop]:
         sql = f"SELECT id, {owner}, t, CASE model WHEN ?1 THEN vector END, colors FROM crops WHERE {where}"
         rows = self._store.rows(f"{sql} ORDER BY t DESC LIMIT ?2", model, most, *values)
-        return [Crop(*row[:3], row[3] and _decode(row[3]), _decode(row[4])) for row in reversed(rows)]
+        return [Crop(n, of, t, vector and _decode(vector), _decode(hues)) for n, of, t, vector, hues in rows[::-1]]
 
     def waiting(self, model: str, limit: int) -> list[Waiting]:
         """Examples first, then the newest: those of one moment in the order of a question's needs."""

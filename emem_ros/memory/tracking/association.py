@@ -216,7 +216,7 @@ def assign(options: Sequence[tuple[float, A, B]]) -> list[tuple[float, A, B]]:
 
 
 def _along_its_ray(track: Track, seen: Observation, camera: Camera, catalog: ClassCatalog) -> bool:
-    """A detection with no depth, such as a glass, or one that was lifted badly, still confirms an object on that line."""
+    """A detection with no depth, such as a glass, or one that was lifted badly, confirms an object on its line."""
     box_px, box = seen.detection.box_px, track.box
     if box_px is None or box is None:
         return False

@@ -21,7 +21,15 @@ from emem_ros.memory.storage.sources import Source
 from emem_ros.memory.tracking import surfels
 from emem_ros.memory.tracking.association import landmark_pairs
 from emem_ros.memory.tracking.observation import Observation
-from emem_ros.memory.tracking.scan_matching import LEVER_M, NATS_PER_LANDMARK, Estimate, match_geometry, match_landmarks
+from emem_ros.memory.tracking.scan_matching import (
+    LEVER_M,
+    NATS_PER_LANDMARK,
+    ONE_PUSH,
+    Estimate,
+    match_geometry,
+    match_landmarks,
+    weighed,
+)
 from emem_ros.memory.tracking.sensor import VISIT_GAP_S, motion_m
 from emem_ros.memory.tracking.submap import KEPT_FIXES, MOST_SURFELS, RADIUS_M, Submap
 from emem_ros.memory.tracking.track import Track
@@ -200,18 +208,23 @@ class Registration:
             return
         owners, seen, known, sigma_m = map(np.array, zip(*pairs, strict=True))
         evidence = seen - self._eye, known - self._eye, owners, sigma_m
-        self._estimate, fits = match_landmarks(narrow, *evidence, 0.0)
+        best, fits = match_landmarks(narrow, *evidence, 0.0)
         if 2 * fits < len(set(owners.tolist())):
             rival, rival_fits = match_landmarks(wide, *evidence, NATS_PER_LANDMARK)
             if rival_fits > max(1, 2 * fits) and not self._geometry_denies(rival):
                 self._estimate = rival
+                return
+        is_slight = np.abs((best.mean - narrow.mean) * (1, 1, LEVER_M)).max() < SHARP_M
+        if is_slight or not self._geometry_denies(best, slack=ONE_PUSH):
+            self._estimate = best
 
-    def _geometry_denies(self, rival: Estimate) -> bool:
+    def _geometry_denies(self, rival: Estimate, slack: float = 0.0) -> bool:
         if self._camera is None or self.submap is None:
             return False
         known, _ = self._in_view(self.submap, self._estimate, margin=0.1)
-        held, other = (self._fit(self.submap, known, estimate) for estimate in (self._estimate, rival))
-        return other.seen_through > held.seen_through or other.confirmed < 0.8 * held.confirmed
+        found = surfels.compare(self._camera, known, np.array([self._estimate.mean, rival.mean]))
+        (held, other), confirmed = weighed(known, found.seen_through), found.confirmed.sum(axis=1)
+        return bool(other > held + slack or confirmed[1] < 0.8 * confirmed[0])
 
     def finish(self, movable: Sequence[Observation]) -> None:
         """Keeps the correction, and what the frame adds to its submap but for what is `movable`."""

@@ -270,7 +270,7 @@ class Reidentification:
 
 
 def relink(update: Update, lost: Sequence[Track], newcomers: Iterable[Track] | None = None) -> set[Track]:
-    """Objects whose spots are now known to be empty, against those that turned up since. Returns those that are found."""
+    """Objects whose spots were seen empty, against those that turned up since. Returns those that are found."""
     catalog, options = update.parts.validity.catalog, []
     if newcomers is None:
         newcomers = [

@@ -14,13 +14,14 @@ import numpy as np
 
 from emem_ros.geometry.pose import Floats, Pose, Vec3
 from emem_ros.memory.tracking.sensor import depth_sigma_m
-from emem_ros.memory.tracking.surfels import compare
+from emem_ros.memory.tracking.surfels import Mask, compare
 from emem_ros.model.view import Camera
 
 LEVER_M = 1.5  # the usual distance of what is looked at, by which a turn is weighed against a shift
 BEST_SIGMA_M = 0.007  # of a direction that planes fix: a depth camera's errors do not average out
 PLANE_SHARE = 0.06  # of the upright surfels that must face a direction to fix it; noisy normals alone give half that
 NATS_PER_SURFEL = 0.3  # the cost of seeing through one; neighbours are far from independent
+ONE_PUSH = 6.0  # surfels that are worth about as much as the chance that furniture has moved
 JUMP_CHANCE = 0.02  # that the localiser's error is all new since the last frame
 NATS_PER_LANDMARK = 4.0  # an object is likelier where it was than anywhere else on its table
 _SCALE = np.array([1.0, 1.0, LEVER_M])
@@ -54,7 +55,7 @@ class Estimate(NamedTuple):
 
 def match_geometry(camera: Camera, surfels: Floats, predicted: Estimate, localizer: Floats) -> Estimate:
     """`surfels` are from the camera's stated position. `localizer` is the covariance of an all-new error."""
-    upright, surfels = _thinned(surfels[np.hypot(surfels[:, 3], surfels[:, 4]) > 0.8]), _thinned(surfels)
+    upright, surfels = _thinned(surfels[_is_upright(surfels)]), _thinned(surfels)
     found = _match(camera, surfels, upright, predicted, localizer, _ROBUST_SCALES_M)
     if np.abs((found.mean - predicted.mean) * _SCALE).max() < _ROBUST_SCALES_M[-3]:
         return found
@@ -131,8 +132,18 @@ def _search(
 def _misfits(camera: Camera, surfels: Floats, start: Floats, offsets: Floats) -> Floats:
     """How many surfels each offset sees through. What the start sees through is not mended by looking away from it."""
     found = compare(camera, surfels, np.vstack([start, offsets]))
-    counts: Floats = (found.seen_through[1:] | (found.seen_through[0] & ~found.confirmed[1:])).sum(axis=1)
+    return weighed(surfels, found.seen_through[1:] | (found.seen_through[0] & ~found.confirmed[1:]))
+
+
+def weighed(surfels: Floats, chosen: Mask) -> Floats:
+    """Counts surfels, by row. Tops and edges may all be one table that was pushed, so each counts ever less."""
+    upright = _is_upright(surfels)
+    counts: Floats = chosen[:, upright].sum(axis=1) + ONE_PUSH * np.log1p(chosen[:, ~upright].sum(axis=1) / ONE_PUSH)
     return counts
+
+
+def _is_upright(surfels: Floats) -> Mask:
+    return np.hypot(surfels[:, 3], surfels[:, 4]) > 0.8
 
 
 def match_landmarks(

@@ -272,7 +272,7 @@ class Tracker:
         self._declare_gone(lost)
 
     def _is_unlikely(self, track: Track) -> bool:
-        """Less evidence will do against an object that had probably left anyway, once the detector has had its chance."""
+        """Less evidence will do against an object that had probably left, once the detector has had its chance."""
         bounded = self._visibility.get(track) in (Visibility.OCCUPIED, Visibility.OBSCURED)
         if not (
             bounded and track.present and track.log_odds <= -0.5 and track.miss_run >= 2 * self.votes - 1 - _ROUNDING
@@ -319,7 +319,8 @@ class Tracker:
         labels, self.source.unsearched = self.measurement.labels, self.source.unsearched + self.sensor.weight
         if self.source.unsearched < 1 - _ROUNDING or labels == frozenset():
             return {}, labels
-        self.source.unsearched, searched, lost = 0.0, {}, []
+        searched: dict[str, float] = {}
+        self.source.unsearched, lost = 0.0, []
         waiting = {track.label for track, _ in self.shown if not track.confirmed}  # each may be any of its label
         for place, recall in coverage.cover(self.parts, self.sensor, self.t):
             searched |= {site_of(place): recall} if recall else {}

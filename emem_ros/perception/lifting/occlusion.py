@@ -11,7 +11,7 @@ from emem_ros.perception.lifting.samples import GRID, Samples, quantiles
 from emem_ros.perception.lifting.segment import Segments, segment
 
 SAME_PIXELS = 0.75  # intersection over union beyond which two boxes are more likely one object
-LEAST_SHARED, LEAST_LEFT = 0.2, 0.1  # of a body, and of a box
+LEAST_SHARED, LEAST_LEFT = 0.05, 0.1  # of a body, and of a box
 BEHIND_M = 0.08
 
 
