@@ -63,6 +63,7 @@ def _drop_history(parts: Parts, t: float, before: float) -> None:
 def _hold_size_limit(parts: Parts, t: float) -> None:
     """Pictures go first, and then the oldest history, but never the last day's."""
     limit, kept_s = parts.settings.store_bytes, parts.settings.retention_s
+    parts.flush()  # what is only cached takes room too
     if parts.store.used_bytes() > limit:
         scenes.hold_budget(parts)
     while parts.store.used_bytes() > limit and kept_s > PRUNE_EVERY_S:

@@ -155,7 +155,8 @@ class Story:
         blocked = [view for view in views if spot and is_blocked(view, spot)]
         _expect(bool(blocked), "the robot did not look at the box in front of the bowl")
         gone = bowl.status == "missing" or self._news("vanished", "bowl", changes)
-        _expect(not gone and self._error_m(bowl.position, "bowl") < TOLERANCE_M, "the bowl was declared gone")
+        _expect(not gone, "the bowl was declared gone")
+        _expect(self._error_m(bowl.position, "bowl") < FRAME_TOLERANCE_M, "the bowl is believed to be elsewhere")
         self._say("ok", f"The box hid the bowl in {len(blocked)} frames, yet it was never declared gone.", blocked[-1])
 
     def _succeed(self, task: Task, words: str = "", reply: str = NO_IDEA, may_ask: bool = True) -> Result:

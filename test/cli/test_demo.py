@@ -19,11 +19,9 @@ def demo(tmp_path):
 
     def start(detector):
         command = [sys.executable, "-m", "emem_ros.cli", "demo", "--detector", detector, "--out", str(tmp_path)]
-        started.append(
-            subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
-            )
-        )
+        command = ["env", "--default-signal=INT", *command]  # a shell's background jobs inherit it as ignored
+        piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        started.append(subprocess.Popen(command, start_new_session=True, **piped))
         return started[-1]
 
     yield start

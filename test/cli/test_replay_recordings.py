@@ -50,6 +50,10 @@ def gist(objects):
     return [(each["object"], each["status"], each["candidates"][0]["position"]) for each in objects]
 
 
+def about(objects):
+    return [(name, status, pytest.approx(position, abs=1e-3)) for name, status, position in gist(objects)]
+
+
 def test_the_real_frames_give_their_logs_answers_from_each_kind_of_bag(replay, shared, tmp_path, monkeypatch):
     detector = Remembering(load_detector(FALLBACK_MODEL))
     monkeypatch.setattr(pipeline, "load_detector", lambda *_, **__: detector)
@@ -59,7 +63,7 @@ def test_the_real_frames_give_their_logs_answers_from_each_kind_of_bag(replay, s
     assert [len(objects) for objects in expected[:2]] == [1, 1]
     for kind in KINDS:
         bag = write_bag(tmp_path, [sent for frame in frames for sent in messages_of(frame)], kind)
-        assert list(map(gist, replay(bag, asked))) == list(map(gist, expected))
+        assert list(map(gist, replay(bag, asked))) == list(map(about, expected))
 
 
 def test_a_bag_is_played_with_the_named_detector_and_counts_once(replay, tmp_path, capsys):

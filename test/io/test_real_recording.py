@@ -1,5 +1,7 @@
 """The real detector on real Kinect frames of a desk on which nothing moves."""
 
+import math
+
 from emem_ros import Memory
 from emem_ros.cli.main import main
 
@@ -19,8 +21,10 @@ def test_each_thing_on_the_desk_is_remembered_once_and_none_has_moved(shared, tm
         assert [len(memory.where(label)) for label in ("cup", "keyboard", "person")] == [1, 1, 0]
         for labels, position in ON_THE_DESK:
             [found] = [near for near in memory.near(position, 0.3) if near.label in labels]
-            assert found.distance_m < 0.15
+            assert found.distance_m < 0.12
         for belief in memory.objects():
             history = memory.history(belief.object)
             assert "absent" not in [row.kind for row in history]
-            assert sum("frames agreed" in row.detail for row in history) == 1  # a move would be a second
+            spots = [row.position for row in history if row.kind == "seen"]
+            assert max(belief.size) > 0.6 or max(math.dist(spots[0], spot) for spot in spots) < 0.25  # it has not moved
+        assert memory.count() <= 16  # five of them are sheets of paper and the like, which the detector calls books

@@ -26,7 +26,7 @@ FRAME = {
     "depth": "depth.npy",
     "intrinsics": {"fx": 50, "fy": 50, "cx": 32, "cy": 24},
     "pose": {"position": [0, 0, 1], "orientation": [0, 0, 0, 1]},
-    "detections": [{"label": "cup", "box": [-5, 10, 20, 30]}],
+    "detections": [{"label": "cup", "box": [-5, 10, 6, 16]}],
 }
 EVENT = {"type": "event", "t": T, "action": "open", "result": "failed", "target": "drawer", "reason": "locked"}
 

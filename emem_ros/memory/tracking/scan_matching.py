@@ -24,6 +24,7 @@ NATS_PER_SURFEL = 0.3  # the cost of seeing through one; neighbours are far from
 ONE_PUSH = 6.0  # surfels that are worth about as much as the chance that furniture has moved
 JUMP_CHANCE = 0.02  # that the localiser's error is all new since the last frame
 NATS_PER_LANDMARK = 4.0  # an object is likelier where it was than anywhere else on its table
+_LEVEL_M = 0.2
 _SCALE = np.array([1.0, 1.0, LEVER_M])
 _ROBUST_SCALES_M = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.02)
 _STEPS = np.linspace(-1.0, 1.0, 29)
@@ -136,9 +137,11 @@ def _misfits(camera: Camera, surfels: Floats, start: Floats, offsets: Floats) ->
 
 
 def weighed(surfels: Floats, chosen: Mask) -> Floats:
-    """Counts surfels, by row. Tops and edges may all be one table that was pushed, so each counts ever less."""
+    """Counts surfels, by row. Tops and edges at one height may all be one pushed table, so each counts ever less."""
     upright = _is_upright(surfels)
-    counts: Floats = chosen[:, upright].sum(axis=1) + ONE_PUSH * np.log1p(chosen[:, ~upright].sum(axis=1) / ONE_PUSH)
+    levels = np.floor(surfels[~upright, 2] / _LEVEL_M)
+    by_level = chosen[:, ~upright] @ (levels[:, None] == np.unique(levels)).astype(np.float32)
+    counts: Floats = chosen[:, upright].sum(axis=1) + ONE_PUSH * np.log1p(by_level / ONE_PUSH).sum(axis=1)
     return counts
 
 

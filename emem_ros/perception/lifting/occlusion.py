@@ -12,7 +12,7 @@ from emem_ros.perception.lifting.segment import Segments, segment
 
 SAME_PIXELS = 0.75  # intersection over union beyond which two boxes are more likely one object
 LEAST_SHARED, LEAST_LEFT = 0.05, 0.1  # of a body, and of a box
-BEHIND_M = 0.08
+BEHIND_M, STEP_M = 0.08, 0.04
 
 
 def explain_away(frame: Frame, samples: Samples, segments: Segments, is_furniture: Mask, floor_z: float) -> Mask:
@@ -36,6 +36,10 @@ def explain_away(frame: Frame, samples: Samples, segments: Segments, is_furnitur
     left = (depth_m > middle_m + BEHIND_M) & samples.own[far] & ~segments.on_plane[:, far].any(axis=0)
     suspect = _count(theirs & body[far]) > LEAST_SHARED * _count(body[far])
     suspect &= _count(left) > LEAST_LEFT * GRID**2
+    # A body that runs on from the other's, as a book does on a laptop, has no step in depth to be parted at.
+    [rest_m] = quantiles(depth_m, body[far] & ~theirs, [0.1])
+    [shared_m] = quantiles(depth_m, body[far] & theirs, [0.9])
+    suspect &= ~(rest_m < shared_m + STEP_M)
     if not suspect.any():
         return hidden
     far, theirs, middle_m = far[suspect], theirs[suspect], middle_m[suspect, 0, 0]
