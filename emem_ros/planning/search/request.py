@@ -48,15 +48,18 @@ class Request:
         return meant + [belief for belief in found if belief.object not in self.chosen and self._may_be(belief)]
 
     def beliefs(self, memory: MemoryClient, t: float) -> list[Belief]:
-        """As `known`; and where none of those is left to go to, what was only glimpsed."""
+        """As `known`, and what was glimpsed since and looks the same; where none is left to go to, any glimpse."""
         known = self.known(memory, t)
-        if any(belief.status != "missing" for belief in known):
+        if any(belief.status == "fresh" for belief in known):
             return known
-        names = {belief.object for belief in known}
-        seen = (
-            belief for label in self.labels for belief in memory.search(label, t) if name_key(belief.label) == label
-        )
-        return known + [belief for belief in seen if belief.object not in names and self._may_be(belief)]
+        left, listed = [b for b in known if b.status != "missing"], {b.object for b in known}
+        seen = (b for label in self.labels for b in memory.search(label, t) if name_key(b.label) == label)
+        return known + [
+            glimpse
+            for glimpse in seen
+            if glimpse.object not in listed and self._may_be(glimpse)
+            if not left or any(glimpse.last_seen > b.last_seen and glimpse.color == b.color for b in left)
+        ]
 
     def narrowed(self, meant: Sequence[Belief], among: Sequence[Belief]) -> Request:
         chosen, colors = frozenset(belief.object for belief in meant), {belief.color for belief in meant}
