@@ -11,7 +11,7 @@
 #   place_kind     surface or container, if things are put on it or in it
 #   flat_topped    its top is its surface
 #   shelved        it has several surfaces
-#   room           the room that it implies
+#   room           the room that it implies; with a period under a month, only hints at
 #   agent          it walks, or carries things
 #   display        it shows things that are not there
 #   confused_with  classes that detectors take it for, besides those of its own kind
@@ -107,31 +107,32 @@ mug: {kind: cup, period: 2 hours}
 glass: {period: 2 hours, shape: round, size_m: [0.04, 0.3], transparent: true, count: 8, confused_with: *vessels}
 wine glass: {kind: glass, period: 3 hours, count: 6}
 bottle: {period: 4 hours, shape: round, size_m: [0.05, 0.55], transparent: true, count: 8, confused_with: *vessels}
-bowl: {period: 3 hours, shape: round, size_m: [0.06, 0.5], count: 6, confused_with: *vessels}
+bowl: {period: 3 hours, shape: round, size_m: [0.06, 0.5], count: 6, confused_with: *vessels, room: kitchen}
 vase: {period: 1 month, shape: round, size_m: [0.06, 1.2], transparent: true, confused_with: *vessels}
 jar: {period: 2 days, shape: round, size_m: [0.04, 0.4], transparent: true, count: 5}
 can: {period: 4 hours, shape: round, size_m: [0.04, 0.45], count: 5}
-plate: {period: 3 hours, shape: flat, size_m: [0.1, 0.5], count: 10}
+plate: {period: 3 hours, shape: flat, size_m: [0.1, 0.5], count: 10, room: kitchen}
 fork:
   period: 2 hours
   shape: flat
   size_m: [0.07, 0.35]
   count: 8
   confused_with: &utensils [fork, knife, spoon, toothbrush, scissors]
-knife: {period: 2 hours, shape: flat, size_m: [0.07, 0.45], count: 8, confused_with: *utensils}
-spoon: {period: 2 hours, shape: flat, size_m: [0.07, 0.45], count: 8, confused_with: *utensils}
-pan: {period: 6 hours, size_m: [0.12, 0.7], count: 3}
-pot: {period: 6 hours, shape: round, size_m: [0.06, 0.8], count: 3}
-kettle: {period: 1 week, shape: round, size_m: [0.12, 0.4], count: 1.1}
+  room: kitchen
+knife: {period: 2 hours, shape: flat, size_m: [0.07, 0.45], count: 8, confused_with: *utensils, room: kitchen}
+spoon: {period: 2 hours, shape: flat, size_m: [0.07, 0.45], count: 8, confused_with: *utensils, room: kitchen}
+pan: {period: 6 hours, size_m: [0.12, 0.7], count: 3, room: kitchen}
+pot: {period: 6 hours, shape: round, size_m: [0.06, 0.8], count: 3, room: kitchen}
+kettle: {period: 1 week, shape: round, size_m: [0.12, 0.4], count: 1.1, room: kitchen}
 sponge: {period: 6 hours, size_m: [0.04, 0.25]}
 
 # Food
-banana: {period: 12 hours, size_m: [0.07, 0.4], count: 5}
-apple: {period: 12 hours, shape: round, size_m: [0.04, 0.15], count: 5, confused_with: *balls}
-orange: {period: 12 hours, shape: round, size_m: [0.04, 0.15], count: 5, confused_with: *balls}
+banana: {period: 12 hours, size_m: [0.07, 0.4], count: 5, room: kitchen}
+apple: {period: 12 hours, shape: round, size_m: [0.04, 0.15], count: 5, confused_with: *balls, room: kitchen}
+orange: {period: 12 hours, shape: round, size_m: [0.04, 0.15], count: 5, confused_with: *balls, room: kitchen}
 sandwich: {period: 20 min, size_m: [0.05, 0.4]}
-broccoli: {period: 6 hours, size_m: [0.03, 0.35]}
-carrot: {period: 6 hours, size_m: [0.04, 0.4], count: 5}
+broccoli: {period: 6 hours, size_m: [0.03, 0.35], room: kitchen}
+carrot: {period: 6 hours, size_m: [0.04, 0.4], count: 5, room: kitchen}
 hot dog: {period: 15 min, size_m: [0.07, 0.4]}
 pizza: {period: 30 min, shape: flat, size_m: [0.07, 0.6]}
 donut: {period: 1 hour, size_m: [0.04, 0.2], count: 4, confused_with: *balls}
@@ -148,6 +149,7 @@ laptop:
   display: true
   confused_with: *gadgets
   parts: [keyboard, tv]
+  room: office
 tv:
   period: 6 months
   shape: panel
@@ -156,12 +158,12 @@ tv:
   display: true
   confused_with: [laptop, microwave]
 television: {kind: tv, period: 6 months}
-monitor: {kind: tv, period: 3 months}
+monitor: {kind: tv, period: 3 months, room: office}
 screen: {kind: tv}
-mouse: {period: 1 day, shape: flat, size_m: [0.04, 0.18], count: 1.5, confused_with: *gadgets}
-remote: {period: 1 hour, shape: flat, size_m: [0.06, 0.32], confused_with: *gadgets}
+mouse: {period: 1 day, shape: flat, size_m: [0.04, 0.18], count: 1.5, confused_with: *gadgets, room: office}
+remote: {period: 1 hour, shape: flat, size_m: [0.06, 0.32], confused_with: *gadgets, room: living room}
 remote control: {kind: remote, period: 1 hour}
-keyboard: {period: 1 week, shape: flat, size_m: [0.15, 1.5], count: 1.3, confused_with: *gadgets}
+keyboard: {period: 1 week, shape: flat, size_m: [0.15, 1.5], count: 1.3, confused_with: *gadgets, room: office}
 book: {period: 1 day, shape: flat, size_m: [0.08, 0.5], aspect: 0.7, count: 30, confused_with: *gadgets}
 notebook: {kind: book, period: 8 hours, count: 4}
 magazine: {kind: book, period: 1 day, count: 5}
@@ -169,7 +171,7 @@ newspaper: {period: 4 hours, shape: flat, size_m: [0.15, 0.9]}
 pen: {period: 4 hours, shape: flat, size_m: [0.06, 0.25], count: 8}
 pencil: {kind: pen, period: 4 hours}
 scissors: {period: 1 day, shape: flat, size_m: [0.06, 0.35], confused_with: *utensils}
-printer: {period: 3 months, size_m: [0.2, 1.4], count: 1.1}
+printer: {period: 3 months, size_m: [0.2, 1.4], count: 1.1, room: office}
 clock: {period: 3 months, shape: panel, size_m: [0.05, 2.2], count: 1.5}
 
 # About the house
@@ -182,8 +184,8 @@ potted plant:
 plant: {kind: potted plant, period: 1 month}
 teddy bear: {period: 12 hours, size_m: [0.06, 1.5]}
 toy: {period: 3 hours, count: 10}
-hair drier: {period: 1 day, size_m: [0.1, 0.4], count: 1.1}
-toothbrush: {period: 12 hours, shape: flat, size_m: [0.08, 0.3], count: 3, confused_with: *utensils}
+hair drier: {period: 1 day, size_m: [0.1, 0.4], count: 1.1, room: bathroom}
+toothbrush: {period: 12 hours, shape: flat, size_m: [0.08, 0.3], count: 3, confused_with: *utensils, room: bathroom}
 towel: {period: 12 hours, size_m: [0.12, 2.0], count: 8}
 pillow: {period: 1 day, size_m: [0.2, 1.5], count: 5}
 blanket: {period: 1 day, size_m: [0.25, 3.0], count: 3}
@@ -240,9 +242,10 @@ table:
   flat_topped: true
   confused_with: [bench, bed]
 dining table: {kind: table, period: 6 months}
-desk: {kind: table, period: 6 months, count: 1.5}
-nightstand: {kind: table, size_m: [0.3, 1.1], count: 2}
-counter: {kind: table, period: 2 years, size_m: [0.4, 8.0], count: 2}
+desk: {kind: table, period: 6 months, count: 1.5, room: office}
+coffee table: {kind: table, count: 1.2, room: living room}
+nightstand: {kind: table, size_m: [0.3, 1.1], count: 2, room: bedroom}
+counter: {kind: table, period: 2 years, size_m: [0.4, 8.0], count: 2, room: kitchen}
 countertop: {kind: counter}
 dresser: {period: 1 year, shape: table, size_m: [0.5, 2.5], place_kind: surface}
 sideboard: {kind: dresser}
@@ -258,7 +261,7 @@ bookshelf: {kind: shelf, period: 1 year, count: 2, flat_topped: false}
 bookcase: {kind: bookshelf}
 cabinet: {period: 1 year, shape: cabinet, size_m: [0.25, 4.0], count: 6, place_kind: container}
 cupboard: {kind: cabinet, period: 1 year}
-wardrobe: {kind: cabinet, period: 1 year, count: 2}
+wardrobe: {kind: cabinet, period: 1 year, count: 2, room: bedroom}
 drawer: {size_m: [0.15, 1.5], count: 10, place_kind: container}
 
 # Appliances and fittings
@@ -291,8 +294,8 @@ microwave:
 stove: {period: 1 year, size_m: [0.25, 1.6], count: 1.1, room: kitchen}
 dishwasher: {period: 1 year, shape: cabinet, size_m: [0.4, 1.2], count: 1.1, place_kind: container, room: kitchen}
 washing machine: {period: 1 year, shape: cabinet, size_m: [0.4, 1.3], count: 1.1}
-toaster: {period: 1 month, size_m: [0.12, 0.55], count: 1.1}
-coffee maker: {period: 3 months, size_m: [0.12, 0.7], count: 1.1}
+toaster: {period: 1 month, size_m: [0.12, 0.55], count: 1.1, room: kitchen}
+coffee maker: {period: 3 months, size_m: [0.12, 0.7], count: 1.1, room: kitchen}
 sink: {period: 2 years, size_m: [0.2, 1.8], place_kind: surface}
 toilet: {period: 2 years, size_m: [0.3, 1.2], count: 1.5, room: bathroom, confused_with: *seats}
 bathtub: {size_m: [0.7, 2.4], count: 1.1, room: bathroom}

@@ -52,6 +52,9 @@ def reanchor(parts: Parts, old_in_new: Pose) -> None:
 
 def move_submap(parts: Parts, submap: Submap, pose: Pose) -> None:
     """One room that was laid out from a wrong pose, with its objects and the places that were found on them."""
+    for place in parts.places:
+        if place.found and place.box and place.anchor is None and place.submap == submap.number:
+            parts.places.reshape(place, moved_box(place.box, pose))
     for track in parts.tracks.near(submap.origin, RADIUS_M + parts.settings.max_range_m):
         if track.submap != submap.number:
             continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from os import PathLike
@@ -11,11 +11,12 @@ from pathlib import Path
 
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
+from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import anchoring, privacy, upkeep
 from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.episodic import scenes
-from emem_ros.memory.places import furniture
+from emem_ros.memory.places import furniture, rooms
 from emem_ros.memory.questions import Questions, named
 from emem_ros.memory.storage import copies
 from emem_ros.memory.storage.connection import Connection
@@ -136,6 +137,11 @@ class Memory(Questions):
             if place.box:
                 furniture.take_over_found(parts, named)
                 furniture.rehome(parts, place.box)
+
+    def set_map_rooms(self, boxes: Sequence[Box]) -> None:
+        """The rooms of the occupancy map, from `find_rooms`. Those that a person has named or removed stay so."""
+        with self._opened.writing() as parts:
+            rooms.set_mapped(parts, boxes)
 
     def mention_places(self, names: Iterable[str]) -> None:
         """Makes places exist by name alone. Answers spell a place as it was first given."""

@@ -8,15 +8,18 @@ from dataclasses import replace
 
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
+from emem_ros.geometry.footprint import area_m2, share_within
 from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.memory.parts import Parts
+from emem_ros.memory.places import naming, rooms
+from emem_ros.memory.places.editing import free_name, join, rehome
 from emem_ros.memory.places.known_place import KnownPlace
+from emem_ros.memory.places.registry import level_with
 from emem_ros.memory.tracking.track import Track
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model.records import PlaceKind, is_gripper
 
 UNSETTLING_M = 0.5  # furniture that moved this far leaves what stood on it in doubt
-ROOM_REACH_M = 1.5
 _KEPT_PLANES = 8
 
 
@@ -48,7 +51,7 @@ def furnish(parts: Parts, track: Track, supports: Sequence[Box], by_depth: bool 
     if kind.place_kind == "container":
         _find(parts, track, "container", Box(box.center, size, track.yaw or 0.0))
     elif planes or by_depth:
-        for plane in sorted(planes, key=_area, reverse=True):
+        for plane in sorted(planes, key=area_m2, reverse=True):
             if kind.shelved or _is_main_surface(parts, track, plane):
                 _find(parts, track, "surface", plane)
     elif kind.flat_topped and not track.carries:
@@ -58,27 +61,12 @@ def furnish(parts: Parts, track: Track, supports: Sequence[Box], by_depth: bool 
 def _is_main_surface(parts: Parts, track: Track, plane: Box) -> bool:
     """A couch's arms and a pile on a desk are no places. A much larger plane shows that the first was such a one."""
     for place in filter(None, map(parts.places.get, track.carries)):
-        if place.box and not _level_with(place.box, plane):
-            if not place.found or _area(plane) < 1.5 * _area(place.box):
+        if place.box and not level_with(place.box, plane):
+            if not place.found or area_m2(plane) < 1.5 * area_m2(place.box):
                 return False
             parts.places.reshape(place, plane)
             rehome(parts, plane)
     return True
-
-
-def find_room(parts: Parts, track: Track) -> None:
-    """A bed makes a bedroom of its surroundings, unless they are in a room already."""
-    name, box, places = parts.validity.catalog[track.label].room, track.box, parts.places
-    if name is None or box is None or ((known := places.room_of(track.place, box.center)) and not known.found):
-        return
-    around = Box((*box.center[:2], 1.25), (box.size[0] + 2 * ROOM_REACH_M, box.size[1] + 2 * ROOM_REACH_M, 2.5))
-    for room in places.around(box.center, ROOM_REACH_M):
-        if room.found and room.box and room.key.startswith(name) and room.box.distance_xy(box.center) < ROOM_REACH_M:
-            places.reshape(room, room.box.widened_to(around))
-            return
-    room = places.mention(_free_name(parts, name))
-    room.kind, room.found = "room", True
-    places.reshape(room, around)
 
 
 def _find(parts: Parts, track: Track, kind: PlaceKind, box: Box) -> None:
@@ -94,13 +82,17 @@ def _find(parts: Parts, track: Track, kind: PlaceKind, box: Box) -> None:
                 _bind(parts, track, place)
                 take_over_found(parts, place)
             grown = place.box.widened_to(box) if kind == "surface" else box
-            if place.found and place.anchor == track.name and _area(grown) > 1.15 * _area(place.box):
+            if place.found and place.anchor == track.name and area_m2(grown) > 1.15 * area_m2(place.box):
                 places.reshape(place, grown)
                 rehome(parts, grown)
             return
+    if any(level_with(old, box) and old.distance_xy(box.center) == 0 for old in places.removed(kind)):
+        return
     unboxed = (places.get(key) for key in (*track.carries, name_key(track.name), track.label))
     place = next((p for p in unboxed if p and p.box is None and p.anchor in (None, track.name)), None)  # type: ignore
-    place = place or places.mention(_free_name(parts, track.name if track.tagged else track.label))
+    if place is None:
+        place = places.mention(free_name(parts, track.name if track.tagged else track.label))
+        place.naming_until = 0.0 if track.tagged or not track.submap else track.last_seen + naming.PROVISIONAL_S
     if not place.declared:
         place.kind, place.found = kind, True
     _bind(parts, track, place)
@@ -113,36 +105,26 @@ def _same_place(place: KnownPlace, box: Box, kind: PlaceKind) -> bool:
     if kind == "container":
         return place.kind == kind and (place.box.contains(box.center, 0.05) or box.contains(place.box.center))
     apart_m = min(place.box.distance_xy(box.center), box.distance_xy(place.box.center))
-    return _level_with(place.box, box) and apart_m < 0.1
+    return level_with(place.box, box) and apart_m < 0.1
 
 
 def _same_top(place: KnownPlace, plane: Box, track: Track) -> bool:
     """Another part of the same furniture, at the same height."""
     assert place.box and track.box
     its_own = place.anchor == track.name or track.box.distance_xy(place.box.center) < 0.1
-    return place.kind == "surface" and its_own and _level_with(place.box, plane)
-
-
-def _level_with(box: Box, plane: Box) -> bool:
-    return box.bottom - 0.12 <= plane.top <= box.top + 0.12
+    return place.kind == "surface" and its_own and level_with(place.box, plane)
 
 
 def take_over_found(parts: Parts, named: KnownPlace) -> None:
     """A name that a person gives to furniture replaces the one that it was found under."""
     box = named.box
     assert box
-    for found in parts.places.around(box.center, max(box.size[:2]) / 2 + ROOM_REACH_M):
+    for found in parts.places.around(box.center, max(box.size[:2]) / 2 + rooms.REACH_M):
         if not (found.found and found is not named and _stands_for(named, found)):
             continue
-        for track in parts.tracks.at(found.key):
-            track.place = named.key
-            parts.tracks.save(track)
-            parts.history.note_visitor(track)
         if anchor := parts.tracks.get(found.anchor or ""):
-            anchor.carries.remove(found.key)
             _bind(parts, anchor, named)
-        parts.places.rename(found, named)
-        parts.history.rename_place(found.key, named.key)
+        join(parts, found, named)
 
 
 def _stands_for(named: KnownPlace, found: KnownPlace) -> bool:
@@ -150,33 +132,11 @@ def _stands_for(named: KnownPlace, found: KnownPlace) -> bool:
     if named.kind != found.kind:
         return False
     if named.kind == "room":
-        return named.box.distance_xy(found.box.center) == 0
-    one_piece = named.anchor is not None and named.anchor == found.anchor and _level_with(named.box, found.box)
+        return named.box.distance_xy(found.box.center) == 0 and (
+            not found.mapped or share_within(found.box, named.box) >= 0.5
+        )
+    one_piece = named.anchor is not None and named.anchor == found.anchor and level_with(named.box, found.box)
     return one_piece or _same_place(found, named.box, named.kind)
-
-
-def _area(box: Box) -> float:
-    return box.size[0] * box.size[1]
-
-
-def _free_name(parts: Parts, stem: str) -> str:
-    name, number = stem, 1
-    while (place := parts.places.get(name_key(name))) and (place.box or place.anchor):
-        number += 1
-        name = f"{stem} {number}"
-    return name
-
-
-def rehome(parts: Parts, box: Box) -> None:
-    """Objects that were at no place, or only in a room, are at a place that has just been given its box."""
-    for track in parts.tracks.near(box.center, math.hypot(*box.size[:2]) / 2 + 0.1):
-        old = parts.places.get(track.place)
-        if track.position and (old is None or old.kind == "room"):
-            place = parts.places.at(track.position, track.name, track.extent[2] if track.extent else 0.0)
-            if place and place is not old:
-                track.place = place.key
-                parts.tracks.save(track)
-                parts.history.note_visitor(track)
 
 
 def _bind(parts: Parts, track: Track, place: KnownPlace) -> None:

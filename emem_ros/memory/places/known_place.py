@@ -28,7 +28,12 @@ class KnownPlace:
     box: Box | None = None
     room: str | None = None  # a room's key
     declared: bool = False  # a person described it; otherwise it was only mentioned, or found
-    found: bool = False  # from detected furniture
+    found: bool = False  # from detected furniture, the geometry or the map
     anchor: str | None = None  # the object that it is, or is part of
     parent: str | None = None  # the place where that object stands
+    mapped: bool = False  # a room that the occupancy map gave its walls
+    submap: int | None = None  # the geometry that shows it
+    surfels: int = 0  # and with how many
+    looks_like: str | None = None  # a surface by its shape, or a room by what is in it
+    naming_until: float = 0.0  # till when a better name may replace the one that it was found under
     visit: Visit | None = field(default=None, compare=False)

@@ -11,10 +11,12 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.storage.places import PlaceTable
+from emem_ros.memory.tracking.observation import moved_box
 from emem_ros.model.records import Place, is_gripper
 
 ABOVE_M = 0.35  # how far over a surface a thing's centre can be
 EDGE_M = 0.05
+BY_THE_WALL_M = 0.6  # a map's room may end at the front of the furniture along its wall
 SPOT_M = 0.5  # the grain of sites at no known place
 _CELL_M = 4.0
 _WIDE_M = 60.0  # a place that is larger is looked at for every position, rather than filed under each cell
@@ -28,6 +30,8 @@ class Places:
         self._cells: dict[tuple[int, int] | None, list[KnownPlace]] | None = None
         self._site_grid = table.site_grid()
         self._renamed = table.renamed()
+        self._removed = table.removed()
+        self.surveyed: object = None  # the surfels in which places were last looked for
 
     def __iter__(self) -> Iterator[KnownPlace]:
         return iter(list(self._places.values()))
@@ -66,7 +70,14 @@ class Places:
     def save(self, place: KnownPlace) -> None:
         self._places[place.key] = self._dirty[place.key] = place
 
-    def remove(self, place: KnownPlace) -> None:
+    def removed(self, kind: str) -> list[Box]:
+        """Where a person has said that there is no such place."""
+        return [box for each, box in self._removed if each == kind]
+
+    def remove(self, place: KnownPlace, for_good: bool = False) -> None:
+        if for_good and place.box:
+            self._removed.append((place.kind, place.box))
+            self._table.set_removed(self._removed)
         del self._places[place.key]
         self._dirty.pop(place.key, None)
         self._cells = None
@@ -75,7 +86,8 @@ class Places:
     def rename(self, old: KnownPlace, new: KnownPlace) -> None:
         """What was learned under the old name is still filed under it, so it stays as a second name."""
         self.remove(old)
-        self._renamed[old.key] = new.key
+        renamed = {former: new.key if key == old.key else key for former, key in self._renamed.items()}
+        self._renamed = {former: key for former, key in renamed.items() if former != new.key} | {old.key: new.key}
         self._table.set_renamed(self._renamed)
 
     def flush(self) -> None:
@@ -103,14 +115,21 @@ class Places:
                 continue
             over = position[2] - box.top
             if place.kind == "room":
-                if not place.found:
+                if place.mapped or not place.found:
                     ranked.append((3, _outside_m(box, position), math.prod(box.size[:2]), place.key))
             elif box.bottom - 0.02 <= position[2] and over <= max(ABOVE_M, height_m / 2 + 0.1):
                 inside = place.kind == "container" and box.contains(position)
                 rank = 0 if inside else 2 if place.kind == "container" else 1
+                if inside and place.found and self._is_built_in(box, position):
+                    continue
                 if rank < 2 or not place.found:  # what stands on a fridge is not in it
                     ranked.append((rank, box.distance_xy(position) + max(0.0, over), math.prod(box.size), place.key))
         return self._places[min(ranked)[-1]] if ranked else None
+
+    def _is_built_in(self, container: Box, position: Vec3) -> bool:
+        """A top runs through it, as a counter does through the box of an oven, and the position is on that top."""
+        tops = (place.box for place in self.around(position) if place.kind == "surface" and place.box)
+        return any(container.bottom + 0.1 < top.top < position[2] + 0.1 and not top.distance_xy(position) for top in tops)
 
     def enclosing(self, key: str | None, position: Vec3 | None = None) -> list[KnownPlace]:
         """A place, whatever carries it, and last its room."""
@@ -119,16 +138,23 @@ class Places:
             chain.append(place)
             key = place.parent or place.room
         if not chain or (chain[-1].kind != "room" and not is_gripper(chain[-1].key)):
-            point = position or next((place.box.center for place in chain if place.box), None)
-            if point and (room := self.room_at(point)):
-                chain.append(room)
+            middle = next((place.box.center for place in chain if place.box), None)
+            # A thing at the back of a counter is nearly in the next room.
+            for point in (middle, position) if chain and chain[0].found else (position or middle,):
+                if point and (room := self.room_at(point)):
+                    return [*chain, room]
         return chain
 
     def room_at(self, point: Vec3) -> KnownPlace | None:
+        """Of a map's rooms the smallest, as the box of one that turns a corner takes in its neighbour."""
         rooms = [
-            (room.found, _outside_m(room.box, point), math.dist(room.box.center[:2], point[:2]), room.key)
-            for room in self.around(point)
-            if room.kind == "room" and room.box and room.box.distance_xy(point) == 0
+            (
+                (room.found, room.found and not room.mapped, _outside_m(room.box, point)),
+                math.prod(room.box.size[:2]) if room.mapped else math.dist(room.box.center[:2], point[:2]),
+                room.key,
+            )
+            for room in self.around(point, BY_THE_WALL_M)
+            if room.kind == "room" and room.box and room.box.distance_xy(point) <= BY_THE_WALL_M * room.mapped
         ]
         return self._places[min(rooms)[-1]] if rooms else None
 
@@ -158,6 +184,8 @@ class Places:
         """What was learned is filed under the cubes of the first map, so these go along."""
         grid = self._site_grid = old_in_new @ (self._site_grid or Pose())
         self._table.set_site_grid(grid)
+        self._removed = [(kind, moved_box(box, old_in_new)) for kind, box in self._removed]
+        self._table.set_removed(self._removed)
 
     def public(self, place: KnownPlace) -> Place:
         room = None if place.kind == "room" else self.room_of(place.key)
@@ -171,6 +199,10 @@ def site_of(place: KnownPlace) -> str:
 def place_of(site: str) -> str | None:
     """The key of the place that a site stands for, if it does."""
     return None if site.startswith("@") else site.removeprefix(" ")
+
+
+def level_with(box: Box, plane: Box, within_m: float = 0.12) -> bool:
+    return box.bottom - within_m <= plane.top <= box.top + within_m
 
 
 def _outside_m(room: Box, point: Vec3) -> float:

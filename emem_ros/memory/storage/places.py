@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from emem_ros.geometry.pose import Pose
+from emem_ros.geometry.box import Box
+from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.storage import codec
 from emem_ros.memory.storage.store import Store
@@ -31,6 +32,14 @@ class PlaceTable:
 
     def set_renamed(self, renamed: dict[str, str]) -> None:
         self._store.set("renamed_places", renamed)
+
+    def removed(self) -> list[tuple[str, Box]]:
+        """The kind and the box of each place that is not to be found again."""
+        kept = self._store.get("removed_places", ())
+        return [(kind, Box(vec3(center), vec3(size), yaw)) for kind, center, size, yaw in kept]
+
+    def set_removed(self, removed: list[tuple[str, Box]]) -> None:
+        self._store.set("removed_places", [(kind, box.center, box.size, box.yaw) for kind, box in removed])
 
     def site_grid(self) -> Pose | None:
         """The first map's origin in the present one, if the memory has been re-anchored."""

@@ -9,7 +9,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from emem_ros.memory.places import furniture
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.places.registry import site_of
 from emem_ros.memory.tracking import association, out_of_sequence
@@ -263,7 +262,6 @@ class Reidentification:
             return left
         fresh = update.sketch(seen) if new.left_by and self._sensor.whole else new
         track = update.introduce(fresh, seen, seen.detection.instance, "seen", trust(seen, self._sensor), self._detail)
-        furniture.find_room(self._parts, track)
         if new.name:
             update.merge(track, new)
         return track

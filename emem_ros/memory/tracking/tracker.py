@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from emem_ros.memory.beliefs import still_there
-from emem_ros.memory.places import coverage, furniture
+from emem_ros.memory.places import coverage, furniture, surfaces
 from emem_ros.memory.places.registry import site_of
 from emem_ros.memory.tracking import (
     association,
@@ -61,6 +61,7 @@ class Tracker:
         self._confirm(unfound)
         self._lose(unfound)
         self._furnish()
+        surfaces.refresh(self.update, self.sensor)
         return self._finish()
 
     def _options(self) -> list[tuple[float, Track, Observation]]:

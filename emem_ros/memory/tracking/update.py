@@ -16,6 +16,7 @@ from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.storage.history import Row
 from emem_ros.memory.tracking import extent
 from emem_ros.memory.tracking.observation import Observation
+from emem_ros.memory.tracking.sensor import VISIT_GAP_S
 from emem_ros.memory.tracking.track import How, Track
 from emem_ros.model.answers import Change, ChangeKind
 
@@ -27,6 +28,7 @@ class Update:
     def __init__(self, parts: Parts, t: float, source: str = "") -> None:
         self.parts, self.t, self.source = parts, t, source
         self.late = parts.latest is not None and t < parts.latest
+        self.after_a_pause = t - (parts.latest or t) > VISIT_GAP_S
         self.changes: list[Change] = []
         self.arrivals: list[Track] = []  # objects that are new
         self.moves: list[tuple[Track, Vec3 | None]] = []  # objects that moved, and the positions that they left

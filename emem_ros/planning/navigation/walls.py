@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 
-_THICKEST_WALL_M = 0.27
+THICKEST_WALL_M = 0.27
 _SHORTEST_WALL_M = 0.35  # longer than any table leg is wide
 
 
@@ -32,7 +32,7 @@ def _square_walls(solid: Mask, resolution_m: float) -> Mask:
 def _walls_along_rows(solid: Mask, resolution_m: float) -> Mask:
     from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-    across, along = (math.ceil(length_m / resolution_m) | 1 for length_m in (_THICKEST_WALL_M, _SHORTEST_WALL_M))
+    across, along = (math.ceil(length_m / resolution_m) | 1 for length_m in (THICKEST_WALL_M, _SHORTEST_WALL_M))
     thick = maximum_filter1d(minimum_filter1d(solid, across, axis=0, mode="constant"), across, axis=0)
     seeds = minimum_filter1d(solid & ~thick, along, axis=1, mode="constant")
     starts_run = solid & ~np.pad(solid, ((0, 0), (1, 0)))[:, :-1]
