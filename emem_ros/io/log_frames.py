@@ -33,4 +33,4 @@ def view_of(line: FrameLine, perception: Perception) -> View:
     if line.boxes is None:
         return perception.view(frame_of(line))
     boxes = [Box2D(label, (x0, y0, x1, y1), score) for label, (x0, y0, x1, y1), score in line.boxes]
-    return perception.view(frame_of(line), boxes)
+    return perception.view(frame_of(line), boxes, unnamed=True)

@@ -14,6 +14,7 @@ from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import anchoring, privacy, upkeep
+from emem_ros.memory.appearance.intake import Intake, as_one, of_listed
 from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.places import furniture, rooms
@@ -40,6 +41,7 @@ class Memory(Questions):
         super().__init__(opened, embedder)
         self._clock_watch = ClockWatch()
         self._private_rooms = privacy.PrivateRooms()
+        self._intake = Intake()
 
     @classmethod
     def open(
@@ -105,16 +107,18 @@ class Memory(Questions):
     def observe(self, view: View, *, sync: bool = True) -> list[Change]:
         """Without `sync`, a view that changes nothing reaches the disk with the next record, `tick` or `commit`."""
         checks.check_view(view)
+        if view.unnamed:
+            checks.check_view(View(view.t, view.unnamed))
         with self._opened.writing(sync=False) as parts:
             if privacy.is_paused(parts.store) or privacy.was_paused(parts.store, view.t):
                 upkeep.prune(parts, view.t)
                 return []
-            view = self._private_rooms.screen(parts, view)
+            view = as_one(view, lambda whole: self._private_rooms.screen(parts, whole))
             self._clock_watch.check(view.t, parts.latest)
             update, changes = Update(parts, view.t, view.source), []
             if measurement := measure(update, view):
                 tracker = Tracker(update, measurement)
-                changes = tracker.run()
+                changes = of_listed(parts, tracker.run() + self._intake.take(tracker, view))
                 if view.picture and tracker.sensor.camera and self.settings.scene_budget_mb:
                     scenes.consider(tracker, tracker.sensor.camera, view.picture)
             upkeep.prune(parts, view.t)
@@ -212,7 +216,7 @@ class Memory(Questions):
         """The objects that have gone stale by now, each once. A node calls this from a timer."""
         checks.check_time(t)
         with self._opened.writing() as parts:
-            return upkeep.went_stale(parts, t)
+            return of_listed(parts, upkeep.went_stale(parts, t))
 
     def has_played(self, t: float, digest: bytes) -> bool:
         """Whether a record with this fingerprint is in the memory, so that a second copy can count once."""

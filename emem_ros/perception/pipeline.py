@@ -16,6 +16,7 @@ from emem_ros.model.view import Camera, Detection, Embedding, Picture, View
 from emem_ros.perception.appearance import appearances
 from emem_ros.perception.camera.depth import min_pool
 from emem_ros.perception.camera.frame import Frame
+from emem_ros.perception.change_gate import ChangeGate
 from emem_ros.perception.detectors.detector import Box2D, Detector
 from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.upright import detect_upright, quarter_turns
@@ -52,12 +53,14 @@ class Perception:
         self.faults = FaultLog()
         self._checks: dict[str, GeometryCheck] = defaultdict(GeometryCheck)
         self._floors: dict[str, FloorEstimator] = defaultdict(FloorEstimator)
+        self._gates: dict[str, ChangeGate] = defaultdict(lambda: ChangeGate(self.settings.unnamed_period_s))
         self._pictures = RateLimiter(self.settings.picture_period_s)
         self._planes = RateLimiter(self.settings.supports_period_s)
 
     def load(self) -> None:
         """Loads all that the settings ask for, so that nothing is fetched, or fails to be, in mid-mission."""
-        import scipy.ndimage  # noqa: F401  # slow to import
+        import cv2  # noqa: F401
+        import scipy.ndimage  # noqa: F401  # both are slow to import
 
         _ = self.detector, self._encoder, self._may_picture, self.settings.supports_period_s and self._has_open3d
 
@@ -74,8 +77,11 @@ class Perception:
             )
         return self._detector
 
-    def view(self, frame: Frame, boxes: Sequence[Box2D] | None = None) -> View:
-        """With `boxes` given, the detector is neither run nor loaded. A frame with a fault gives an empty view."""
+    def view(self, frame: Frame, boxes: Sequence[Box2D] | None = None, *, unnamed: bool | None = None) -> View:
+        """With `boxes` given, the detector is neither run nor loaded. A frame with a fault gives an empty view.
+
+        `unnamed`: whether to search for things of no class too; by default, where the detector is run.
+        """
         if boxes is None and frame.color is None:
             raise InputError("a frame needs a colour image for the detector, or else detections of its own")
         usable, pooled_m = _usable(boxes or (), frame), min_pool(frame.depth_m)
@@ -95,7 +101,16 @@ class Perception:
             return View(frame.t, detections, frame.source, camera=camera, labels=frozenset())
         # A doubtful person is still blurred.
         picture = self._picture(frame, usable, detections) if labels is None or self._may_picture else None
-        return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture)
+        others = None
+        if boxes is None if unnamed is None else unnamed:
+            others = self._gates[frame.source].found(frame, lambda: self._unnamed(frame, sure))
+        return View(frame.t, detections, frame.source, camera=camera, labels=labels, picture=picture, unnamed=others)
+
+    def _unnamed(self, frame: Frame, named: list[Box2D]) -> list[Detection]:
+        from emem_ros.perception.proposals import propose  # OpenCV is slow to import
+
+        boxes = propose(frame, [found.box for found in named if self.catalog[found.label].shape not in FURNITURE])
+        return [each for each in self._detections(frame, boxes) if each.position] if boxes else []
 
     def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
         classes = [self.catalog[found.label] for found in boxes]

@@ -20,6 +20,7 @@ class PerceptionSettings(Checked):
     min_score: float = setting(0.0, "Weaker boxes are dropped; 0 for the detector's own default", 0.0, 1.0)
     max_range_m: float = setting(10.0, "Things further away than this get no position", 0.1, 1000.0)
     appearance_model: str = setting("", "An image encoder such as facebook/dinov2-small; empty to go by colour")
+    unnamed_period_s: float = setting(0.5, "Time between searches for things of no class; 0 for none", 0.0, 1e6)
     picture_period_s: float = setting(1.0, "Time between pictures for the scene memory; 0 for none", 0.0, 1e6)
     blur_people: bool = setting(True, "Blur people in those pictures")
     supports_period_s: float = setting(2.0, "Time between searches for furniture's planes; 0: none", 0.0, 1e6)

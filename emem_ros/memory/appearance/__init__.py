@@ -1,0 +1,1 @@
+"""Objects first, names afterwards: things of no class, crops of all objects, and what their vectors say."""
