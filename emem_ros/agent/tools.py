@@ -12,7 +12,7 @@ from emem_ros.common.names import name_key
 from emem_ros.io.fields import parse_time
 from emem_ros.model.answers import Belief, PlaceStatus
 from emem_ros.model.client import MemoryClient
-from emem_ros.model.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.records import Action, Correction, Edit, Event, Place, PlaceKind, Result, Told
 
 Answer = dict[str, Any]
 
@@ -156,6 +156,61 @@ def place(memory: MemoryClient, t: float, name: str, kind: PlaceKind | None = No
 def forget(memory: MemoryClient, t: float, label: str) -> Answer:
     """Forget one object, or every object of a kind, for good."""
     return {"forgotten": [change.object for change in memory.forget(label, t)]}
+
+
+_ONE = Argument("instance", _INSTANCE.description)
+
+
+@_tool(_ONE, Argument("name", "Its new name", required=False), _ANY_LABEL, writes=True)
+def edit(memory: MemoryClient, t: float, instance: str, name: str | None = None, label: str | None = None) -> Answer:
+    """Give an object a name, or say what kind of object it really is."""
+    return _edited(memory, Edit(t, "edit", (instance,), name, label))
+
+
+@_tool(_ONE, Argument("other", "The name of the entry that is the same object"), writes=True)
+def merge(memory: MemoryClient, t: float, instance: str, other: str) -> Answer:
+    """Two entries are one object. The first keeps its name."""
+    return _edited(memory, Edit(t, "merge", (instance, other)))
+
+
+@_tool(_ONE, Argument("since", "From when on; the default is its last move", required=False, is_time=True), writes=True)
+def split(memory: MemoryClient, t: float, instance: str, since: str | None = None) -> Answer:
+    """What was last taken for an object is another one."""
+    return _edited(memory, Edit(t, "split", (instance,), since=parse_time(since, "since") if since else None))
+
+
+@_tool(_ONE, writes=True)
+def gone(memory: MemoryClient, t: float, instance: str) -> Answer:
+    """An object is not where the memory says."""
+    return _edited(memory, Edit(t, "gone", (instance,)))
+
+
+@_tool(_ONE, writes=True)
+def dismiss(memory: MemoryClient, t: float, instance: str) -> Answer:
+    """An entry never was an object: a reflection, a picture."""
+    return _edited(memory, Edit(t, "dismiss", (instance,)))
+
+
+@_tool(Argument("name", PLACE.description), writes=True)
+def remove_place(memory: MemoryClient, t: float, name: str) -> Answer:
+    """Remove a place. Its objects stay."""
+    return _edited(memory, Edit(t, "remove_place", (name,)))
+
+
+@_tool(Argument("name", PLACE.description), Argument("new_name", "What it is to be called"), writes=True)
+def rename_place(memory: MemoryClient, t: float, name: str, new_name: str) -> Answer:
+    """Give a place or a room another name."""
+    return _edited(memory, Edit(t, "rename_place", (name,), new_name))
+
+
+@_tool(writes=True)
+def undo(memory: MemoryClient, t: float) -> Answer:
+    """Take back the last edit, or the last that was told."""
+    return {"summary": memory.undo(t).summary}
+
+
+def _edited(memory: MemoryClient, edit: Edit) -> Answer:
+    return {"summary": memory.edit(edit).summary}
 
 
 def _cut(name: str, items: Sequence[Any], most: int, show: Callable[[Any], Answer]) -> Answer:

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,7 +16,7 @@ from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.io.fields import Fields
 from emem_ros.io.snapshot import SnapshotPart, parse_snapshot
 from emem_ros.model import checks
-from emem_ros.model.records import Action, Correction, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.records import Action, Correction, Edit, EditKind, Event, Place, PlaceKind, Result, Told
 from emem_ros.model.view import Detection, View
 
 QUESTIONS = ("where", "where_was", "what_is_at", "search", "where_to_put", "what_is_stale")
@@ -45,6 +46,22 @@ class Forget:
 
 
 @dataclass(frozen=True)
+class Undo:
+    t: float
+    type: str = "undo"  # for its fingerprint
+
+
+@dataclass(frozen=True)
+class ExampleLine:
+    """Its image is read when it is played."""
+
+    t: float
+    name: str
+    color: Path
+    box: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
 class Query:
     t: float
     ask: str
@@ -54,13 +71,13 @@ class Query:
     at: float | None = None
 
 
-Record = Place | View | FrameLine | Event | Told | Correction | Forget | SnapshotPart | Query
+Record = (Place | View | FrameLine | Event | Told | Correction | Edit | Undo | ExampleLine | Forget | SnapshotPart | Query)
 
 
 def parse_line(value: object, folder: Path) -> Record:
     fields = Fields(value)
-    kind = fields.choice("type", ["frame", *_PARSERS])
-    return _frame(fields, folder) if kind == "frame" else _PARSERS[kind](fields)
+    kind = fields.choice("type", [*_WITH_IMAGES, *_PARSERS])
+    return _WITH_IMAGES[kind](fields, folder) if kind in _WITH_IMAGES else _PARSERS[kind](fields)
 
 
 def parse_place(fields: Fields) -> Place:
@@ -124,14 +141,24 @@ def _frame(fields: Fields, folder: Path) -> FrameLine:
 
 
 def _box(fields: Fields) -> tuple[str, tuple[float, ...], float]:
-    label, box, score = fields.text("label"), fields.numbers("box", 4), fields.number("score", 1.0)
+    label, box, score = fields.text("label"), _corners(fields), fields.number("score", 1.0)
     if not label.strip(" _") or len(label) > checks.LONGEST_NAME:
         raise fields.error("label", f"must have from 1 to {checks.LONGEST_NAME} characters")
-    if box[2] < box[0] or box[3] < box[1]:
-        raise fields.error("box", f"{list(box)} is not [x0, y0, x1, y1] with x0 <= x1 and y0 <= y1")
     if not 0 <= score <= 1:
         raise fields.error("score", f"must be from 0 to 1, not {score}")
     return label, box, score
+
+
+def _corners(fields: Fields) -> tuple[float, ...]:
+    box = fields.numbers("box", 4)
+    if box[2] < box[0] or box[3] < box[1]:
+        raise fields.error("box", f"{list(box)} is not [x0, y0, x1, y1] with x0 <= x1 and y0 <= y1")
+    return box
+
+
+def _example(fields: Fields, folder: Path) -> ExampleLine:
+    checks.check_name(name := fields.text("name"), "name")
+    return ExampleLine(fields.time(), name, _image(fields, "color", folder), _corners(fields) if "box" in fields else None)
 
 
 def _image(fields: Fields, name: str, folder: Path) -> Path:
@@ -170,6 +197,21 @@ def _correction(fields: Fields) -> Correction:
     return correction
 
 
+def _edit(kind: EditKind, fields: Fields) -> Edit:
+    name = fields.optional_text("name") if kind == "edit" else None
+    if kind == "merge":
+        subjects = fields.identities("instances")
+    elif kind.endswith("place"):
+        checks.check_name(place := fields.text("name"), "name")
+        subjects, name = [place], fields.text("new_name") if kind == "rename_place" else None
+    else:
+        subjects = [fields.identity("instance") or fields.text("instance")]
+    since = fields.time("since") if "since" in fields else None
+    edit = Edit(fields.time(), kind, tuple(subjects), name, fields.optional_text("label"), since)
+    checks.check_edit(edit)
+    return edit
+
+
 def _forget(fields: Fields) -> Forget:
     return Forget(fields.time(), fields.identity("instance") or fields.text("label"))
 
@@ -191,12 +233,15 @@ def _query(fields: Fields) -> Query:
     return Query(t, ask, fields.values.get("id"), subject, instance, fields.time("at") if ask == "where_was" else None)
 
 
+_WITH_IMAGES: dict[str, Callable[[Fields, Path], Record]] = {"frame": _frame, "example": _example}
 _PARSERS: dict[str, Callable[[Fields], Record]] = {
     "place": parse_place,
     "view": _view,
     "event": _event,
     "told": _told,
     "correction": _correction,
+    **{kind: partial(_edit, kind) for kind in get_args(EditKind)},
+    "undo": lambda fields: Undo(fields.time()),
     "forget": _forget,
     "snapshot": parse_snapshot,
     "query": _query,

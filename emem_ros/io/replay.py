@@ -14,11 +14,11 @@ from emem_ros.common.names import name_key
 from emem_ros.io.fingerprint import fingerprint
 from emem_ros.io.log import Line
 from emem_ros.io.log_answers import answer
-from emem_ros.io.log_lines import FrameLine, Query, Record
+from emem_ros.io.log_lines import ExampleLine, FrameLine, Query, Record, Undo
 from emem_ros.io.snapshot import Restorer, SnapshotPart
 from emem_ros.memory.clock_watch import date_of
 from emem_ros.memory.memory import Memory
-from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.records import Correction, Edit, Event, Place, Told
 from emem_ros.model.view import View
 from emem_ros.perception.harvest import Harvest
 
@@ -47,7 +47,7 @@ class Player:
         self._on_played, self._before_question = on_played, before_question
         self._perception: Perception | None = None
         self._waiting: list[Line] = []
-        self._left_out = False
+        self._left_out = self._edits_wait = False
         self.played = 0
         self.harvest = Harvest()
 
@@ -94,14 +94,21 @@ class Player:
     def _take(self, line: Line) -> None:
         record = line.record
         if isinstance(record, Place):
-            if self._waiting and self._moves_a_place(record):
+            if self._edits_wait or (self._waiting and self._moves_a_place(record)):
                 self._catch_up()
             self.apply(record)
             return
-        self._memory.mention_places(_places_in(record))
+        self._edits_wait |= isinstance(record, Edit | Undo)
+        if not self._edits_wait and (names := self._new_places(record)):
+            self._memory.mention_places(names)
         self._waiting.append(line)
         if len(self._waiting) >= MOST_WAITING:
             self._catch_up()
+
+    def _new_places(self, record: Record) -> list[str]:
+        """A line that was played before must not bring back a place that has been removed since."""
+        names = [name for name in _places_in(record) if not self._memory.knows_place(name)]
+        return names if names and not self._memory.has_played(*fingerprint(record)) else []
 
     def _moves_a_place(self, place: Place) -> bool:
         known = (status.place for status in self._memory.places())
@@ -111,6 +118,7 @@ class Player:
         """If a frame's images turn out bad, the lines above it are still played, and those below it are not."""
         waiting, self._waiting = sorted(self._waiting, key=lambda line: getattr(line.record, "t", 0.0)), []
         failure: tuple[int, InputError] | None = None
+        self._edits_wait = False
         for done, line in enumerate(waiting, start=1):
             if failure and line.number > failure[0]:
                 continue
@@ -158,6 +166,14 @@ class Player:
             memory.tell(record)
         elif isinstance(record, Correction):
             memory.correct(record)
+        elif isinstance(record, Edit):
+            memory.edit(record)
+        elif isinstance(record, Undo):
+            memory.undo(record.t)
+        elif isinstance(record, ExampleLine):
+            from emem_ros.io.examples import read_example
+
+            memory.show(read_example(record.t, record.name, record.color, record.box))
         else:
             with suppress(InputError):  # it is not known, which is what was asked for
                 memory.forget(record.name, record.t)

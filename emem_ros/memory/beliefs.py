@@ -32,7 +32,7 @@ def believe(parts: Parts, track: Track, t: float, past: bool = False, near: bool
     Its `near` relations are half of the cost in a crowd.
     """
     if not track.confirmed:
-        return _glimpsed(parts, track, t)
+        return None if track.dismissed else _glimpsed(parts, track, t)
     if past or t < track.last_news:
         return _as_of(parts, track, t)
     return _compose(parts, track, parts.learner.forecast(track.name, t), t, near)
@@ -129,7 +129,7 @@ def _locate(parts: Parts, track: Track, site: str, position: Vec3 | None) -> tup
     if key := place_of(site):
         place = parts.places.get(key)
         stranded = place and place.anchor and position and not (place.box and place.box.distance_xy(position) < 0.1)
-        return place.key if place else key, None if stranded else position
+        return place.key if place else None, None if stranded else position
     position = position or parts.places.middle_of(site)
     place = parts.places.at(position, track.name) if position else None
     return place.key if place else None, position

@@ -16,6 +16,7 @@ from emem_ros.geometry.pose import Pose, vec3
 from emem_ros.memory import anchoring, privacy, upkeep
 from emem_ros.memory.appearance.intake import Intake, as_one, of_listed
 from emem_ros.memory.clock_watch import ClockWatch
+from emem_ros.memory.edits.editor import Editor, drop_undo
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.places import furniture, rooms
 from emem_ros.memory.questions import Questions, named
@@ -27,8 +28,8 @@ from emem_ros.memory.tracking.measurement import measure
 from emem_ros.memory.tracking.tracker import Tracker
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model import checks
-from emem_ros.model.answers import Change
-from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.answers import Change, Edited
+from emem_ros.model.records import Correction, Edit, Event, Place, Told
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
 from emem_ros.model.view import Embedder, View
@@ -157,7 +158,7 @@ class Memory(Questions):
         checks.check_told(told)
         with self._opened.writing() as parts:
             self._clock_watch.check(told.t, parts.latest)
-            return news.hear(parts, told)
+            return Editor(parts, told.t).tell(told)
 
     def record(self, event: Event) -> list[Change]:
         checks.check_event(event)
@@ -172,6 +173,20 @@ class Memory(Questions):
             place = parts.places.mention(correction.belongs_in)
             parts.hear(correction.t)
             parts.events.add_correction(replace(correction, label=name_key(correction.label), belongs_in=place.key))
+
+    def edit(self, edit: Edit) -> Edited:
+        checks.check_edit(edit)
+        with self._opened.reading() as parts:
+            make = Editor(parts, edit.t).prepare(edit)
+        with self._opened.writing():
+            return make()
+
+    def undo(self, t: float | None = None) -> Edited:
+        with self._opened.reading() as parts:
+            editor = Editor(parts, (parts.latest or 0.0) if t is None else checks.check_time(t))
+            editor.check_undo()
+        with self._opened.writing():
+            return editor.undo()
 
     def describe(self, job: int, caption: str, model: str) -> None:
         checks.check_text(caption, "caption")
@@ -191,6 +206,7 @@ class Memory(Questions):
                 if t is None or track.last_seen <= now:
                     scenes.drop(parts, parts.scenes.showing(track.name))
                     update.forget(track)
+                    drop_undo(parts)
                     self._opened.needs_scrubbing = True
             return update.changes
 
@@ -209,6 +225,7 @@ class Memory(Questions):
             raise InputError(f"a map can be shifted, and turned about z; not as {old_in_new}")
         with self._opened.writing() as parts:
             anchoring.reanchor(parts, old_in_new)
+            drop_undo(parts)
             if map_name:
                 parts.store.set("map", map_name)
 

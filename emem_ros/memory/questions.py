@@ -49,7 +49,8 @@ class Questions:
             if label and limit and not instance:
                 tracks = parts.tracks.last_seen(name_key(label), max(limit, shortlists.ALL_WEIGHED))
             else:
-                tracks = _asked_for(parts, label, instance)
+                tracks = []
+            tracks = tracks or _asked_for(parts, label, instance)
             return _beliefs(parts, tracks, _when(parts, t))[:limit]
 
     def where_was(self, label: str | None = None, *, at: float, instance: str | None = None) -> list[Belief]:
@@ -114,7 +115,7 @@ class Questions:
     def history(self, name: str) -> list[Sighting]:
         """What is kept of an object's sightings, and of what contradicted them, oldest first."""
         with self._opened.reading() as parts:
-            return Recall(parts).history(name)
+            return Recall(parts).history(track.name if (track := parts.tracks.get(name)) else name)
 
     def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
         from emem_ros.memory.search.search import search  # its tables are slow to build
@@ -157,6 +158,10 @@ class Questions:
         with self._opened.reading() as parts:
             return [place.name for place in parts.places if not is_gripper(place.key)]
 
+    def knows_place(self, name: str) -> bool:
+        with self._opened.reading() as parts:
+            return parts.places.get(name_key(name)) is not None
+
     def sources(self) -> list[SourceStatus]:
         with self._opened.reading() as parts:
             return parts.sources.statuses()
@@ -189,7 +194,7 @@ class Questions:
 def named(parts: Parts, name: str) -> list[Track]:
     """The object of that name, or else every object of that label."""
     track = parts.tracks.get(name)
-    tracks = [track] if track else parts.tracks.labelled(name_key(name))
+    tracks = [track] if track and not track.dismissed else parts.tracks.labelled(name_key(name))
     if not tracks:
         raise unknown("object or label", name, sorted(parts.tracks.labels()))
     return tracks
@@ -204,7 +209,7 @@ def _asked_for(parts: Parts, label: str | None, instance: str | None) -> list[Tr
         return [track] if (track := parts.tracks.get(instance)) else []
     if label is None or not name_key(label):
         raise InputError("label: the question needs a label or an instance")
-    return parts.tracks.labelled(name_key(label))
+    return parts.tracks.labelled(name_key(label)) or list(filter(None, [parts.tracks.called(label)]))
 
 
 def _beliefs(parts: Parts, tracks: Iterable[Track], t: float, past: bool = False) -> list[Belief]:

@@ -50,7 +50,8 @@ def prune(parts: Parts, t: float) -> None:
     _hold_size_limit(parts, t)
     update = Update(parts, t)
     for glimpse in parts.tracks.tentative_since(max(cutoff, t - GLIMPSE_KEPT_S)):
-        if not glimpse.present or glimpse.last_seen < cutoff:  # a thing in the background may be asked for yet
+        # A thing in the background may be asked for yet.
+        if not glimpse.dismissed and (not glimpse.present or glimpse.last_seen < cutoff):
             update.forget(glimpse)
 
 

@@ -89,6 +89,12 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Edited:
+    summary: str  # a sentence that says what was done
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
 class PlaceStatus:
     place: Place
     usable: bool = True  # False while it is known to be locked, jammed or full

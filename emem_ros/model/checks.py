@@ -8,13 +8,15 @@ from typing import get_args
 
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
-from emem_ros.model.records import Action, Correction, Event, Place, PlaceKind, Result, Told
-from emem_ros.model.view import Detection, View
+from emem_ros.model.records import Action, Correction, Edit, EditKind, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.view import Detection, Example, View
 
 MOST_DETECTIONS = 10_000
 LONGEST_NAME = 1000
 LONGEST_INSTANCE = LONGEST_NAME + 24  # the memory names an object by its label and a number
 LONGEST_TEXT = 10_000  # a caption or a reason
+LARGEST_EXAMPLE = 8 * 2**20  # bytes
+MOST_MERGED = 100
 LONGEST_SIDE_M = 1000.0
 FURTHEST_M = 1e8
 LAST_TIME = 32_503_680_000.0  # the year 3000; a larger number is usually in milliseconds
@@ -136,3 +138,27 @@ def check_correction(correction: Correction) -> None:
     check_text(correction.id, "id", LONGEST_NAME)
     check_name(correction.label, "label")
     check_name(correction.belongs_in, "belongs_in")
+
+
+def check_edit(edit: Edit) -> None:
+    check_time(edit.t)
+    _check_choice(edit.kind, get_args(EditKind), "kind")
+    field = "instances" if edit.kind == "merge" else "place" if edit.kind.endswith("place") else "instance"
+    least, most = (2, MOST_MERGED) if edit.kind == "merge" else (1, 1)
+    if isinstance(edit.subjects, str) or not least <= len(edit.subjects) <= most:
+        raise InputError(f"{field}: {edit.kind} takes a list of {'one name' if most == 1 else f'2 to {most} names'}")
+    for subject in edit.subjects:
+        check_name(subject, field.removesuffix("s"))
+    check_name(edit.name, "name", needed=edit.kind == "rename_place")
+    check_name(edit.label, "label", needed=False)
+    if edit.kind == "edit" and not (edit.name or edit.label):
+        raise InputError("name: an edit needs a new name, a new label, or both")
+    if edit.since is not None:
+        check_time(edit.since, "since")
+
+
+def check_example(example: Example) -> None:
+    check_time(example.t)
+    check_name(example.name, "name")
+    if len(example.jpeg) > LARGEST_EXAMPLE:
+        raise InputError(f"jpeg: is larger than the limit of {LARGEST_EXAMPLE // 2**20} MiB")

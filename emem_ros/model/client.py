@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from emem_ros.geometry.pose import Pose
-from emem_ros.model.answers import Belief, CaptionJob, Change, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
-from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.answers import Belief, CaptionJob, Change, Edited, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
+from emem_ros.model.records import Correction, Edit, Event, Place, Told
+from emem_ros.model.view import Example
 
 
 class MemoryClient(Protocol):
@@ -66,6 +67,14 @@ class MemoryClient(Protocol):
     def record(self, event: Event) -> list[Change]: ...
 
     def correct(self, correction: Correction) -> None: ...
+
+    def edit(self, edit: Edit) -> Edited: ...
+
+    def undo(self, t: float | None = None) -> Edited:
+        """Takes back the last edit, or the last that was told."""
+
+    def show(self, example: Example) -> None:
+        """Teaches a name by one picture."""
 
     def forget(self, name: str, t: float | None = None) -> list[Change]:
         """Forgets the object of that name, or else every object of that label."""

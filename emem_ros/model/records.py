@@ -11,6 +11,7 @@ from emem_ros.model.failures import Failure
 PlaceKind = Literal["surface", "container", "room"]
 Action = Literal["navigate", "open", "close", "pick", "place"]
 Result = Literal["succeeded", "failed"]
+EditKind = Literal["edit", "merge", "split", "gone", "dismiss", "remove_place", "rename_place"]
 
 GRIPPER = "gripper"  # the place of whatever a single robot holds
 
@@ -70,3 +71,15 @@ class Correction:
     label: str
     belongs_in: str
     id: str | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A person puts the memory right."""
+
+    t: float
+    kind: EditKind
+    subjects: tuple[str, ...]  # one object or place; for `merge` the objects, of which the first keeps its name
+    name: str | None = None  # the new one, for `edit` and `rename_place`
+    label: str | None = None  # for `edit`
+    since: float | None = None  # for `split`: from when on it was another object; by default its last move

@@ -1,4 +1,4 @@
-"""`emem place add` and `emem place list`."""
+"""`emem place add`, `list`, `rename` and `remove`."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
+from emem_ros.cli.editing import make_edit
 from emem_ros.cli.listing import printable
 from emem_ros.cli.memory_file import add_db, open_to_read, open_to_write, time_of
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: Commands) -> None:
-    tasks = commands.add_parser("place", help="name a place, or list the places").add_subparsers(
+    tasks = commands.add_parser("place", help="add, list, rename or remove places").add_subparsers(
         dest="task", metavar="TASK", required=True
     )
     adding = tasks.add_parser(
@@ -37,7 +38,12 @@ def register(commands: Commands) -> None:
     adding.add_argument("--map-frame", default="map", help="the frame that positions are remembered in")
     listing = tasks.add_parser("list", help="the places, named and found, with their states")
     listing.add_argument("--yaml", action="store_true", help="as a places file")
-    for parser, run in ((adding, add), (listing, list_places)):
+    renaming = tasks.add_parser("rename", help="give a place or a room another name; the old one still works")
+    renaming.add_argument("old", metavar="PLACE")
+    renaming.add_argument("new", metavar="NAME")
+    removing = tasks.add_parser("remove", help="remove a place; its objects stay")
+    removing.add_argument("words", nargs="+", metavar="PLACE")
+    for parser, run in ((adding, add), (listing, list_places), (renaming, rename), (removing, remove)):
         add_db(parser)
         parser.set_defaults(run=run)
 
@@ -57,6 +63,14 @@ def add(args: argparse.Namespace) -> None:
         place = replace(place, room=args.room)
         memory.add_place(place)
     print(_line(PlaceStatus(place)))
+
+
+def rename(args: argparse.Namespace) -> None:
+    make_edit(args, "rename_place", [args.old], name=args.new)
+
+
+def remove(args: argparse.Namespace) -> None:
+    make_edit(args, "remove_place", [" ".join(args.words)])
 
 
 def _pointed_at(args: argparse.Namespace) -> tuple[Vec3, Camera | None]:

@@ -55,6 +55,12 @@ class Learner(Forecaster):
             self._survival.count(last.label, -1)
         self._hand_over(object, None)
 
+    def unlearn(self, object: str) -> None:
+        """As `forget`, and takes back what it taught of how long its class stays."""
+        if last := self._last_seen.get(object):
+            self._survival.relabel(object, last.label, None)
+        self._hand_over(object, None)
+
     def rename(self, old: str, new: str) -> None:
         """Hands all that is known of an object to another name. What was known under that name goes."""
         if old != new and self._last_seen.get(old):

@@ -90,6 +90,15 @@ class Places:
         self._renamed = {former: key for former, key in renamed.items() if former != new.key} | {old.key: new.key}
         self._table.set_renamed(self._renamed)
 
+    def forget_name(self, former: str) -> None:
+        self._renamed.pop(former, None)
+        self._table.set_renamed(self._renamed)
+
+    def bring_back(self, place: KnownPlace) -> None:
+        self._removed = [(kind, box) for kind, box in self._removed if box != place.box]
+        self._table.set_removed(self._removed)
+        self.reshape(place, place.box)
+
     def flush(self) -> None:
         self._table.write(self._dirty.values())
         self._dirty.clear()

@@ -36,6 +36,9 @@ class SearchIndex:
         ends = [i + 1 for i, word in enumerate(words) if re.search(r"[\d_-]", word) and not word.isdigit()]
         names = [text.strip()] if re.search(r"[\d_-]", text) else []
         names += [" ".join(words[start:end]) for end in ends for start in range(max(end - 3, 0), end)]
+        said = name_key(text)
+        given = [name for name in self.recall.tracks.aliases() if re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", said)]
+        names += [name for name in given if not any(name in longer for longer in given if longer != name)]
         called = (self.named(name) for name in dict.fromkeys(names) if name_key(name) not in self.names)
         return [belief for belief in called if belief]
 

@@ -41,6 +41,16 @@ def decode_track(text: str, appearance: bytes | None) -> Track:
     return Track(**state)
 
 
+def dump_track(track: Track) -> list[str]:
+    """As JSON."""
+    state, vector = encode_track(track)
+    return [state, (vector or b"").hex()]
+
+
+def load_track(dumped: list[str]) -> Track:
+    return decode_track(dumped[0], bytes.fromhex(dumped[1]) or None)
+
+
 def encode_place(place: KnownPlace) -> str:
     return encode(asdict(place))
 

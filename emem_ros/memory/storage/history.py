@@ -71,6 +71,13 @@ class History:
         """The last word on where an object was by a time."""
         return next((row for row in reversed(self.rows(name, by, 20)) if row.kind in LOCATING), None)
 
+    def last_row(self) -> int:
+        return int(self._store.value("SELECT max(id) FROM sightings") or 0)
+
+    def drop_word(self, name: str, after_row: int, t: float) -> None:
+        sql = "DELETE FROM sightings WHERE object = ? AND id > ? AND t = ? AND source = 'a person'"
+        self._store.write(sql, name, after_row, t)
+
     def prune(self, before: float) -> None:
         """Each object keeps the last word on where it was by then."""
         self._store.write(

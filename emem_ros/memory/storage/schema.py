@@ -64,11 +64,14 @@ CREATE TABLE submaps (
 CREATE INDEX submaps_by_position ON submaps (cell_x, y, x, z);
 """
 
-# Tables whose `object` column follows an object when it is renamed, merged or forgotten.
-NAMING_OBJECTS = ("sightings", "events", "scene_objects", "caption_jobs", "crops")
+# Tables whose `object` column follows an object when it is renamed, merged or forgotten; and their keys.
+NAMING_OBJECTS = {"sightings": "id", "events": "seq", "scene_objects": "scene", "caption_jobs": "id", "crops": "id"}
 
 # Tables that hold what was seen, told and learned: all but `meta`.
 LEARNED = re.findall(r"CREATE TABLE (\w+)", SCHEMA)[1:]
-LEARNED_KEYS = ("latest", "pruned", "scene_bytes", "renamed_places", "site_grid", "played_between")  # those of `meta`
+LEARNED_KEYS = (  # those of `meta`
+    *("latest", "pruned", "scene_bytes", "renamed_places", "removed_places", "site_grid", "played_between"),
+    *("aliases", "pinned", "undo"),
+)
 
 JSON_COLUMNS = {"meta": "value", "things": "state", "places": "state", "sources": "state", "scenes": "pose"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.storage import codec
 from emem_ros.memory.storage.schema import NAMING_OBJECTS
@@ -30,8 +31,14 @@ class TrackTable:
         self._store = store
         self._cache: dict[str, tuple[Track, _Index]] = {}
         self._dirty: dict[str, Track] = {}
+        self._aliases: dict[str, str] = store.get("aliases", {})  # from a name's key to the object
+        self._pinned: list[str] = store.get("pinned", [])  # the objects that a person has edited
 
     def get(self, name: str) -> Track | None:
+        """Also by a name that it had before a person's edit."""
+        return self._read(name) or (self.called(name) if self._aliases else None)
+
+    def _read(self, name: str) -> Track | None:
         if cached := self._cache.get(name):
             return cached[0]
         for state, appearance in self._store.rows("SELECT state, appearance FROM things WHERE name = ?", name):
@@ -39,6 +46,35 @@ class TrackTable:
             self._cache[name] = track, _index(track)
             return track
         return None
+
+    def called(self, name: str) -> Track | None:
+        """By a name that a person gave or replaced, in any letter case."""
+        found = self._aliases.get(name_key(name))
+        return self._read(found) if found else None
+
+    def aliases(self) -> list[str]:
+        return list(self._aliases)
+
+    def aliases_of(self, track: Track) -> list[str]:
+        return [alias for alias, name in self._aliases.items() if name == track.name]
+
+    def set_aliases(self, track: Track, aliases: Iterable[str]) -> None:
+        others = {alias: name for alias, name in self._aliases.items() if name != track.name}
+        self._aliases = others | dict.fromkeys(map(name_key, aliases), track.name)
+        self._store.set("aliases", self._aliases)
+
+    def pin(self, track: Track) -> None:
+        self.save(track)
+        if track.name not in self._pinned:
+            self._pinned.append(track.name)
+            self._store.set("pinned", self._pinned)
+
+    def is_pinned(self, track: Track) -> bool:
+        return track.name in self._pinned
+
+    def pinned(self, label: str) -> list[Track]:
+        """Those that a detector may call so."""
+        return [track for track in self._named(self._pinned) if track.goes_by(label) or label in track.label_votes]
 
     def _select(self, where: str, *values: object) -> list[Track]:
         return self._named(self._store.column(f"SELECT name FROM things WHERE {where}", *values))
@@ -51,7 +87,8 @@ class TrackTable:
 
     def kin(self, label: str, limit: int = 64) -> list[Track]:
         """Confirmed objects of a label: the missing ones first, then the newest, and no more than `limit`."""
-        return self._select("label = ? AND confirmed = 1 ORDER BY missing DESC, rowid DESC LIMIT ?", label, limit)
+        found = self._select("label = ? AND confirmed = 1 ORDER BY missing DESC, rowid DESC LIMIT ?", label, limit)
+        return found + [t for t in self.pinned(label) if t.listed and t.label != label and t.goes_by(label)]
 
     def at(self, place: str) -> list[Track]:
         return self._select("place = ?", place)
@@ -149,11 +186,19 @@ class TrackTable:
                 track.name,
                 *index,
             )
-            self._cache[track.name] = track, index
+        self._cache[track.name] = track, index
         self._dirty[track.name] = track
 
     def remove(self, track: Track, heir: str | None = None) -> None:
         """Drops an object. Its history, pictures and events pass to `heir`; with none, only the events stay."""
+        if aliases := self.aliases_of(track):
+            self._aliases = {alias: name for alias, name in self._aliases.items() if name != track.name}
+            self._aliases |= dict.fromkeys(aliases, heir) if heir else {}
+            self._store.set("aliases", self._aliases)
+        if track.name in self._pinned:
+            self._pinned = [heir or name if name == track.name else name for name in self._pinned]
+            self._pinned = [name for name in dict.fromkeys(self._pinned) if name != track.name]
+            self._store.set("pinned", self._pinned)
         self._cache.pop(track.name, None)
         self._dirty.pop(track.name, None)
         self._store.write("DELETE FROM things WHERE name = ?", track.name)
@@ -162,6 +207,26 @@ class TrackTable:
                 self._store.write(f"UPDATE {table} SET object = ? WHERE object = ?", heir, track.name)
             else:
                 self._store.write(f"DELETE FROM {table} WHERE object = ?", track.name)
+
+    def rename(self, track: Track, name: str) -> None:
+        """The old name still finds it."""
+        old = track.name
+        self.remove(track, heir=name)
+        track.name = name
+        self.save(track)
+        self.set_aliases(track, [*self.aliases_of(track), old, name])
+
+    def rows_of(self, track: Track) -> dict[str, list[int]]:
+        """Its rows in the other tables, so that they can be given back after a merge."""
+        return {
+            table: self._store.column(f"SELECT {key} FROM {table} WHERE object = ?", track.name)
+            for table, key in NAMING_OBJECTS.items()
+        }
+
+    def give_back(self, rows: dict[str, list[int]], name: str, heir: str) -> None:
+        for table, keys in rows.items():
+            which = f"object = ? AND {NAMING_OBJECTS[table]} IN (SELECT value FROM json_each(?))"
+            self._store.write(f"UPDATE {table} SET object = ? WHERE {which}", heir, name, codec.encode(keys))
 
     def hand_over(self, name: str, heir: str, since: float) -> None:
         """What was recorded of an object from a time on was of another."""

@@ -58,14 +58,14 @@ def likeness(track: Track, seen: Observation, catalog: ClassCatalog) -> tuple[fl
 
 def _label(track: Track, seen: Observation, catalog: ClassCatalog) -> float:
     """How often it has been called so, beside its commonest label, starting from the catalogue's confusions."""
-    if seen.label == track.label:
+    if track.goes_by(seen.label):
         return 0.0
     rival = any(
         catalog[label].name == catalog[track.label].name for label in (seen.label, *seen.detection.other_labels)
     )
     prior = 0.5 if rival else 0.15 if catalog.confusable(track.label, seen.label) else 0.01
     return math.log(
-        (track.label_votes.get(seen.label, 0.0) + prior) / (min(8.0, track.label_votes.get(track.label, 0.0)) + 1)
+        (track.label_votes.get(seen.label, 0.0) + prior) / (min(8.0, track.label_votes.get(track.detected_as, 0.0)) + 1)
     )
 
 
@@ -164,7 +164,7 @@ def landmark_pairs(
     return [
         (numbers[seen], seen.position, track.position, depth_sigma_m(2.0) + 0.05 * _radius_m(track) + track.sigma_m / 2)
         for track, seen in _pairs_within(tracks, [reach_m] * len(tracks), whole, [0.0] * len(whole), correction, 6)
-        if seen.position and track.position and track.label == seen.label and sum(likeness(track, seen, catalog)) > -2
+        if seen.position and track.position and track.goes_by(seen.label) and sum(likeness(track, seen, catalog)) > -2
     ]
 
 

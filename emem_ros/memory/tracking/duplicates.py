@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 
 from emem_ros.memory.tracking import extent
@@ -12,6 +13,7 @@ from emem_ros.memory.tracking.track import Track
 from emem_ros.memory.tracking.update import Update
 
 Options = Sequence[tuple[float, Track, Observation]]
+PART_M = 0.08
 _KEPT_NEIGHBOURS = 16
 
 
@@ -24,6 +26,16 @@ def second_boxes(options: Options, matches: Mapping[Observation, Track]) -> set[
         if seen not in matches and track in better and seen.position and (box := track.box)
         if box.contains(seen.position, 0.01) and (_is_wide(track) or _overlap(seen, better[track]))
     }
+
+
+def is_part(seen: Observation, tracks: Sequence[Track]) -> bool:
+    """Whether it is what a person has merged with one of the tracks, and the detector still boxes apart."""
+    return any(
+        label == seen.label and math.dist(track.position, seen.position) < distance_m + PART_M
+        for track in tracks
+        if track.also_boxed and track.present and track.position and seen.position
+        for label, distance_m in track.also_boxed
+    )
 
 
 def _overlap(a: Observation, b: Observation) -> bool:
@@ -48,7 +60,10 @@ def merge(update: Update, options: Options, matches: Mapping[Observation, Track]
         elif not track.confirmed:
             update.forget(track)
         elif winner.confirmed and track.present and not (track.tagged or winner.tagged or track.doubt):
-            if track.first_seen < winner.first_seen:
+            pinned = update.parts.tracks.is_pinned
+            if pinned(track) and pinned(winner):
+                continue
+            if pinned(track) or (track.first_seen < winner.first_seen and not pinned(winner)):
                 track.take_whereabouts(winner)
                 update.merge(track, winner)
             else:
@@ -72,7 +87,7 @@ def join_parts(update: Update, newcomers: Sequence[Newcomer], nearby: Sequence[T
     for new, _ in newcomers:
         for track in nearby if new.name and new.extent else ():
             in_parts = (track.partial or new.partial) and track.extent and (_is_wide(track) or _is_wide(new))
-            stands = track.label == new.label and track.present and track.log_odds >= 0 and update.holds(track)
+            stands = track.goes_by(new.label) and track.present and track.log_odds >= 0 and update.holds(track)
             if in_parts and stands and track.box and new.box and gap_m(track.box, new.box) < 0.05:
                 extent.join(track, new)
                 update.merge(track, new)

@@ -126,7 +126,7 @@ def _replaces(track: Track, box: Box, seen: Observation, other: Box) -> bool:
     """The object itself, shifted; or another that stands on its spot and is too small to cover it."""
     if gap_m(box, other) > 0:
         return False
-    if seen.label == track.label:
+    if track.goes_by(seen.label):
         return not seen.detection.truncated
     return other.distance_xy(box.center) == 0 and max(other.size[:2]) < 1.5 * max(box.size[:2])
 

@@ -34,7 +34,7 @@ def describe(track: Track, seen: Observation) -> None:
     detection = seen.detection
     _vote(track.label_votes, seen.label, max(0.01, detection.score))
     track.score += (detection.score - track.score) * (0.25 if track.score else 1.0)
-    track.label = max(track.label_votes, key=track.label_votes.__getitem__)
+    track.label = track.given_label or track.detected_as
     if seen.color:
         _vote(track.color_votes, seen.color, 1.0)
     if new := detection.embedding:

@@ -37,7 +37,7 @@ class Measurement:
     elsewhere: frozenset[int] = frozenset()  # submaps of other rooms at these coordinates
 
     def can_name(self, track: Track) -> bool:
-        return self.labels is None or track.label in self.labels
+        return self.labels is None or track.label in self.labels or track.detected_as in self.labels
 
 
 def measure(update: Update, view: View) -> Measurement | None:
@@ -69,7 +69,7 @@ def _whole_look(update: Update, view: View, labels: frozenset[str] | None) -> Me
             if update.late or (at.kind == "room" if at else seen.position is None):
                 nearby += parts.tracks.kin(seen.label)
     nearby += [track for key in keys for track in parts.tracks.at(key)]
-    nearby = [track for track in dict.fromkeys(nearby) if (track.confirmed or track.left_by) and not track.unnamed]
+    nearby = [t for t in dict.fromkeys(nearby) if (t.confirmed or t.left_by) and not (t.unnamed or t.dismissed)]
     return Measurement(
         SensorModel(parts.settings, whole=True), observations, nearby, labels, [], list(inspected.values())
     )
@@ -107,7 +107,7 @@ def _frame(parts: Parts, view: View, source: Source, labels: frozenset[str] | No
         nearby = parts.tracks.near(vec3(middle), 0.75 * settings.max_range_m + 1.0)
     else:
         nearby = list(dict.fromkeys(track for position in positions for track in parts.tracks.near(position, 2.0)))
-    nearby = [track for track in nearby if not track.unnamed]
+    nearby = [track for track in nearby if not (track.unnamed or track.dismissed)]
     registration.to_landmarks(nearby, everything)
     registration.reanchor()
 

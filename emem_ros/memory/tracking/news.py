@@ -18,12 +18,17 @@ from emem_ros.model.failures import Failure
 from emem_ros.model.records import Event, Told, gripper_of
 
 
-def hear(parts: Parts, told: Told) -> list[Change]:
+def subject_of(parts: Parts, told: Told) -> Track | None:
+    if told.instance:
+        return parts.tracks.get(told.instance)
+    by_label = reidentification.meant(Update(parts, told.t), told.label, parts.places.mention(told.place))
+    return by_label or parts.tracks.called(told.label)
+
+
+def hear(parts: Parts, told: Told, track: Track | None) -> tuple[Track, list[Change]]:
     update = Update(parts, told.t, "a person")
-    place = parts.places.mention(told.place)
-    track = parts.tracks.get(told.instance) if told.instance else reidentification.meant(update, told.label, place)
-    _put(update, track, told.label, told.instance, place, "told")
-    return update.finish()
+    track = _put(update, track, told.label, told.instance, parts.places.mention(told.place), "told")
+    return track, update.finish()
 
 
 def record(parts: Parts, event: Event) -> list[Change]:

@@ -47,7 +47,7 @@ def stayed(update: Update, track: Track, seen: Observation, sensor: SensorModel)
         named = places.get(seen.place)
         elsewhere = named and named.kind != "room" and track.place not in (None, named.key)
         return UNLIKE if elsewhere else association.stayed(track, seen, sensor, catalog, update.t)
-    if track.label != seen.label or not is_on_spot(update, track, seen, sensor):
+    if not track.goes_by(seen.label) or not is_on_spot(update, track, seen, sensor):
         return UNLIKE
     return ON_SPOT - (seen.place != track.place) + sum(association.likeness(track, seen, catalog)[::2])
 
@@ -61,7 +61,7 @@ def on_their_spots(
     pairs += [
         (track, seen)
         for track, seen in association.gate(tracks, observations, sensor)
-        if track.label == seen.label or math.dist(track.position or (), seen.position or ()) < RELABELLED_M
+        if track.goes_by(seen.label) or math.dist(track.position or (), seen.position or ()) < RELABELLED_M
     ]
     scores = ((stayed(update, track, seen, sensor), track, seen) for track, seen in pairs)
     return [(score * (1.0 if track.present else 0.8), track, seen) for score, track, seen in scores if score > 0]
@@ -267,21 +267,35 @@ class Reidentification:
         return track
 
 
+def vouch_for(update: Update, glimpse: Track) -> Track:
+    """Makes an object of a glimpse, as of its last frame."""
+    then = Update(update.parts, glimpse.last_seen, update.source)
+    track = then.introduce(glimpse, Observation.summing_up(glimpse), None, "seen")
+    then.merge(track, glimpse)
+    update.changes += then.finish()
+    return track
+
+
+def _is_settled(update: Update, track: Track) -> bool:
+    """A source or a person has said which object it is."""
+    return track.tagged or update.parts.tracks.is_pinned(track)
+
+
 def relink(update: Update, lost: Sequence[Track], newcomers: Iterable[Track] | None = None) -> set[Track]:
     """Objects whose spots were seen empty, against those that turned up since. Returns those that are found."""
     catalog, options = update.parts.validity.catalog, []
     if newcomers is None:
         newcomers = [
-            other for label in dict.fromkeys(track.label for track in lost) for other in update.parts.tracks.kin(label)
+            other for label in dict.fromkeys(t.detected_as for t in lost) for other in update.parts.tracks.kin(label)
         ]
     earliest = min((track.last_seen for track in lost), default=math.inf)
     for other in newcomers:
-        if other.present and other.first_seen > earliest and not other.tagged and other not in lost:
+        if other.present and other.first_seen > earliest and other not in lost and not _is_settled(update, other):
             seen, birth = Observation.summing_up(other), association.birth(other.label, catalog, explored=False)
             options += [
                 (score, track, other)
                 for track in lost
-                if not track.tagged and track.label == other.label and track.last_seen < other.first_seen
+                if not track.tagged and track.goes_by(other.label) and track.last_seen < other.first_seen
                 if (score := association.arrived(track, seen, 1.0, 0.0, catalog) - birth) > 0
             ]
     found = assign(options)

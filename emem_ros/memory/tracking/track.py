@@ -71,6 +71,9 @@ class Track(Boxed):
     # Which object it is: see `association`.
     tagged: bool = False  # its name is an identity that a source gave
     background: bool = False  # it has no class, and nobody has named it or asked for it: no listing shows it
+    dismissed: bool = False  # a person said that it is no object
+    given_label: str | None = None  # a person's, which no vote overrules
+    also_boxed: list[tuple[str, float]] = field(default_factory=list)  # label and distance of each of its parts
     label_votes: dict[str, float] = field(default_factory=dict)
     color_votes: dict[str, float] = field(default_factory=dict)
     embedding: Embedding | None = None
@@ -92,6 +95,16 @@ class Track(Boxed):
     @property
     def color(self) -> str | None:
         return max(self.color_votes, key=self.color_votes.__getitem__, default=None)
+
+    @property
+    def detected_as(self) -> str:
+        return max(self.label_votes, key=self.label_votes.__getitem__, default=self.label)
+
+    def goes_by(self, label: str) -> bool:
+        """Whether that is its label, or one that detectors go on giving it after a person's word."""
+        if label == self.label or self.given_label is None:
+            return label == self.label
+        return self.label_votes.get(label, 0.0) > 0.2 * min(5.0, max(self.label_votes.values(), default=0.0))
 
     @property
     def unnamed(self) -> bool:

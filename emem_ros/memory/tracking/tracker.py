@@ -54,7 +54,7 @@ class Tracker:
             matches[seen] = track
         second_boxes = duplicates.second_boxes(options, matches)
         for seen in self.measurement.observations:
-            if seen not in matches and seen not in second_boxes:
+            if seen not in matches and seen not in second_boxes and not self._is_explained(seen, matches):
                 self._initiate(seen)
         duplicates.merge(self.update, options, matches)
         unfound = self._miss()
@@ -70,7 +70,7 @@ class Tracker:
         named = [
             (_NAMED, track, seen)
             for seen in observations
-            if (name := seen.detection.instance) and (track := self.parts.tracks.get(name))
+            if (name := seen.detection.instance) and (track := self.parts.tracks.get(name)) and not track.dismissed
         ]
         unnamed, taken = [seen for seen in observations if not seen.detection.instance], {option[1] for option in named}
         tracks = [track for track in self.measurement.nearby if track not in taken]
@@ -142,6 +142,15 @@ class Tracker:
             track.turn_votes = 0.0
             self.update.turn(track)
 
+    def _is_explained(self, seen: Observation, matches: dict[Observation, Track]) -> bool:
+        """By a person, who has dismissed it or merged it with another."""
+        if seen.detection.instance:
+            return self.parts.tracks.get(seen.detection.instance) is not None
+        return duplicates.is_part(seen, list(matches.values())) or any(
+            track.dismissed and reidentification.stayed(self.update, track, seen, self.sensor) > 0
+            for track in self.parts.tracks.pinned(seen.label)
+        )
+
     def _initiate(self, seen: Observation) -> None:
         """A whole look, or a source that knows identities, needs no votes."""
         camera, decisive = self.sensor.camera, self.sensor.whole or seen.detection.instance is not None
@@ -211,7 +220,7 @@ class Tracker:
                 continue
             if track.name and not update.holds(track):
                 continue
-            if track.name and not track.tagged and self._is_no_object(track, seen):
+            if track.name and not self._is_vouched_for(track) and self._is_no_object(track, seen):
                 update.forget(track)
                 self.shown.remove((track, seen))
             elif self._has_its_votes(track):
@@ -230,6 +239,9 @@ class Tracker:
                 self._furnish()
                 self._visibility = {t: v for t, v in self._visibility.items() if t not in update.carried}
 
+    def _is_vouched_for(self, track: Track) -> bool:
+        return track.tagged or self.parts.tracks.is_pinned(track)
+
     def _has_its_votes(self, track: Track) -> bool:
         """Its frames may waver between two labels, but not among many."""
         if track.confirmed or track.log_odds < self.votes - _ROUNDING:
@@ -245,7 +257,8 @@ class Tracker:
         for other in self.parts.tracks.kin(track.label, 16) if self._has_its_votes(track) else ():
             if other.present and clutter.is_reflection(self.parts, track, other, self.sensor):
                 return True
-            if other.present and clutter.is_reflection(self.parts, other, track, self.sensor):
+            doubtful = other.present and not self._is_vouched_for(other)
+            if doubtful and clutter.is_reflection(self.parts, other, track, self.sensor):
                 self.update.forget(other)
         return False
 

@@ -73,7 +73,7 @@ class Update:
         self.parts.history.add(track, how, self.t, self.source, detail)
         self.parts.history.note_visitor(track)
         self._note_seen(track, how, trust)
-        self._change("appeared", track)
+        self.announce("appeared", track)
         self.arrivals.append(track)
         return track
 
@@ -103,7 +103,7 @@ class Update:
         if not on_spot:
             self._moved(track, old_place, old_position)
         elif was_missing:
-            self._change("appeared", track)
+            self.announce("appeared", track)
         elif turned:
             self.turn(track)
 
@@ -119,7 +119,7 @@ class Update:
 
     def _moved(self, track: Track, old_place: str | None, old_position: Vec3 | None) -> None:
         self.parts.history.note_visitor(track)
-        self._change("moved", track, old_place, old_position)
+        self.announce("moved", track, old_place, old_position)
         self.moves.append((track, old_position))
 
     def linked(self, track: Track) -> Track | None:
@@ -171,7 +171,7 @@ class Update:
 
     def turn(self, track: Track) -> None:
         self.parts.history.add(track, "turned", self.t, self.source, f"to {math.degrees(track.yaw or 0):.0f} degrees")
-        self._change("turned", track, track.place, track.position)
+        self.announce("turned", track, track.place, track.position)
 
     def doubt(self, track: Track, why: str, votes: float = 0.0) -> None:
         """Something speaks against the object's spot: at least so many `votes`, beside those that it has."""
@@ -196,7 +196,7 @@ class Update:
         if track.missing_at is None or track.missing_at > self.t:
             self.parts.history.add(track, "absent", self.t, self.source, why)
             track.missing_at, track.row, track.due = self.t, None, None
-            self._change("vanished", track)
+            self.announce("vanished", track)
         self.parts.tracks.save(track)
 
     def succeed(self, track: Track, newcomer: Track) -> None:
@@ -230,10 +230,11 @@ class Update:
         other, since = copy.deepcopy(track), marker.left_by[1]
         other.name, other.first_seen = self.parts.tracks.new_name(track.label), since
         other.previous, other.spots, other.link, other.carries = None, {}, None, []
+        other.label, other.given_label = other.detected_as, None
         self.parts.tracks.save(other)
         self.parts.tracks.hand_over(track.name, other.name, since)
         self.parts.learner.observe(Look(other.last_seen, [Seen(other.name, other.label, other.site, other.how)]))
-        self._change("appeared", other)
+        self.announce("appeared", other)
 
         track.take_whereabouts(marker)
         track.previous, track.scene, track.row, track.wants_caption = marker.previous, None, None, True
@@ -259,9 +260,9 @@ class Update:
         self.moves = [move for move in self.moves if move[0] is not track]
         if track.confirmed:
             self.parts.learner.forget(track.name)
-            self._change("forgotten", track)
+            self.announce("forgotten", track)
 
-    def _change(self, kind: ChangeKind, track: Track, place: str | None = None, position: Vec3 | None = None) -> None:
+    def announce(self, kind: ChangeKind, track: Track, place: str | None = None, position: Vec3 | None = None) -> None:
         spell = self.parts.places.spell
         self.changes.append(
             Change(self.t, kind, track.name, track.label, spell(track.place), track.position, spell(place), position)

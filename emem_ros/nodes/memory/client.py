@@ -14,8 +14,9 @@ from rclpy.node import Node
 
 from emem_ros.common.errors import InputError, StoreError
 from emem_ros.geometry.pose import Pose
-from emem_ros.model.answers import Belief, CaptionJob, Change, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
-from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.answers import Belief, CaptionJob, Change, Edited, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
+from emem_ros.model.records import Correction, Edit, Event, Place, Told
+from emem_ros.model.view import Example
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT
 from emem_ros.nodes.ros import messages
 from emem_ros.nodes.ros.background import background_node
@@ -123,6 +124,15 @@ class RemoteMemory:
 
     def correct(self, correction: Correction) -> None:
         self._call("correct", **vars(correction))
+
+    def edit(self, edit: Edit) -> Edited:
+        return Edited(**self._call("edit", **vars(edit)))
+
+    def undo(self, t: float | None = None) -> Edited:
+        return Edited(**self._call("undo", t=t))
+
+    def show(self, example: Example) -> None:
+        self._call("show", **vars(example))
 
     def forget(self, name: str, t: float | None = None) -> list[Change]:
         return self._call("forget", name=name, t=t)

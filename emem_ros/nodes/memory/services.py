@@ -10,7 +10,8 @@ from std_srvs.srv import Trigger
 
 from emem_ros import srv
 from emem_ros.model.client import MemoryClient
-from emem_ros.model.records import Correction, Event, Told
+from emem_ros.model.records import Correction, Edit, Event, Told
+from emem_ros.model.view import Example
 from emem_ros.nodes.ros import messages
 
 STORE_FAULT = "store: "  # starts the message of a request that was sound, but that the store could not serve
@@ -51,6 +52,9 @@ SERVICES = {
     "record": Service(srv.Record, "changes", writes=True, record=Event),
     "record_robot_event": Service(srv.RecordRobotEvent, "changes", writes=True, record=Event, method="record"),
     "correct": Service(srv.Correct, writes=True, record=Correction),
+    "edit": Service(srv.Edit, writes=True, record=Edit),
+    "undo": Service(srv.Undo, writes=True),
+    "show": Service(srv.Show, writes=True, record=Example),
     "forget": Service(srv.Forget, "changes", writes=True),
     "reset": Service(Trigger, writes=True),
     "pause_recording": Service(Trigger, writes=True, dated=True),

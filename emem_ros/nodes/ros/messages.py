@@ -22,7 +22,7 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats
 from emem_ros.model import answers, records, view
-from emem_ros.model.view import View
+from emem_ros.model.view import UNNAMED, View
 from emem_ros.nodes.ros import conversions
 
 RecordT = TypeVar("RecordT")
@@ -37,13 +37,21 @@ RECORD_TYPES: dict[str, type] = {
 
 
 def view_to_message(look: View, frame: str = "map") -> msg.View:
-    return fill(msg.View(), vars(look) | {"header": conversions.to_header(look.t, frame)})
+    """A frame that was searched for things of no class has their label among its own, and them among its detections."""
+    values = vars(look) | {"header": conversions.to_header(look.t, frame)}
+    if look.unnamed is not None and look.labels is not None:
+        values |= {"detections": [*look.detections, *look.unnamed], "labels": look.labels | {UNNAMED}}
+    return fill(msg.View(), values)
 
 
 def view_from_message(message: msg.View, offset_s: float = 0.0) -> View:
     values = read(message)
     values["t"] = conversions.seconds(values.pop("header").stamp) + offset_s
     values["labels"] = None if values["labels"] is None else frozenset(values["labels"])
+    if UNNAMED in (values["labels"] or ()):
+        values["unnamed"] = tuple(each for each in values["detections"] if each.label == UNNAMED)
+        values["detections"] = tuple(each for each in values["detections"] if each.label != UNNAMED)
+        values["labels"] -= {UNNAMED}
     return build(View, values)
 
 

@@ -1,0 +1,1 @@
+"""Corrections that a person makes to the memory itself, and taking them back."""
