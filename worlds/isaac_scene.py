@@ -1,4 +1,4 @@
-"""Sets up a scene for `sim:=isaac`. NOT RUN: it is written against Isaac Sim 5.1's source, which needs an RTX GPU.
+"""Sets up a scene for `sim:=isaac`. NOT RUN: it is written against Isaac Sim 6's source, which needs an RTX GPU.
 
 Run it with Isaac Sim's own Python: `./python.sh isaac_scene.py`. It opens NVIDIA's warehouse with a Nova Carter, which
 brings /clock, odometry, a lidar and cmd_vel, and adds an RGB-D camera and a low table with things to remember.
@@ -32,9 +32,9 @@ def main() -> None:
 
     app = SimulationApp({"headless": headless})  # Isaac's other modules exist only from here on
     import omni.usd
-    from isaacsim.core.api import SimulationContext
-    from isaacsim.core.utils.extensions import enable_extension
-    from isaacsim.core.utils.stage import is_stage_loading
+    from isaacsim.core.experimental.utils.app import enable_extension, play
+    from isaacsim.core.experimental.utils.stage import is_stage_loading
+    from isaacsim.core.simulation_manager import SimulationManager
     from isaacsim.storage.native import get_assets_root_path
 
     enable_extension("isaacsim.ros2.bridge")
@@ -53,10 +53,11 @@ def main() -> None:
     add_camera(stage)
     add_table(stage, assets)
     publish_camera()
-    simulation = SimulationContext(stage_units_in_meters=1.0)
-    simulation.play()
+    keep_the_clock_running(stage)
+    SimulationManager.setup_simulation(dt=1 / 60)
+    play()
     while app.is_running():
-        simulation.step(render=True)
+        app.update()
     app.close()
 
 
@@ -125,6 +126,16 @@ def publish_camera() -> None:
         keys.SET_VALUES: [(f"{node}.inputs:{name}", value) for node in inputs for name, value in inputs[node].items()],
     }
     og.Controller.edit({"graph_path": "/World/emem_camera_graph", "evaluator_name": "execution"}, edits)
+
+
+def keep_the_clock_running(stage: Any) -> None:
+    """Stop would set it back to zero. The clock and every stamp have to agree, so the warehouse's nodes change too."""
+    import omni.graph.core as og
+
+    for prim in stage.Traverse():
+        for name in ("inputs:resetOnStop", "inputs:resetSimulationTimeOnStop"):
+            if prim.HasAttribute(name):
+                og.Controller.attribute(f"{prim.GetPath()}.{name}").set(False)
 
 
 if __name__ == "__main__":

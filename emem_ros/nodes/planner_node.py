@@ -34,8 +34,11 @@ from emem_ros.planning.context import Decision, Result
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills.gaze import own_sources
+from emem_ros.planning.tasks.patrol import PatrolTimer
 
 _IDLE_PERIOD_S = 2.0  # between thoughts of a rescan; the first also gives discovery time to find other clients' goals
+_LAST_RECORD_S = 1.5
+_SHUTTING_DOWN = "The planner is shutting down."
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class PlannerNode(Node):
         self._waiting: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
         self._stopping = False
         self._last_view, self._last_rescan = math.inf, ""
+        self._patrols, self._no_patrol = PatrolTimer(settings.schedule), ""
         self._servers: list[ActionServer] = []
         self.serve(FindObject, "emem/find_object", lambda goal: planner.find(goal.label))
         self.serve(FetchObject, "emem/fetch_object", lambda goal: planner.fetch(goal.label, goal.place))
@@ -106,8 +110,10 @@ class PlannerNode(Node):
         self._servers.append(ActionServer(self, action, name, execute, cancel_callback=self._on_cancel))
 
     def stop(self) -> None:
+        """Ctrl-C ends the memory node and the robot's servers at the same moment, and launch waits only 5 seconds."""
         self._stopping = True
-        self._end_newest("The planner is shutting down.")
+        self._memory.give_up_after(_LAST_RECORD_S)
+        self._end_newest(_SHUTTING_DOWN)
         self._waiting.put(None)
         self._robot.settle()
         self._worker.join(timeout=5.0)
@@ -116,7 +122,7 @@ class PlannerNode(Node):
 
     def _submit(self, task: Task) -> None:
         if self._stopping:
-            task.done(Result(False, "The planner is shutting down."))
+            task.done(Result(False, _SHUTTING_DOWN))
             return
         if task.handle.is_cancel_requested:
             task.stop_reason = "I was cancelled."
@@ -147,8 +153,7 @@ class PlannerNode(Node):
             try:
                 task = self._waiting.get(timeout=_IDLE_PERIOD_S)
             except queue.Empty:
-                if self._settings.rescan:
-                    self._rescan()
+                self._when_idle()
                 continue
             if task is None:
                 return
@@ -156,23 +161,48 @@ class PlannerNode(Node):
             self.get_logger().info(result.message)
             task.done(result)
 
-    def _rescan(self) -> None:
+    def _when_idle(self) -> None:
+        """The robot never moves unasked, unless `rescan` or `patrol_times` is set."""
+        has_patrols = bool(self.planner.settings.patrol_times)
+        if not (self._settings.rescan or has_patrols):
+            return
         try:
             self._no_rescan = self._why_no_rescan()
+            is_due = has_patrols and self._memory.is_ready() and self._patrols.is_due(self._calendar_time())
         except EmemError as error:
-            self._no_rescan = str(error)
-        if self._no_rescan:
-            return
-        task = Task(self.planner.rescan)
+            self._no_rescan, is_due = str(error), False
+        if is_due:
+            self._patrol()
+        elif self._settings.rescan and not self._no_rescan:
+            self._rescan()
+
+    def _calendar_time(self) -> float:
+        if not self._robot.knows_the_time():
+            raise EmemError("I have no time from the memory")
+        return self._robot.now() + self._supervisor.calendar_offset_s()
+
+    def _patrol(self) -> None:
+        before, self._no_patrol = self._no_patrol, self._no_rescan
+        if self._no_patrol and self._no_patrol != before:
+            self.get_logger().info(f"The patrol waits: {self._no_patrol}.")
+        if not self._no_patrol and (result := self._unasked(Task(self.planner.patrol, kind="patrol"))):
+            self._patrols.done()
+            self._no_patrol = "" if result.succeeded else result.message
+            self.get_logger().info(result.message)
+
+    def _rescan(self) -> None:
+        if result := self._unasked(Task(self.planner.rescan, kind="rescan")):
+            self._no_rescan = "" if result.succeeded else result.message
+            if result.succeeded or result.message != self._last_rescan:
+                self.get_logger().info(result.message)
+            self._last_rescan = result.message
+
+    def _unasked(self, task: Task) -> Result | None:
         with self._lock:
             if self._newest or self._stopping:
-                return
+                return None
             self._newest = task
-        result = self._perform(task)
-        self._no_rescan = "" if result.succeeded else result.message
-        if result.succeeded or result.message != self._last_rescan:
-            self.get_logger().info(result.message)
-        self._last_rescan = result.message
+        return self._perform(task)
 
     def _why_no_rescan(self) -> str:
         rested = self.planner.is_rested()
@@ -192,7 +222,8 @@ class PlannerNode(Node):
         self._supervisor.task = task
         try:
             self._await_the_time(task)
-            return Result(False, task.stop_reason) if task.stop_reason else task.work()
+            result = Result(False, task.stop_reason) if task.stop_reason else task.work()
+            return result if result.succeeded or not self._stopping else Result(False, _SHUTTING_DOWN)
         except EmemError as error:
             return Result(False, str(error))
         except Exception as error:  # a fault in one task must not leave the robot driving, or end the node
@@ -221,7 +252,7 @@ class PlannerNode(Node):
 
     def _figures(self) -> dict[str, object]:
         task, status = self._supervisor.task, self._robot.status()
-        busy = "idle" if task is None else "task" if task.handle else "rescan"
+        busy = "idle" if task is None else task.kind
         return {
             "state": "paused" if self._supervisor.is_paused else busy,
             "map": self._robot.grid() is not None,
@@ -232,6 +263,8 @@ class PlannerNode(Node):
             "battery": status.battery,
             "charging": status.charging,
             "no rescan because": self._no_rescan if self._settings.rescan else "the rescan parameter is false",
+            "next patrol": f"{self._patrols.next:%A %H:%M}" if self._patrols.next else "none",
+            "no patrol because": self._no_patrol,
         }
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.robot import Robot
 
 _WATCH_PERIOD_S = 0.5
+_SEND_AGAIN_S = 2.0
 _STATUS_LAG_S = 1.0  # a manipulation server may have driven the base itself, a moment ago
 
 
@@ -127,6 +128,25 @@ class TaskContext:
 
         self.until(lambda: not self._robot.status().driven_by_another, _STATUS_LAG_S)
         return self.move(start_if_free, timeout_s, changed)
+
+    def drive_when_ready(
+        self, start: Callable[[], Job], timeout_s: float, patience_s: float, changed: Callable[[], bool] = lambda: False
+    ) -> Outcome:
+        """Nav2's servers appear as they are configured, and refuse goals until the robot is localised and they are
+        active. One that lost a goal gets it once more."""
+        outcome = self.drive(start, timeout_s, changed)
+        if outcome.unserved and not outcome.not_ready:
+            self.report("Sending the goal again", outcome.reason)
+            outcome = self.drive(start, timeout_s, changed)
+        deadline_s = self.elapsed_s + patience_s
+        if outcome.not_ready and patience_s:
+            self.report("Waiting for the navigation", outcome.reason)
+        while outcome.not_ready and self.elapsed_s < deadline_s:
+            self.until(lambda: False, _SEND_AGAIN_S)
+            outcome = self.drive(start, timeout_s, changed)
+        if outcome.not_ready:
+            return replace(outcome, reason=f"{outcome.reason}, so check that Nav2 is active and has an initial pose")
+        return outcome
 
     def move(self, start: Callable[[], Job], timeout_s: float, changed: Callable[[], bool] = lambda: False) -> Outcome:
         """Runs a job that moves the robot. A pause cancels it, and it starts anew afterwards."""

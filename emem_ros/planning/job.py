@@ -27,6 +27,7 @@ class Outcome:
     length_m: float = math.inf  # of a path
     path: tuple[tuple[float, float], ...] = ()  # its points in the map, where the navigation gives them
     unserved: bool = False  # the server was absent, refused or fell silent, which says nothing of the world
+    not_ready: bool = False  # unserved, as by a server that has not finished starting: nothing was done
     interrupted: bool = False  # someone else cancelled it, and would not want it tried again
     halted: bool = False  # it was stopped for safety's sake, and may be started anew
     failure: Failure | None = None  # the planner reads it from the `reason` of a step of manipulation

@@ -19,6 +19,7 @@ from emem_ros.planning.search.survey import survey
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.tasks.carrying import Carrying
+from emem_ros.planning.tasks.patrol import patrol
 from emem_ros.planning.tasks.rescan import Attempts, Rescan, must_stand_still, must_stay_home
 
 
@@ -58,14 +59,12 @@ class Planner:
 
     def rescan(self, budget_s: float | None = None) -> Result:
         """Looks again at what is not fresh, and comes back. It fails without moving if nothing is worth it."""
-        if reason := self.why_no_rescan():
-            return Result(False, f"I do not rescan now: {reason}.")
         budget = budget_s or self.settings.rescan_budget_s
-        context = TaskContext(self.robot, self.supervisor, budget + self.settings.task_timeout_s)
-        result = self._perform(lambda skills: self._rescan(skills, budget), context)
-        if result.succeeded or context.has_driven:
-            self._busy_until = self.robot.now()
-        return result
+        return self._unasked("rescan", lambda skills: Rescan(skills, self.supervisor, self._attempts, budget).run(), budget)
+
+    def patrol(self) -> Result:
+        """Tours the home, and comes back. What holds a rescan back holds it back too."""
+        return self._unasked("patrol", lambda skills: patrol(skills, self.supervisor))
 
     def why_no_rescan(self) -> str | None:
         if self.supervisor.paused():
@@ -95,19 +94,30 @@ class Planner:
         except (Stop, EmemError) as error:
             return Result(False, str(error))
         if context.caveat and result.succeeded:
-            return replace(result, message=f"{result.message} {context.caveat}")
+            return replace(result, message=f"{result.message} {context.caveat.strip()}")
         return result
 
-    def _rescan(self, skills: Skills, budget_s: float) -> Result:
-        if skills.navigation_map().is_kept_out(start := skills.pose()):
-            return Result(False, "I do not rescan now: I could not return to this room, which I must keep out of.")
-        try:
-            return Rescan(skills, self.supervisor, self._attempts, budget_s).run()
-        except (Blind, StoreError) as error:
-            if skills.context.has_driven:
-                skills.report("Going back", str(error))
-                skills.navigate(start)
-            raise
+    def _unasked(self, verb: str, task: Callable[[Skills], Result], extra_s: float = 0.0) -> Result:
+        """A round trip that nobody waits for."""
+
+        def and_back(skills: Skills) -> Result:
+            if skills.navigation_map().is_kept_out(start := skills.pose()):
+                return Result(False, f"I do not {verb} now: I could not return to this room, which I must keep out of.")
+            try:
+                return task(skills)
+            except (Blind, StoreError) as error:
+                if context.has_driven:
+                    skills.report("Going back", str(error))
+                    skills.navigate(start)
+                raise
+
+        if reason := self.why_no_rescan():
+            return Result(False, f"I do not {verb} now: {reason}.")
+        context = TaskContext(self.robot, self.supervisor, extra_s + self.settings.task_timeout_s)
+        result = self._perform(and_back, context)
+        if result.succeeded or context.has_driven:
+            self._busy_until = self.robot.now()
+        return result
 
     def _carrying(self, skills: Skills) -> Carrying:
         return Carrying(skills, Dialogue(skills, self._asked), self.order)

@@ -28,6 +28,7 @@ class RobotStatus:
     unheard: str = ""  # a topic of the battery or the run-stop that exists, but has told nothing yet
     run_stopped: bool = False
     driven_by_another: bool = False  # another client's navigation goal is active
+    floor_z: float = 0.0  # in the map, under the base
 
 
 @dataclass(frozen=True)

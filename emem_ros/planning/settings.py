@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cached_property
 
 from emem_ros.common.errors import InputError
 from emem_ros.common.settings import Checked, setting
+from emem_ros.planning.schedule import Schedule
 
 NEVER_ASK_S = 1e6
 
@@ -24,6 +23,7 @@ class Settings(Checked):
     job_timeout_s: float = setting(
         120.0, "Time for a step of manipulation; a drive gets four times its usual time on top", 0.1, 3600.0
     )
+    navigation_timeout_s: float = setting(60.0, "How long a drive waits for Nav2 to become active", 0.0, 3600.0)
     view_timeout_s: float = setting(30.0, "How long a look waits for the camera before the task fails", 0.1, 600.0)
     look_frames: int = setting(6, "The most frames that one look lingers for", 1, 100)
     glance: bool = setting(True, "Glance left and right after each subtask")
@@ -33,14 +33,16 @@ class Settings(Checked):
 
     rescan_budget_s: float = setting(300.0, "Time for one rescan, with the way back", 1.0, 86400.0)
     rescan_rest_s: float = setting(300.0, "Time on the robot's clock from a task or rescan to a rescan", 0.0, 1e7)
-    quiet_hours: tuple[str, ...] = setting((), "Times of day with no rescans, such as 22:00-07:00")
-    time_zone: str = setting("", "Of the quiet hours, such as Europe/Paris; empty for this computer's")
-    min_battery: float = setting(0.3, "The charge, from 0 to 1, below which there are no rescans", 0.0, 1.0)
+    patrol_times: tuple[str, ...] = setting((), "When to drive off unasked on a patrol, such as 08:00 or mon-fri 18:30")
+    quiet_hours: tuple[str, ...] = setting((), "Times of day with no rescans or patrols, such as 22:00-07:00")
+    time_zone: str = setting("", "Of patrols and quiet hours, such as Europe/Paris; empty for this computer's")
+    min_battery: float = setting(0.3, "The charge, from 0 to 1, below which there are no rescans or patrols", 0.0, 1.0)
 
     base_radius_m: float = setting(0.25, "The base's radius", 0.05, 2.0)
     speed_m_s: float = setting(
         0.3, "The base's usual speed, which weighs travel against looks and questions", 0.01, 5.0
     )
+    goal_tolerance_m: float = setting(0.25, "How far short of a goal Nav2 may stop: its xy_goal_tolerance", 0.0, 2.0)
     reach_m: float = setting(1.0, "From the base's centre to the farthest point that the arm works at", 0.2, 3.0)
     stand_off_m: float = setting(1.2, "The best distance from which to look at a small thing", 0.3, 10.0)
     view_range_m: float = setting(2.0, "The farthest at which the detector finds a small thing", 0.5, 20.0)
@@ -58,22 +60,8 @@ class Settings(Checked):
                 raise InputError(f"{name} must be more than base_radius_m, {self.base_radius_m:g}")
         if self.stand_off_m > self.view_range_m:
             raise InputError(f"stand_off_m must be no more than view_range_m, {self.view_range_m:g}")
-        self.is_quiet(0.0)
+        self.schedule.is_quiet(0.0)  # refuses what it cannot read
 
-    def is_quiet(self, t: float) -> bool:
-        """Whether a time, in seconds since the Unix epoch, falls in the quiet hours."""
-        try:
-            local = datetime.fromtimestamp(t, ZoneInfo(self.time_zone) if self.time_zone else None)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise InputError(f"time_zone {self.time_zone!r} is not a name such as Europe/Paris") from None
-        minute, spans = local.hour * 60 + local.minute, [_minutes(span) for span in self.quiet_hours]
-        return any(start <= minute < end if start < end else not end <= minute < start for start, end in spans)
-
-
-def _minutes(span: str) -> tuple[int, int]:
-    """The start and the end of `22:00-07:00` or `22-7`, in minutes after midnight."""
-    time = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
-    if not (parts := re.fullmatch(rf"{time}(?:-|–|to){time}", span)):
-        raise InputError(f"quiet_hours must be spans such as 22:00-07:00, not {span!r}")
-    hour, minute, end_hour, end_minute = (int(part or 0) for part in parts.groups())
-    return hour % 24 * 60 + minute, end_hour % 24 * 60 + end_minute
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.quiet_hours, self.patrol_times, self.time_zone)

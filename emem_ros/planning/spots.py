@@ -135,7 +135,8 @@ class Layout:
         if position is None:
             spots = self.spots(place) if place else []
             if not spots and status and status.place.box:  # a room with no furniture that the memory knows of
-                spots = [Spot(name_key(status.place.name), (*status.place.box.center[:2], 0.5), f"the {place}")]
+                box = status.place.box
+                spots = [Spot(name_key(status.place.name), (*box.center[:2], box.bottom + 0.5), f"the {place}")]
             return self.spread(spots)
         spots = self._spots.get(name_key(place or ""), []) if width_m < _NEVER_ON_IT_M else []
         if not spots:

@@ -49,7 +49,7 @@ def graph(_running):
         robot.world.__init__()
         robot.body.pose, robot.speed = DOCK, 20.0
         for server in robot.servers:
-            server.mode, server.goals = "work", []
+            server.mode, server.goals, server.error_code = "work", [], 0
             server.come()
 
     robot.do(tidy)
@@ -112,11 +112,18 @@ def test_cancel_pause_and_a_newer_goal_each_stop_the_drive(graph):
     graph.until(lambda: not robot.body.moving, "the robot to stand")
 
 
-def test_a_drive_that_is_refused_is_sent_twice_and_reported(graph):
-    graph.robot.navigation.mode = "refuse"
-    result = graph.find("bottle").result(120)
-    assert not result.succeeded and "refused the goal" in result.message
-    assert len(graph.robot.navigation.goals) == 2
+def test_a_drive_waits_while_nav2_is_inactive_and_an_error_code_is_put_in_words(graph):
+    navigation = graph.robot.navigation
+    navigation.mode = "refuse"
+    task = graph.find("bottle")
+    graph.until(lambda: len(navigation.goals) == 2, "the goal to come again")
+    navigation.mode = "work"
+    assert task.result(120).succeeded
+    assert any("Waiting for the navigation" in str(decision) for decision in graph.decisions)
+
+    navigation.mode = "abort"
+    navigation.error_code = 205
+    assert "Nav2 has the robot inside an obstacle (error code 205)" in graph.find("orange").result(120).message
 
 
 def test_a_goal_that_is_never_answered_counts_as_unserved_like_one_that_is_refused(ros_node):
@@ -237,7 +244,7 @@ def test_with_no_rescan_parameter_it_never_moves_unasked(graph):
     graph.robot.show_everything(ago_s=30 * 86400)
     graph.until(graph.memory.what_is_stale, "stale entries")
     for _ in range(4):  # reports come once a second, and a rescan is thought of every other
-        graph.until_it_reports(state="idle", no_rescan_because="the rescan parameter is false")
+        graph.until_it_reports(state="idle", no_rescan_because="the rescan parameter is false", next_patrol="none")
     assert not any(server.goals for server in graph.robot.servers)
 
 
@@ -253,6 +260,18 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
     assert graph.processes.stop(graph.planner.key) == 0
     graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
     assert task.result(60).message == "The planner is shutting down."
+    graph.processes.start(graph.planner)
+
+
+def test_ctrl_c_on_a_launch_ends_the_task_though_the_memory_node_goes_at_the_same_moment(graph):
+    task = graph.drive_off()
+    try:
+        graph.processes.stop(graph.memory_node.key)
+        assert graph.processes.stop(graph.planner.key) == 0
+        assert task.result(60).message == "The planner is shutting down."
+        graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
+    finally:
+        graph.processes.start(graph.memory_node)
 
 
 def test_a_robot_of_a_fleet_holds_things_in_a_gripper_of_its_own(processes, namespace, tmp_path):

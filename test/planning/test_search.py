@@ -3,7 +3,8 @@ import math
 import pytest
 
 from emem_ros.memory.memory import Memory
-from emem_ros.model.records import Told
+from emem_ros.model.records import Event, Told
+from emem_ros.model.view import Detection, View
 from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.planner import Planner
@@ -117,6 +118,41 @@ def test_a_thing_that_the_detector_cannot_see_is_not_searched_for():
     assert "on the desk" in result.message
     assert not flat.planner.find("  ").succeeded
     assert not flat.goals
+
+
+@pytest.mark.parametrize("labels", [None, frozenset({"keys"})])
+def test_a_thing_that_only_a_second_source_sees_is_gone_to(labels):
+    flat = Flat(source="camera")
+    flat.memory.observe(View(flat.t, [Detection("keys", (4.5, 5.2, 0.76), place="desk")], "tags", labels=labels))
+    result = flat.planner.find("keys")
+    assert (result.succeeded, result.place, len(flat.goals)) == (True, "desk", 1)
+    assert "I cannot see it myself" in result.message
+    flat.t += 1000 * HOUR
+    assert "no other source has seen it lately" in flat.planner.find("keys").message
+
+
+def test_a_second_detector_on_the_robot_confirms_what_it_sees():
+    flat, keys = Flat(), Detection("keys", (4.5, 5.2, 0.76), place="desk")
+    flat.memory.observe(View(flat.t, [keys], "tags"))
+    flat.each_moment.append(lambda: flat.memory.observe(View(flat.t, [keys] * (flat.pose().y > 3), "tags")))
+    assert flat.planner.find("keys").message == "The keys is on the desk."
+
+
+@pytest.mark.parametrize("reply", ["on the coffee table", "the coffee table or the sideboard"])
+def test_a_place_that_a_person_names_is_looked_at_from_another_side_before_any_other(reply):
+    flat = Flat(reply, interruption_cost_s=0.0)
+    flat.world.remove("bottle")
+    flat.when(lambda: len(flat.said("at the coffee table")) == 2, lambda: flat.world.put("bottle", "coffee table"))
+    assert flat.planner.find("bottle").place == "coffee table"
+    assert flat.said("coffee table: from another side")
+    assert all(pose.y < 2.7 for pose in flat.track)
+
+
+def test_a_named_place_that_is_locked_does_not_end_the_search():
+    flat = Flat("in the left drawer", interruption_cost_s=0.0)
+    flat.memory.record(Event(flat.t, "open", "failed", target="left drawer", reason="locked"))
+    assert flat.planner.find("bottle").place == "desk"
+    assert not flat.said("Touring")
 
 
 def test_news_on_the_way_changes_the_plan_at_once():

@@ -43,6 +43,7 @@ class FickleServer:
     def __init__(self, node, action, name, start):
         self.node, self.action, self.name, self.start = node, action, name, start
         self.mode, self.goals, self.running, self.server = "work", [], [], None
+        self.error_code = 0  # of an aborted drive
 
     def come(self):
         self.server = self.server or ActionServer(
@@ -86,7 +87,7 @@ class FickleServer:
         handle.canceled() if handle.is_cancel_requested else handle.succeed() if outcome.succeeded else handle.abort()
         if self.action is Manipulate:
             return Manipulate.Result(succeeded=outcome.succeeded, reason=outcome.reason)
-        return self.action.Result()
+        return NavigateToPose.Result(error_code=self.error_code) if self.error_code else self.action.Result()
 
 
 class FickleRobot:

@@ -9,12 +9,15 @@ import hashlib
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 from rclpy.action import ActionClient
+from rclpy.executors import Executor
 from rclpy.node import Node
 from rclpy.qos import qos_profile_action_status_default
 from unique_identifier_msgs.msg import UUID
@@ -28,14 +31,19 @@ _WIND_DOWN_S = 3.0
 Reader = Callable[[bool, Any], Outcome]  # from whether the goal's status is `succeeded`, and the result message
 
 
+_QUEUES: WeakKeyDictionary[Executor, deque[Callable[[], object]]] = WeakKeyDictionary()
+
+
 def on_executor(node: Node, work: Callable[[], object]) -> None:
+    """In the order of the calls, though before Kilted an executor runs its newest task first."""
     if (executor := node.executor) is not None:
-        executor.create_task(work)
+        waiting = _QUEUES.setdefault(executor, deque())
+        waiting.append(work)
+        executor.create_task(lambda: waiting.popleft()())
 
 
 def by_status(succeeded: bool, result: Any) -> Outcome:
-    """Nav2's results are empty on Humble, so only the status counts. Later ones add words."""
-    words = getattr(result, "error_msg", "") or getattr(result, "error_string", "")
+    words = getattr(result, "error_string", "")
     return Outcome(succeeded, "" if succeeded else words or "the goal was aborted")
 
 
@@ -135,9 +143,8 @@ class GoalJob:
 
     def has_wound_down(self) -> bool:
         """Whether the server is done with it, or has had time enough to be."""
-        return self._ended or (
-            not self.is_wanted() and (not self._sent or time.monotonic() > self._since + _WIND_DOWN_S)
-        )
+        is_pending = self._sent and self._goals.is_served() and time.monotonic() <= self._since + _WIND_DOWN_S
+        return self._ended or not (self.is_wanted() or is_pending)
 
     def _advance(self, waited_s: float) -> None:
         goals = self._goals
@@ -146,7 +153,7 @@ class GoalJob:
                 self._sent, self._since, self._after = True, time.monotonic(), None
                 on_executor(goals.node, self._send)
             elif waited_s > goals.timeout_s and not goals.is_served():
-                self._lose(f"no server offers {goals.name}")
+                self._lose(f"no server offers {goals.name}", not_ready=True)
         elif self._handle is None:
             if waited_s > goals.timeout_s:
                 self._lose(f"{goals.name} did not answer in {goals.timeout_s:g} seconds")
@@ -157,8 +164,8 @@ class GoalJob:
             else:
                 self._lose(f"the server of {goals.name} went away")
 
-    def _lose(self, reason: str) -> None:
-        self._give_up(Outcome(False, reason, unserved=True))
+    def _lose(self, reason: str, not_ready: bool = False) -> None:
+        self._give_up(Outcome(False, reason, unserved=True, not_ready=not_ready))
 
     def _give_up(self, outcome: Outcome) -> None:
         with self._lock:
@@ -178,7 +185,7 @@ class GoalJob:
     def _on_answer(self, handle: Any) -> None:
         if not handle.accepted:
             self._ended = True
-            self._lose(f"{self._goals.name} refused the goal")
+            self._lose(f"{self._goals.name} refused the goal", not_ready=True)
             return
         self._handle = handle
         self._ask_for_result()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections.abc import Sequence
@@ -26,6 +27,10 @@ from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose
 
 _SILENT_S = 10.0  # after this, a pose or a joint's position is no longer known
+_GREY_AS_FREE = (
+    "the map is free up to its edge and has no unknown cells, so its grey has probably been loaded as free: "
+    "set free_thresh to 0.196 in its YAML file. Until then, goals keep to what the walls enclose"
+)
 _ON_THE_CHARGER = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPPLY_STATUS_FULL)
 
 
@@ -45,6 +50,7 @@ class RobotState:
         if not settings.battery_range[0] < settings.battery_range[1]:
             raise InputError(f"battery_range must go from empty up to full, not {list(settings.battery_range)}")
         self.grid: Grid | None = None
+        self.floor_z = 0.0
         self._diagnostics, self._frames = diagnostics, (settings.map_frame, settings.base_frame)
         self._battery_range = settings.battery_range
         self._joints: dict[str, tuple[float, float]] = {}  # position, and when it arrived
@@ -59,6 +65,7 @@ class RobotState:
     def refresh(self) -> None:
         """Call it now and then, on the executor."""
         self.pose()  # which notices when the transforms stop, even if no task asks
+        self._measure_floor()
         for reading in self._readings:
             reading.follow_publishers()
 
@@ -102,6 +109,13 @@ class RobotState:
         known = [self._joints.get(name, (0.0, -math.inf)) for name in names]
         return [position for position, _ in known] if all(time.monotonic() - t < _SILENT_S for _, t in known) else None
 
+    def _measure_floor(self) -> None:
+        """A base frame may be at the axle. By REP 120, its footprint is on the floor."""
+        map_frame, base = self._frames
+        for frame in (base, base.replace("base_link", "base_footprint")):
+            with contextlib.suppress(TransformError):
+                self.floor_z = self._transforms.lookup(map_frame, frame).position[2]
+
     def _on_map(self, message: Any) -> None:
         info = message.info
         try:
@@ -112,6 +126,7 @@ class RobotState:
         except InputError as error:
             self._diagnostics.drop("maps", error)
             return
+        self._diagnostics.problem("map", _GREY_AS_FREE if grid.has_lost_its_unknown else None)
         old = self.grid
         if not (
             old

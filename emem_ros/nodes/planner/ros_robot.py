@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,7 +18,8 @@ from emem_ros.action import Manipulate
 from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.memory.clock import MemoryClock, memory_is_elsewhere
-from emem_ros.nodes.planner.goals import ActiveGoals, Goals, by_status
+from emem_ros.nodes.planner.goals import ActiveGoals, Goals
+from emem_ros.nodes.planner.nav2_results import motion_outcome, path_outcome
 from emem_ros.nodes.planner.robot_state import RobotState, StateSettings
 from emem_ros.nodes.ros.conversions import now_s, to_duration, to_header, to_point, to_pose_stamped
 from emem_ros.nodes.ros.diagnostics import Diagnostics
@@ -84,10 +83,10 @@ class RosRobot:
         self._node, self._settings, timeout_s = node, settings, settings.server_timeout_s
         self._state = RobotState(node, diagnostics, settings)
         self._memory_clock = MemoryClock(node) if memory_is_elsewhere(node) else None
-        self._navigation = Goals(node, NavigateToPose, "navigate_to_pose", timeout_s)
+        self._navigation = Goals(node, NavigateToPose, "navigate_to_pose", timeout_s, motion_outcome)
         self._drives = [self._navigation.active, *(ActiveGoals(node, name) for name in settings.other_drive_actions)]
-        self._spin = Goals(node, Spin, "spin", timeout_s)
-        self._paths = Goals(node, ComputePathToPose, "compute_path_to_pose", timeout_s, _path_length)
+        self._spin = Goals(node, Spin, "spin", timeout_s, motion_outcome)
+        self._paths = Goals(node, ComputePathToPose, "compute_path_to_pose", timeout_s, path_outcome)
         self._arm = Goals(node, Manipulate, "emem/manipulate", timeout_s, _manipulation_outcome)
         self._head = (
             Goals(node, FollowJointTrajectory, settings.head_action, timeout_s) if settings.head_action else None
@@ -125,6 +124,7 @@ class RosRobot:
             unheard=self._state.unheard,
             run_stopped=self._state.run_stopped,
             driven_by_another=any(goals.any_foreign() for goals in self._drives),
+            floor_z=self._state.floor_z,
         )
 
     def navigate(self, goal: BasePose) -> Job:
@@ -215,13 +215,6 @@ def _if_served(goals: Goals, goal: Any) -> Job:
 def _trajectory(joints: Sequence[str], positions: Sequence[float], duration_s: float) -> Any:
     point = JointTrajectoryPoint(positions=[float(each) for each in positions], time_from_start=to_duration(duration_s))
     return FollowJointTrajectory.Goal(trajectory=JointTrajectory(joint_names=list(joints), points=[point]))
-
-
-def _path_length(succeeded: bool, result: Any) -> Outcome:
-    points = [(each.pose.position.x, each.pose.position.y) for each in result.path.poses]
-    if not (succeeded and points):
-        return by_status(False, result)
-    return Outcome(True, length_m=sum(itertools.starmap(math.dist, itertools.pairwise(points))), path=tuple(points))
 
 
 def _manipulation_outcome(succeeded: bool, result: Any) -> Outcome:

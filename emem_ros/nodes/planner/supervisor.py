@@ -19,7 +19,8 @@ class Task:
     work: Callable[[], Result]
     feedback: Callable[[Decision], None] = lambda _: None
     done: Callable[[Result], None] = lambda _: None
-    handle: Any = None  # of its goal; a rescan has none
+    handle: Any = None  # of its goal; a rescan or a patrol has none
+    kind: str = "task"
     stop_reason: str | None = None
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats
+from emem_ros.planning.navigation.enclosure import outdoors
 from emem_ros.planning.navigation.roadmap import Roadmap
 from emem_ros.planning.navigation.walls import Mask, find_walls
 
@@ -63,6 +64,19 @@ class Grid:
     def walls(self) -> Mask:
         """The solid cells that are walls, by their shape. The rest may be furniture, which a camera can see over."""
         return find_walls(self.solid, self.resolution_m)
+
+    @property
+    def has_lost_its_unknown(self) -> bool:
+        """Whether the map looks as if what was never seen had been loaded as free."""
+        edge = np.concatenate([self.solid[0], self.solid[-1], self.solid[:, 0], self.solid[:, -1]])
+        return bool(edge.mean() < 0.5 and self.solid.any() and self.cells.min() >= 0)
+
+    @cached_property
+    def indoors(self) -> Grid:
+        """This map; or, if it has lost its unknown cells, one on which all outside the walls is unknown again."""
+        if not self.has_lost_its_unknown:
+            return self
+        return Grid(np.where(outdoors(self.solid, self.resolution_m), UNKNOWN, self.cells), self.resolution_m, self.origin)
 
     def roadmap(self, radius_m: float) -> Roadmap:
         """Where a round base of this radius can drive. It is built once."""

@@ -12,7 +12,7 @@ from emem_ros.planning.spots import AT_A_KNOWN_PLACE, Layout, Spot
 
 _WORTH_ANOTHER_SIDE = 0.15  # what the memory must still give a spot after a look
 _WORTH_A_MENTION = 0.3
-_MOST_SIDES = 3
+_SIDES_IF_NAMED, _MOST_SIDES = 2, 3
 _SAME_LOOK_M = 0.4
 
 
@@ -31,16 +31,21 @@ class SearchBelief:
         """The chance that one of the objects is at each spot that is still worth a look."""
         chances = _any_of(layout, beliefs, anywhere=True)
         nowhere = max(0.0, 1 - sum(chances.values()))
-        if named := [spot for spot in self.named if spot not in self._sides and spot not in self._closed]:
+        if named := self._named_to_try():
             chances, nowhere = {spot: chances.get(spot, 0.0) + 1e-6 for spot in named}, 0.0
-        listed = _any_of(layout, beliefs, anywhere=False)
-        chances = {
-            spot: chance
-            for spot, chance in chances.items()
-            if spot not in self._closed and (spot not in self._sides or listed.get(spot, 0.0) >= _WORTH_ANOTHER_SIDE)
-        }
+        else:
+            listed = _any_of(layout, beliefs, anywhere=False)
+            likely = {spot for spot, chance in listed.items() if chance >= _WORTH_ANOTHER_SIDE}
+            spent = self._closed | (self._sides.keys() - likely)
+            chances = {spot: chance for spot, chance in chances.items() if spot not in spent}
         total = nowhere + sum(chances.values())
         return {spot: chance / total for spot, chance in chances.items() if chance > 0}
+
+    def _named_to_try(self) -> list[Spot]:
+        """Each from one side, and then each from another: a person who is right outweighs one look that misses."""
+        tries = {spot: len(self._sides.get(spot, ())) for spot in self.named if spot not in self._closed}
+        fewest = min(tries.values(), default=_SIDES_IF_NAMED)
+        return [spot for spot, count in tries.items() if count == fewest < _SIDES_IF_NAMED]
 
     def sides_tried(self, spot: Spot) -> list[BasePose]:
         """Also at other parts of the same place that could not be seen."""
@@ -69,6 +74,7 @@ class SearchBelief:
         self._closed.add(spot)
 
     def note(self, spot: Spot, chance: float, obstacle: str) -> None:
+        """Of a spot that cannot be seen."""
         if chance >= _WORTH_A_MENTION:
             self.obstacles[spot] = obstacle
 

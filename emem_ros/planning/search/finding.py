@@ -48,6 +48,8 @@ class Search:
             elif order:
                 if found := self._try(spots[order[0]], float(odds.chance[order[0]]), layout, beliefs):
                     return found
+            elif self._belief.named:  # none of them can be got to, or opened
+                self._belief.named = []
             elif not self._toured:
                 self._toured = True
                 skills.report("Touring the rest of the home", "it is at no place that I know")
@@ -83,9 +85,8 @@ class Search:
         anchors, first_m = [], []
         for spot in sorted(chances, key=lambda spot: -chances[spot]):
             if (stand_off := nav_map.stand_off(spot, pose)) is None:
-                self._belief.note(
-                    spot, chances[spot], "I must keep out of" if nav_map.is_kept_out(spot.point) else "I cannot get to"
-                )
+                obstacle = "I must keep out of" if nav_map.is_kept_out(spot.point) else "I cannot get to"
+                self._belief.note(spot, chances[spot], obstacle)
             elif len(spots) < _MOST_SPOTS:
                 spots.append(spot)
                 anchors.append(nav_map.anchor(spot, pose))
@@ -130,7 +131,7 @@ class Search:
         if not there:
             self._belief.give_up_on(spot, chance, "I cannot get to")
             return None
-        return self._look(target, chance, expected is not None)
+        return self._look(target, chance, expected)
 
     def _is_a_longer_way(self, spot: Spot) -> bool:
         """The map knows of no shut door or parked pram, so the navigation is asked once before each drive."""
@@ -167,7 +168,7 @@ class Search:
         before = news()
         return lambda: any(status in ("fresh", "missing") for _, _, status in news() - before)
 
-    def _look(self, spot: Spot, chance: float, expected: bool) -> Found | None:
+    def _look(self, spot: Spot, chance: float, expected: Belief | None) -> Found | None:
         skills, search = self._skills, SpotSearch(self._skills, self._request)
         if isinstance(result := search.run(spot), Outcome):
             skills.report(f"Leaving {spot.name}", f"it does not open: {result.reason}")
@@ -175,6 +176,8 @@ class Search:
             return None
         if result:
             return result
+        if not skills.gaze.has_looked_for(self._request.labels, self._began_at):
+            return self._on_trust(spot, expected)
         self._belief.looked(spot, skills.pose(), skills.layout())
         if search.still_expected(spot):
             self._belief.note(spot, chance, "I could not see well")
@@ -183,6 +186,15 @@ class Search:
             skills.report("Looking around", f"the {self._request.label} is not at {spot.name}")
             skills.gaze.sweep(search.has_seen)
         return search.found()
+
+    def _on_trust(self, spot: Spot, expected: Belief | None) -> Found:
+        """Only another source can see such a thing, so to look on would be in vain."""
+        if expected is None or expected.status == "stale":
+            doubt = f"I cannot see the {self._request.label} myself, and no other source has seen it lately"
+            raise Stop(f"{doubt}. I went to {spot.name}, where it is likeliest to be.")
+        age = spoken(self._skills.robot.now() - expected.last_seen)
+        self._skills.context.caveat += f" I cannot see it myself: the last news of it is {age} old."
+        return Found(expected, spot)
 
     def _failure(self, layout: Layout, beliefs: Sequence[Belief]) -> str:
         last = max(beliefs, key=lambda belief: belief.last_seen, default=None)

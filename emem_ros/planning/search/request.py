@@ -77,7 +77,7 @@ def understand_request(words: str, skills: Skills) -> Request:
         raise InputError(f"say what to look for: a label, a name or a description of up to {_LONGEST_REQUEST} letters")
     memory, visible = skills.memory, frozenset(map(name_key, skills.gaze.labels()))
     request = _read(words, memory, visible, skills.robot.now())
-    labels = tuple(label for label in request.labels if label in visible or not visible)
+    labels = tuple(filter(skills.gaze.any_source_sees, request.labels)) if visible else request.labels
     if labels:
         return replace(request, labels=labels)
     message = f"My detector cannot see {words.strip()!r}, so I will not search."

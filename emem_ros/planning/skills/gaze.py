@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, Vec3, vec3, wrap_angle
 from emem_ros.model.answers import SourceStatus
 from emem_ros.model.client import MemoryClient
@@ -64,6 +65,19 @@ class GazeController:
         """What this robot's detectors can name; empty where that is not known."""
         sources = self._sources() or [self._next_view(-math.inf)]
         return frozenset(label for source in sources for label in source.labels)
+
+    def any_source_sees(self, label: str) -> bool:
+        """Whether a source of the memory, this robot's or not, names a label. One that does not say what it can
+        name, such as a user's own detector, may name whatever the memory knows."""
+        sources = self._memory.sources()
+        if any(label in map(name_key, source.labels) for source in sources):
+            return True
+        return not all(source.labels for source in sources) and bool(self._memory.where(label, self._robot.now()))
+
+    def has_looked_for(self, labels: Sequence[str], since: float) -> bool:
+        """Whether this robot has had a view, since then, in which such a thing could have been named."""
+        looking = (source for source in self._sources() if source.last_view > since)
+        return any(not source.labels or {*labels} & {*map(name_key, source.labels)} for source in looking)
 
     def look_at(self, point: Vec3, seen: Callable[[], bool] | None = None) -> bool:
         """Looks until `seen`, or until more frames would decide nothing. What is sought gets two frames at least."""
@@ -167,7 +181,8 @@ class GazeController:
 
     def _ahead(self, pose: BasePose, pan: float) -> Vec3:
         range_m = (self._settings.stand_off_m + self._settings.view_range_m) / 2
-        return pose.x + range_m * math.cos(pose.yaw + pan), pose.y + range_m * math.sin(pose.yaw + pan), TABLE_HEIGHT_M
+        z = self._robot.status().floor_z + TABLE_HEIGHT_M
+        return pose.x + range_m * math.cos(pose.yaw + pan), pose.y + range_m * math.sin(pose.yaw + pan), z
 
     def _pan_range(self) -> tuple[float, float]:
         return (self._settings.pan_min_rad, self._settings.pan_max_rad) if self._robot.status().has_head else (0.0, 0.0)
@@ -177,7 +192,8 @@ class GazeController:
         return middle + wrap_angle(bearing(pose, point) - pose.yaw - middle)
 
     def _tilt_to(self, point: Vec3) -> float:
-        drop_m, range_m = point[2] - self._settings.camera_height_m, math.dist(self.pose()[:2], point[:2])
+        eye_z = self._robot.status().floor_z + self._settings.camera_height_m
+        drop_m, range_m = point[2] - eye_z, math.dist(self.pose()[:2], point[:2])
         return min(max(math.atan2(drop_m, range_m), self._settings.tilt_min_rad), self._settings.tilt_max_rad)
 
     def _head_turns_to(self, pan: float, slack_rad: float) -> bool:
@@ -189,7 +205,8 @@ class GazeController:
         timeout_s = self._settings.job_timeout_s
         outcome = self._context.drive(lambda: self._robot.spin(wrap_angle(yaw - self.pose().yaw)), timeout_s)
         if not outcome.succeeded:
-            outcome = self._context.drive(partial(self._robot.navigate, self.pose()._replace(yaw=yaw)), timeout_s)
+            start = partial(self._robot.navigate, self.pose()._replace(yaw=yaw))
+            outcome = self._context.drive_when_ready(start, timeout_s, self._settings.navigation_timeout_s)
         if outcome.unserved:
             raise Stop(f"I cannot turn: {outcome.reason}.")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,14 +12,19 @@ from numpy.typing import NDArray
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats
+from emem_ros.model.records import Place
 from emem_ros.planning.navigation.grid import OCCUPIED, Grid
-from emem_ros.planning.navigation.roadmap import Point
+from emem_ros.planning.navigation.roadmap import Point, Roadmap
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.spots import Spot
 
+_RUG_M, _HEADROOM_M = 0.1, 0.2  # a robot drives over what is lower, and is this much taller than its camera
 _OTHER_SIDE_RAD = math.radians(35)
 _AT_THE_WALL_M = 0.06  # a thing on a wall, or measured a little into it, is still in sight
+_EASY_REACH = 0.8  # of the whole
+_LONGEST_STEP_M = 1.0
+_GRAZE_M = 0.08  # a path on a grid is no more exact
 _COMFORT_M = 0.15  # room to turn in, and for the navigation's goal tolerance
 
 
@@ -32,9 +37,10 @@ class BasePlacements:
 
 
 class NavigationMap:
-    def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = ()):
-        self.grid, self._settings, self.keep_out = grid, settings, keep_out
-        self.roadmap = (_fenced(grid, keep_out) if keep_out else grid).roadmap(settings.base_radius_m)
+    def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = (), tops: Sequence[Box] = ()):
+        """`tops` are what the robot would run into, though the map shows floor there."""
+        self.grid, self._settings, self.keep_out, self.tops = grid, settings, keep_out, tops
+        self.roadmap = self._roadmap(grid.resolution_m / 2)
         self._coarse = self.every(0.2)
         self._placements = lru_cache(maxsize=2048)(self._find_placements)
 
@@ -50,6 +56,38 @@ class NavigationMap:
         """Whether a path enters a room that is kept out. Leaving one is allowed."""
         points = np.array([point[:2] for point in path])
         return any(np.any(np.diff(_inside(box, points).astype(int)) > 0) for box in self.keep_out)
+
+    def runs_into_a_top(self, path: Sequence[Point] | Floats) -> bool:
+        """Whether a base that follows a path, in short steps, comes to overlap a top."""
+        points = np.array([point[:2] for point in path])
+        overlaps = (_gap_m(top, points) < self._settings.base_radius_m - _GRAZE_M for top in self.tops)
+        return any(np.any(np.diff(overlap.astype(int)) > 0) for overlap in overlaps)
+
+    def clear_of_tops(self, goal: BasePose) -> BasePose:
+        """The nearest pose at which the base is under none."""
+        under = any(top.distance_xy((goal.x, goal.y, 0.0)) < self._settings.base_radius_m for top in self.tops)
+        if not under or (node := self.roadmap.nearest(goal)) < 0:
+            return goal
+        x, y = self.roadmap.points[node].tolist()
+        return BasePose(x, y, goal.yaw)
+
+    def step_closer(self, point: Point, start: Point, short_m: float) -> BasePose | None:
+        """The goal, straight ahead or aside, that brings a base nearest to a point if it stops `short_m` before it.
+
+        The same goal again would not do: within its tolerance, a navigation succeeds without moving.
+        """
+        here, target, points = np.array(start[:2]), np.array(point[:2]), self.roadmap.points
+        length_m = np.linalg.norm(points - here, axis=1)
+        nodes = np.flatnonzero((length_m > short_m) & (length_m < short_m + _LONGEST_STEP_M))
+        nodes = nodes[self.roadmap.distances_m(start)[nodes] < 1.1 * length_m[nodes] + self.roadmap.spacing_m]
+        ends = here + (points[nodes] - here) * (1 - short_m / length_m[nodes, None])
+        range_m = np.linalg.norm(ends - target, axis=1)
+        if range_m.min(initial=np.inf) >= math.dist(here, target):
+            return None
+        stretch_m = np.maximum(0.0, range_m - _EASY_REACH * self._settings.reach_m)
+        best = int(np.argmin(stretch_m + 0.05 * length_m[nodes]))
+        x, y = points[nodes[best]].tolist()
+        return BasePose(x, y, bearing(ends[best].tolist(), point))
 
     def placements(self, spot: Spot, to_reach: bool = False) -> BasePlacements:
         x, y, _ = spot.point
@@ -94,18 +132,29 @@ class NavigationMap:
         return [start, goal] if path is None else path
 
     def way_round(self, start: BasePose, goal: BasePose) -> list[BasePose]:
-        """Goals that lead the navigation round the keep-out rooms; none if there is no such way."""
+        """Goals that lead the navigation round the keep-out rooms and the tops; none if there is no such way."""
         if self.is_kept_out(goal) or (corners := self.roadmap.path(start, goal)) is None:
             return []
+        if self.tops:  # a navigation that stops short of a corner cuts it
+            wide = self._roadmap(self._settings.goal_tolerance_m + self.grid.resolution_m)
+            if len(wide.points) and (way := wide.path(start, wide.points[wide.nearest(goal)])) is not None:
+                corners = np.vstack([way, goal[:2]])
         legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
         return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
+
+    def _roadmap(self, margin_m: float) -> Roadmap:
+        """With a margin round the tops."""
+        grid = _fenced(self.grid, tuple(self.keep_out), tuple(self.tops), margin_m)
+        return grid.roadmap(self._settings.base_radius_m)
 
     def _find_placements(self, x: float, y: float, width_m: float, to_reach: bool) -> BasePlacements:
         settings, target = self._settings, np.array([x, y])
         if self.is_kept_out((x, y)):
             return BasePlacements(np.empty(0, np.intp), np.empty(0))
         if to_reach:
-            nodes, best_m, far_m = np.arange(len(self.roadmap.points)), 0.8 * settings.reach_m, settings.reach_m + 0.5
+            sure_m = 0.95 * settings.reach_m - settings.goal_tolerance_m  # in reach wherever the navigation stops
+            nodes, best_m = np.arange(len(self.roadmap.points)), min(_EASY_REACH * settings.reach_m, sure_m)
+            far_m = settings.reach_m + 0.5
         else:
             fits_m = 0.6 * width_m / math.tan(min(settings.field_of_view_rad, 2.0) / 2)
             nodes, best_m = self._coarse, max(settings.stand_off_m, min(fits_m, 3.0))
@@ -121,6 +170,7 @@ class NavigationMap:
         off_m = np.abs(range_m - best_m)
         penalty_m = 0.5 * off_m + 3 * off_m**2 + 2 * (over_m - over_m.min(initial=np.inf)) + 10 * cramped_m
         if to_reach:
+            penalty_m += 5 * np.maximum(0.0, range_m - sure_m)
             penalty_m += np.where(range_m > 0.95 * settings.reach_m, 20 * range_m / settings.reach_m, 0.0)
         return BasePlacements(nodes, penalty_m)
 
@@ -129,20 +179,47 @@ def bearing(start: Point, end: Point) -> float:
     return math.atan2(end[1] - start[1], end[0] - start[0])
 
 
+def unmapped_tops(grid: Grid, places: Iterable[Place], floor_z: float, settings: Settings) -> tuple[Box, ...]:
+    """The surfaces at the robot's height of which a lidar has mapped only the legs, or nothing."""
+    low, high = floor_z + _RUG_M, floor_z + settings.camera_height_m + _HEADROOM_M
+    boxes = (place.box for place in places if place.kind == "surface" and place.box)
+    return tuple(box for box in boxes if low < box.top < high and not _is_mapped(grid, box))
+
+
 @lru_cache(maxsize=4)
-def navigation_map_of(grid: Grid, settings: Settings, keep_out: tuple[Box, ...]) -> NavigationMap:
+def navigation_map_of(
+    grid: Grid, settings: Settings, keep_out: tuple[Box, ...], tops: tuple[Box, ...]
+) -> NavigationMap:
     """Tasks on the same map share what was worked out about it."""
-    return NavigationMap(grid, settings, keep_out)
+    return NavigationMap(grid, settings, keep_out, tops)
 
 
-def _fenced(grid: Grid, boxes: Sequence[Box]) -> Grid:
-    cells, centers = grid.cells.copy(), grid.center_of(*np.indices(grid.cells.shape))
-    for box in boxes:
-        cells[_inside(box, centers)] = OCCUPIED
+def _is_mapped(grid: Grid, top: Box) -> bool:
+    """Whether no base could stand under any of it, to within the map's grain."""
+    along, across = (np.linspace(-side / 2, side / 2, 9) for side in top.size[:2])
+    points = top.pose.apply(np.stack(np.meshgrid(along, across, 0.0), axis=-1).reshape(-1, 3))[:, :2]
+    return not grid.is_free(points, 1.5 * grid.resolution_m).any()
+
+
+@lru_cache(maxsize=4)
+def _fenced(grid: Grid, rooms: tuple[Box, ...], tops: tuple[Box, ...], margin_m: float) -> Grid:
+    if not (rooms or tops):
+        return grid
+    cells = grid.cells.copy()
+    rows, columns = np.nonzero(~grid.solid)
+    centers = grid.center_of(rows, columns)
+    for boxes, reach_m in ((rooms, 0.0), (tops, margin_m)):
+        for box in boxes:
+            taken = _gap_m(box, centers) <= reach_m
+            cells[rows[taken], columns[taken]] = OCCUPIED
     return Grid(cells, grid.resolution_m, grid.origin)
 
 
 def _inside(box: Box, points: Floats) -> NDArray[np.bool_]:
-    """Whether points of shape (..., 2) lie on a box's footprint."""
+    return _gap_m(box, points) == 0
+
+
+def _gap_m(box: Box, points: Floats) -> Floats:
+    """How far points of shape (..., 2) lie outside a box's footprint."""
     local = (points - box.center[:2]) @ box.pose.rotation[:2, :2]
-    return np.asarray((np.abs(local) <= np.divide(box.size[:2], 2)).all(axis=-1))
+    return np.asarray(np.linalg.norm(np.maximum(0.0, np.abs(local) - np.divide(box.size[:2], 2)), axis=-1))

@@ -16,14 +16,16 @@ from emem_ros.model.records import Action, Event, gripper_of
 from emem_ros.planning.context import Replan, Stop, TaskContext
 from emem_ros.planning.human import Human, Question
 from emem_ros.planning.job import Outcome
+from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.navigation.roadmap import Point
 from emem_ros.planning.robot import BasePose, Manipulation, Robot
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.skills.gaze import GazeController
-from emem_ros.planning.skills.navigation_map import NavigationMap, navigation_map_of
+from emem_ros.planning.skills.navigation_map import NavigationMap, navigation_map_of, unmapped_tops
 from emem_ros.planning.spots import Layout, Spot, has_state, is_locked
 
 KEPT_OUT = "the way leads into a room that I must keep out of"
+UNDER_A_TOP = "the way leads under furniture that the map does not show"
 _ARRIVED_M = 0.15  # nearer than this, turning to look does as well as driving
 _TRIES = 3
 
@@ -39,24 +41,28 @@ class Skills:
         self.report = context.report
         self.gripper = gripper_of(settings.robot_name)
         self._human = human
-        self._nav_map: NavigationMap | None = None
+        self._nav_map: tuple[Grid, NavigationMap] | None = None  # with the map that it was made from
 
     def layout(self) -> Layout:
         now = self.robot.now()
         return Layout(self.memory.places(now), now)
 
     def navigation_map(self) -> NavigationMap:
+        """The map can be replaced at any moment, and its points' numbers with it: ask once for each decision."""
         self.context.until(self.robot.grid, self.settings.view_timeout_s)
         if (grid := self.robot.grid()) is None:
             raise Stop("I have no map: nothing was published on the `map` topic.")
-        if self._nav_map is None or self._nav_map.grid is not grid:
+        if self._nav_map is None or self._nav_map[0] is not grid:
             layout, boxes = self.layout(), []
             for name in self.settings.keep_out:
                 if not ((status := layout.status(name)) and status.place.box):
                     raise unknown("keep_out room", name, (s.place.name for s in layout.statuses if s.place.box))
                 boxes.append(status.place.box)
-            self._nav_map = navigation_map_of(grid, self.settings, tuple(boxes))
-        return self._nav_map
+            floor = grid.indoors if grid.indoors is grid or grid.indoors.is_free(self.pose()[:2]) else grid
+            places = (status.place for status in layout.statuses)
+            tops = unmapped_tops(floor, places, self.robot.status().floor_z, self.settings)
+            self._nav_map = grid, navigation_map_of(floor, self.settings, tuple(boxes), tops)
+        return self._nav_map[1]
 
     def pose(self) -> BasePose:
         return self.gaze.pose()
@@ -73,8 +79,11 @@ class Skills:
         self, goal: BasePose, place: str | None = None, changed: Callable[[], bool] = lambda: False
     ) -> Outcome:
         """Drives to a pose. Raises `Replan` as soon as `changed` says so."""
+        self._nav_map = None  # the memory may have found furniture since
         try:
-            outcome = self._drive_round(goal, changed) if self.navigation_map().keep_out else self._drive(goal, changed)
+            nav_map = self.navigation_map()
+            drive = self._drive_round if nav_map.keep_out or nav_map.tops else self._drive
+            outcome = drive(nav_map.clear_of_tops(goal), changed)
         except (Stop, Replan):
             self._record("navigate", Outcome(False, "cancelled", unserved=True), place)
             raise
@@ -82,6 +91,9 @@ class Skills:
         if outcome.unserved:
             raise Stop(f"I cannot drive: {outcome.reason}.")
         return outcome
+
+    def go_back(self, start: BasePose) -> bool:
+        return self.navigate(start).succeeded or self.navigate(start).succeeded
 
     def approach(
         self,
@@ -143,7 +155,7 @@ class Skills:
         return outcome.reply if outcome.succeeded else None
 
     def _drive_round(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
-        """The navigation knows of no keep-out rooms. So its path is checked first, and the robot is watched."""
+        """The navigation knows of no keep-out rooms or tops. So its path is checked first, and the robot watched."""
         nav_map, last = self.navigation_map(), self.pose()
 
         def watch() -> bool:
@@ -153,12 +165,15 @@ class Skills:
                 raise Stop("The navigation took me into a room that I must keep out of, so I stopped.")
             return changed()
 
-        if not nav_map.trespasses([last, *(self._planned_path(goal) or nav_map.direct_path(last, goal)), goal]):
+        def objection(*path: Point) -> str:
+            return KEPT_OUT if nav_map.trespasses(path) else UNDER_A_TOP if nav_map.runs_into_a_top(path) else ""
+
+        if not (reason := objection(last, *(self._planned_path(goal) or nav_map.direct_path(last, goal)), goal)):
             return Outcome(False, KEPT_OUT) if nav_map.is_kept_out(goal) else self._drive(goal, watch)
-        outcome = Outcome(False, KEPT_OUT)
+        outcome = Outcome(False, reason)
         for leg in nav_map.way_round(last, goal):
-            if nav_map.trespasses([self.pose(), *self._planned_path(leg)]):
-                return Outcome(False, KEPT_OUT)
+            if reason := objection(self.pose(), *self._planned_path(leg)):
+                return Outcome(False, reason)
             if not (outcome := self._drive(leg, watch)).succeeded:
                 break
         return outcome
@@ -167,15 +182,12 @@ class Skills:
         return self.context.finish(self.robot.plan_path(goal), self.settings.view_timeout_s).path
 
     def _drive(self, goal: BasePose, changed: Callable[[], bool]) -> Outcome:
-        """A goal that a server refused or lost is sent once more: the server may have been starting."""
         length_m = self.navigation_map().roadmap.path_length_m(self.pose(), goal)
         timeout_s = self.settings.job_timeout_s + (4 * length_m / self.settings.speed_m_s if length_m < math.inf else 0)
-        outcome = self.context.drive(partial(self.robot.navigate, goal), timeout_s, changed)
+        start = partial(self.robot.navigate, goal)
+        outcome = self.context.drive_when_ready(start, timeout_s, self.settings.navigation_timeout_s, changed)
         if not outcome.succeeded and self.context.until(lambda: self.robot.status().driven_by_another, 0.3):
             raise Stop("Another client sent the robot somewhere, so I stopped.")
-        if outcome.unserved:
-            self.report("Sending the goal again", outcome.reason)
-            outcome = self.context.drive(partial(self.robot.navigate, goal), timeout_s, changed)
         return outcome
 
     def _manipulate(self, step: Manipulation, spot: Spot, purpose: str | None = None) -> Outcome:
@@ -188,9 +200,10 @@ class Skills:
         while True:
             if step.action != "close":  # which follows another step, from where that was done
                 self.gaze.face(point)
-            goal = replace(step, point=self.gaze.to_localiser(point))
+            aim = self._within_reach(point)
             try:
-                outcome = self.context.move(partial(self.robot.manipulate, goal), self.settings.job_timeout_s)
+                start = partial(self.robot.manipulate, replace(step, point=aim)) if aim else _out_of_reach
+                outcome = self.context.move(start, self.settings.job_timeout_s)
             except Stop:
                 record(Outcome(False, "cancelled", unserved=True))
                 raise
@@ -207,6 +220,21 @@ class Skills:
             if not self.approach(exactly(point, spot), to_reach=True, tried=tried):
                 return outcome
 
+    def _within_reach(self, point: Vec3) -> Vec3 | None:
+        """The point as the arm has to be told it, once the base is measured to be near enough. A navigation succeeds
+        anywhere within its tolerance."""
+        for _ in range(_TRIES):
+            aim, pose = self.gaze.to_localiser(point), self.pose()
+            if (range_m := math.dist(aim[:2], pose[:2])) <= self.settings.reach_m:
+                return aim
+            if (goal := self.navigation_map().step_closer(aim, pose, self.settings.goal_tolerance_m)) is None:
+                break
+            self.report("Moving closer", f"it is {range_m:.2f} m away, and I reach {self.settings.reach_m:g} m")
+            self.navigate(goal)
+            self.gaze.face(point)
+        aim = self.gaze.to_localiser(point)
+        return aim if math.dist(aim[:2], self.pose()[:2]) <= self.settings.reach_m else None
+
     def _record(
         self,
         action: Action,
@@ -220,6 +248,10 @@ class Skills:
         reason = purpose if outcome.succeeded else words
         details = (text or None for text in (label, instance, place, reason, None, self.settings.robot_name))
         self.memory.record(Event(self.robot.now(), action, "succeeded" if outcome.succeeded else "failed", *details))
+
+
+def _out_of_reach() -> Outcome:
+    return Outcome(False, Failure.OUT_OF_REACH.value)
 
 
 def exactly(point: Vec3, spot: Spot) -> Spot:

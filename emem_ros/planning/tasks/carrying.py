@@ -44,7 +44,7 @@ class Carrying:
         if options:
             return self._deliver(belief, options, "I was asked to bring it there", "delivered")
         skills.report(f"Bringing the {belief.label}", "I was asked for it here")
-        if not (skills.navigate(start).succeeded or skills.navigate(start).succeeded):
+        if not skills.go_back(start):
             raise Stop(f"I have the {belief.label}, but I cannot get back to where I started.")
         if self._dialogue.offer(belief) and skills.hand_over(belief).succeeded:
             return Result(True, f"I handed over the {belief.label}.", belief.object, "person")

@@ -18,7 +18,7 @@ from emem_ros.planning.navigation.tour import best_tour
 from emem_ros.planning.robot import BasePose, Robot
 from emem_ros.planning.search.costs import LOOK_S
 from emem_ros.planning.settings import Settings
-from emem_ros.planning.skills.navigation_map import bearing
+from emem_ros.planning.skills.navigation_map import NavigationMap, bearing
 from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.spots import Spot
 
@@ -64,7 +64,7 @@ def must_stand_still(robot: Robot) -> str | None:
 def must_stay_home(robot: Robot, settings: Settings, supervisor: Supervisor) -> str | None:
     if (battery := robot.status().battery) is not None and battery < settings.min_battery:
         return f"the battery is low ({battery:.0%})"
-    quiet = settings.quiet_hours and settings.is_quiet(robot.now() + supervisor.calendar_offset_s())
+    quiet = settings.quiet_hours and settings.schedule.is_quiet(robot.now() + supervisor.calendar_offset_s())
     return "these are the quiet hours" if quiet else None
 
 
@@ -85,7 +85,7 @@ class Rescan:
         if not viewpoints:
             return Result(False, "Nothing is worth a rescan.")
         skills.report("Going back", self._called_home() or "nothing more is worth the time that is left")
-        if not (skills.navigate(self._home).succeeded or skills.navigate(self._home).succeeded):
+        if not skills.go_back(self._home):
             return Result(False, "I rescanned, but I cannot get back to where I started.")
         return Result(True, f"I rescanned from {viewpoints} viewpoint(s).", objects=skills.seen_since(since))
 
@@ -140,9 +140,11 @@ class Rescan:
 
     def _best_viewpoint(self, targets: Sequence[_Target]) -> tuple[BasePose, list[_Target], float] | None:
         """The first stop of the tour that shows the most worth for the time that is left, with the way back."""
-        roadmap, pose = self._skills.navigation_map().roadmap, self._skills.pose()
+        nav_map, pose = self._skills.navigation_map(), self._skills.pose()
+        roadmap = nav_map.roadmap
         drive_m, back_m = roadmap.distances_m(pose), roadmap.distances_m(self._home)
-        stops = self._viewpoints(targets, drive_m + back_m)
+        if not (stops := self._viewpoints(nav_map, targets, drive_m + back_m)):
+            return None
         nodes = [*stops, roadmap.nearest(pose), roadmap.nearest(self._home)]
         legs_m = np.array([roadmap.distances_from_node_m(node)[nodes] for node in nodes], dtype=float)
         looks = np.array([*map(len, stops.values()), 0, 0])
@@ -154,9 +156,9 @@ class Rescan:
         eye, seen = roadmap.points[node].tolist(), stops[node]
         return BasePose(eye[0], eye[1], bearing(eye, seen[0].spot.point)), seen, float(drive_m[node])
 
-    def _viewpoints(self, targets: Sequence[_Target], round_trip_m: Floats) -> dict[int, list[_Target]]:
+    def _viewpoints(self, nav_map: NavigationMap, targets: Sequence[_Target], round_trip_m: Floats) -> dict[int, list[_Target]]:
         """Points of the roadmap, each with the targets that it is to show. One that shows several is preferred."""
-        nav_map, views = self._skills.navigation_map(), np.zeros((len(targets), len(round_trip_m)))
+        views = np.zeros((len(targets), len(round_trip_m)))
         for view, target in zip(views, targets, strict=True):
             placements = nav_map.placements(target.spot)
             quality = 1 / (
