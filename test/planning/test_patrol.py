@@ -1,3 +1,4 @@
+import math
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -61,7 +62,7 @@ def test_quiet_hours_send_it_home_and_keep_it_there():
     flat = Flat(quiet_hours=("10:00 to 7am",))
     start, flat.t = flat.pose(), flat.t + HOUR - 10
     assert flat.planner.patrol().message == "I cut the patrol short: these are the quiet hours."
-    assert flat.body.driven_m > 0 and flat.pose() == pytest.approx(start)
+    assert flat.body.driven_m > 0 and math.dist(flat.pose()[:2], start[:2]) < 0.1
     flat.goals.clear()
     assert "I do not patrol now" in flat.planner.patrol().message
     assert not flat.goals

@@ -67,10 +67,10 @@ def _redirect(parts: Parts, old: KnownPlace, new: KnownPlace | None) -> None:
 
 
 def rehome(parts: Parts, box: Box) -> None:
-    """Objects that were at no place, or only in a room, are at a place that has just been given its box."""
+    """Objects that were at no place that a person gave, are at a place that has just been given its box."""
     for track in parts.tracks.near(box.center, math.hypot(*box.size[:2]) / 2 + 0.1):
         old = parts.places.get(track.place)
-        if track.position and (old is None or old.kind == "room"):
+        if track.position and (old is None or old.kind == "room" or old.found):
             place = parts.places.at(track.position, track.name, track.extent[2] if track.extent else 0.0)
             if place and place is not old:
                 track.place = place.key

@@ -61,6 +61,6 @@ def _noun(parts: Parts, place: KnownPlace) -> str | None:
     if place.looks_like in ("table", "sideboard") and any(each.room == catalog["desk"].room for each in things):
         return "desk"
     room = parts.places.room_of(place.key)
-    if anchor and place.looks_like in ("table", "shelf", None):
+    if anchor and place.looks_like in ("table", "sideboard", "shelf", None):
         return "table" if room and catalog["counter"].room in (room.looks_like, room.key) else anchor.label
     return place.looks_like

@@ -48,12 +48,13 @@ class _Survey:
         parts, points = self._parts, self._level
         known = [place for place in parts.places.around(self._submap.origin, self._reach_m) if place.kind != "room"]
         drawn = [place.box for place in known if place.box and place.kind == "surface" and not place.found]
-        for box in (*drawn, *parts.places.removed("surface")):
-            points = points[~_on(box, points, DRAWN_OFF_M)]
+        drawn += parts.places.removed("surface")
         things = parts.tracks.near(self._submap.origin, self._reach_m) if len(points) else []
         feet = [(*box.center[:2], box.bottom) for track in things if track.present and (box := track.box)]
         found, fitted = [place for place in known if place.found and place.kind == "surface"], set()
         for plane in find_planes(points, np.reshape(feet, (-1, 3))):
+            if any(_is_drawn(plane.box, box) for box in drawn):
+                continue
             same = [place for place in found if place.key not in fitted and _is_same(place, plane.box)]
             if _one_piece(same):
                 same.sort(key=lambda place: (not (place.anchor or place.declared), -place.surfels))
@@ -125,6 +126,11 @@ class _Survey:
 
 def _on(box: Box, points: Floats, margin_m: float) -> np.ndarray:
     return over(box, points, margin_m) & (points[:, 2] > box.bottom - 0.06) & (points[:, 2] < box.top + 0.08)
+
+
+def _is_drawn(plane: Box, drawn: Box) -> bool:
+    shares = share_within(plane, drawn, DRAWN_OFF_M), share_within(drawn, plane, DRAWN_OFF_M)
+    return level_with(drawn, plane) and max(shares) > 0.5
 
 
 def _is_same(place: KnownPlace, box: Box) -> bool:

@@ -23,7 +23,7 @@ SOMETHING_ELSE = "the detector, which rarely overlooks things, does not find it 
 REPLACED = 0.15  # the chance that a spot which was left is taken by something else
 MOST_FOR_A_MISS = 0.75  # of the detector alone
 MOST_FOR_A_BODY = 0.7  # what the depth shows on the spot may be something else
-STRAY_MISS = 0.45  # against a tentative track: a stray box recurs in under a third of the frames
+STRAY_MISS = 0.25  # against a tentative track: a stray box recurs in under a third of the frames
 FALLIBLE = 0.03  # the chance that even a fresh sighting no longer holds, once anything speaks against it
 CLOSE_M = 2.0  # so near, or as near as it was seen from, the detector is expected to find a thing
 _FADE = 0.98
@@ -61,11 +61,8 @@ def miss(track: Track, visibility: Visibility, sensor: SensorModel, nameable: bo
         weight = weight if track.log_odds < 0 else 1.0  # the depth there has changed, which is news from any viewpoint
         track.log_odds, why = min(0.0, track.log_odds) - weight, FREE_SPACE
     elif not (track.confirmed or track.left_by):
-        stray = (
-            STRAY_MISS
-            / max(0.25, track.score**2)
-            * (0.5 if visibility in (Visibility.OCCLUDED, Visibility.OBSCURED) else 1.0)
-        )
+        hidden = visibility in (Visibility.OCCLUDED, Visibility.OBSCURED)
+        stray = STRAY_MISS / max(0.25, track.score**2) * (0.5 if hidden else 1.0)
         track.log_odds = max(0.0, track.log_odds - weight * stray * nameable)
     elif visibility is Visibility.UNRESOLVED and nameable:
         track.log_odds = min(0.0, track.log_odds) - weight * min(MOST_FOR_A_MISS, -math.log10(1 - sensor.recall(track)))
@@ -113,13 +110,19 @@ def look_for(
     if visibility is Visibility.OUT_OF_VIEW:
         return visibility
     place = parts.places.get(track.place)
-    if place and place.kind == "container" and parts.events.holds(place.key, t, "closed", "locked"):
+    if place and place.kind == "container" and _is_shut(parts, place.key, shown, t):
         return Visibility.OCCLUDED
     if visibility is Visibility.FREE and parts.validity.catalog[track.label].transparent:
         visibility = visibility if track.solid or replacements else Visibility.UNRESOLVED
     expected_m = max(CLOSE_M, 1.1 * math.dist(track.eye or box.center, box.center))
     too_far = visibility is Visibility.UNRESOLVED and sensor.range_m(box.center) > expected_m
     return Visibility.OUT_OF_VIEW if too_far else visibility
+
+
+def _is_shut(parts: Parts, container: str, shown: Shown, t: float) -> bool:
+    """Known to be, or last known to be and showing nothing of its contents: a gap or a glass door proves nothing."""
+    shut = [state for state in parts.events.place_states(container, t) if state.name in ("closed", "locked")]
+    return any(not state.stale or all(other.place != container for other, _ in shown) for state in shut)
 
 
 def _replaces(track: Track, box: Box, seen: Observation, other: Box) -> bool:

@@ -85,7 +85,7 @@ def ray_test(
     if not thin and max(box.size) < SMALL_M:  # even a bowl stops the rays sooner than a wall just behind it
         inside &= np.linalg.norm(hits - eye, axis=1) <= range_m + max(margin_m, 0.02 + 0.35 * max(box.size[:2]))
     replaced = _in_any(hits, replacements, margin_m)
-    short = depth < _entry(eye, directions, center - half - margin_m, center + half + margin_m)
+    short = depth < _entry(eye, directions, center - half - noise_m, center + half + noise_m)
     blocked = short & (raised | (hits[:, 2] < box.bottom - THIN_M)) & ~replaced
     taken = inside & raised & ~replaced & ~_in_any(hits, neighbours, 0.015)
     beside = inside & raised & ~replaced & ~taken

@@ -14,7 +14,7 @@ from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.records import Place
 from emem_ros.planning.navigation.grid import OCCUPIED, Grid
-from emem_ros.planning.navigation.roadmap import Point, Roadmap
+from emem_ros.planning.navigation.roadmap import Point
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.settings import Settings
 from emem_ros.planning.spots import Spot
@@ -40,7 +40,7 @@ class NavigationMap:
     def __init__(self, grid: Grid, settings: Settings, keep_out: Sequence[Box] = (), tops: Sequence[Box] = ()):
         """`tops` are what the robot would run into, though the map shows floor there."""
         self.grid, self._settings, self.keep_out, self.tops = grid, settings, keep_out, tops
-        self.roadmap = self._roadmap(grid.resolution_m / 2)
+        self.roadmap = _fenced(grid, tuple(keep_out), tuple(tops)).roadmap(settings.base_radius_m)
         self._coarse = self.every(0.2)
         self._placements = lru_cache(maxsize=2048)(self._find_placements)
 
@@ -135,17 +135,13 @@ class NavigationMap:
         """Goals that lead the navigation round the keep-out rooms and the tops; none if there is no such way."""
         if self.is_kept_out(goal) or (corners := self.roadmap.path(start, goal)) is None:
             return []
-        if self.tops:  # a navigation that stops short of a corner cuts it
-            wide = self._roadmap(self._settings.goal_tolerance_m + self.grid.resolution_m)
-            if len(wide.points) and (way := wide.path(start, wide.points[wide.nearest(goal)])) is not None:
-                corners = np.vstack([way, goal[:2]])
+        if self.tops:  # a navigation that stops short of a corner would cut it, so it is sent on beyond
+            ways = np.diff(corners[:-1], axis=0)
+            beyond = corners[1:-1] + self._settings.goal_tolerance_m * ways / np.linalg.norm(ways, axis=1)[:, None]
+            nodes = [self.roadmap.nearest(point) for point in beyond]
+            corners = np.vstack([corners[:1], self.roadmap.points[nodes], corners[-1:]])
         legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
         return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
-
-    def _roadmap(self, margin_m: float) -> Roadmap:
-        """With a margin round the tops."""
-        grid = _fenced(self.grid, tuple(self.keep_out), tuple(self.tops), margin_m)
-        return grid.roadmap(self._settings.base_radius_m)
 
     def _find_placements(self, x: float, y: float, width_m: float, to_reach: bool) -> BasePlacements:
         settings, target = self._settings, np.array([x, y])
@@ -202,13 +198,13 @@ def _is_mapped(grid: Grid, top: Box) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _fenced(grid: Grid, rooms: tuple[Box, ...], tops: tuple[Box, ...], margin_m: float) -> Grid:
+def _fenced(grid: Grid, rooms: tuple[Box, ...], tops: tuple[Box, ...]) -> Grid:
     if not (rooms or tops):
         return grid
     cells = grid.cells.copy()
     rows, columns = np.nonzero(~grid.solid)
     centers = grid.center_of(rows, columns)
-    for boxes, reach_m in ((rooms, 0.0), (tops, margin_m)):
+    for boxes, reach_m in ((rooms, 0.0), (tops, grid.resolution_m / 2)):
         for box in boxes:
             taken = _gap_m(box, centers) <= reach_m
             cells[rows[taken], columns[taken]] = OCCUPIED
