@@ -52,6 +52,8 @@
     max_range_m: 10.0
     # An image encoder such as facebook/dinov2-small; empty to go by colour
     appearance_model: ''
+    # Time between searches for things of no class; 0 for none (from 0 to 1000000)
+    unnamed_period_s: 0.5
     # Time between pictures for the scene memory; 0 for none (from 0 to 1000000)
     picture_period_s: 1.0
     # Blur people in those pictures
@@ -71,6 +73,8 @@
     validity_file: ''
     # A sentence model for words that no list knows, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     text_model: ''
+    # Finds things by description; the launch file's default is google/siglip-base-patch16-224
+    image_text_model: ''
     # The frame that positions are remembered in
     map_frame: map
     # A stamp further ahead of this node's clock is refused (from 0 to 86400)
@@ -166,6 +170,8 @@
     task_timeout_s: 1800.0
     # Time for a step of manipulation; a drive gets four times its usual time on top (from 0.1 to 3600)
     job_timeout_s: 120.0
+    # How long a drive waits for Nav2 to become active (from 0 to 3600)
+    navigation_timeout_s: 60.0
     # How long a look waits for the camera before the task fails (from 0.1 to 600)
     view_timeout_s: 30.0
     # The most frames that one look lingers for (from 1 to 100)
@@ -182,16 +188,20 @@
     rescan_budget_s: 300.0
     # Time on the robot's clock from a task or rescan to a rescan (from 0 to 10000000)
     rescan_rest_s: 300.0
-    # Times of day with no rescans, such as 22:00-07:00
+    # When to drive off unasked on a patrol, such as 08:00 or mon-fri 18:30
+    patrol_times: ''
+    # Times of day with no rescans or patrols, such as 22:00-07:00
     quiet_hours: ''
-    # Of the quiet hours, such as Europe/Paris; empty for this computer's
+    # Of patrols and quiet hours, such as Europe/Paris; empty for this computer's
     time_zone: ''
-    # The charge, from 0 to 1, below which there are no rescans (from 0 to 1)
+    # The charge, from 0 to 1, below which there are no rescans or patrols (from 0 to 1)
     min_battery: 0.3
     # The base's radius (from 0.05 to 2)
     base_radius_m: 0.25
     # The base's usual speed, which weighs travel against looks and questions (from 0.01 to 5)
     speed_m_s: 0.3
+    # How far short of a goal Nav2 may stop: its xy_goal_tolerance (from 0 to 2)
+    goal_tolerance_m: 0.25
     # From the base's centre to the farthest point that the arm works at (from 0.2 to 3)
     reach_m: 1.0
     # The best distance from which to look at a small thing (from 0.3 to 10)

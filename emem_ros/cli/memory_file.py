@@ -16,6 +16,7 @@ from emem_ros.common.errors import StoreError
 if TYPE_CHECKING:
     from emem_ros.memory.memory import Memory
     from emem_ros.model.client import MemoryClient
+    from emem_ros.model.view import ImageTextModel
 
 
 def default_store() -> Path:
@@ -38,6 +39,24 @@ def add_time(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--image-text-model",
+        metavar="MODEL",
+        help="finds things by description and by example; `none` for none (default: SigLIP, or the memory's own)",
+    )
+
+
+def image_text_model(args: argparse.Namespace, memory: Memory | None = None) -> ImageTextModel | None:
+    """It is loaded only when a crop or a question needs it."""
+    from emem_ros.model.view import IMAGE_TEXT_MODEL
+    from emem_ros.perception.image_text import ImageTextEmbedder
+
+    given = getattr(args, "image_text_model", None)
+    name = (memory and memory.crop_model) or IMAGE_TEXT_MODEL if given is None else given
+    return None if name.strip().lower() in ("", "none") else ImageTextEmbedder(name)
+
+
 def must_exist(db: Path) -> None:
     """For commands that would otherwise make an empty memory out of a misspelt path."""
     if not db.expanduser().exists():
@@ -45,11 +64,14 @@ def must_exist(db: Path) -> None:
 
 
 def open_to_read(args: argparse.Namespace) -> Memory:
-    """Works beside a running node. The text model is loaded only if a question needs it."""
+    """Works beside a running node. A model is loaded only if a question needs it."""
     from emem_ros.memory.memory import Memory
     from emem_ros.perception.text import TextEmbedder
 
-    return Memory.open(args.db, read_only=True, embedder=TextEmbedder())
+    memory = Memory.open(args.db, read_only=True, embedder=TextEmbedder())
+    if hasattr(args, "image_text_model"):
+        memory.image_text = image_text_model(args, memory)
+    return memory
 
 
 @contextmanager

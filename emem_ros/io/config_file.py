@@ -20,6 +20,7 @@ class Config:
     settings: Settings | None = None
     validity: Validity | None = None
     perception: PerceptionSettings | None = None
+    image_text_model: str | None = None
 
 
 def read_config(path: str | Path | None) -> Config:
@@ -29,6 +30,7 @@ def read_config(path: str | Path | None) -> Config:
     if not isinstance(content, dict):
         raise InputError(f"{path}: must hold named settings, such as `votes: 3` or `classes: {{cup: 2 hours}}`")
     given = {name_key(key).replace(" ", "_"): value for key, value in content.items() if value is not None}
+    model = given.pop("image_text_model", None)
     groups = [list(KEYS), *([part.name for part in fields(kind)] for kind in (Settings, PerceptionSettings))]
     periods, memory, perception = ({key: given[key] for key in group if key in given} for group in groups)
     try:
@@ -40,7 +42,9 @@ def read_config(path: str | Path | None) -> Config:
         seeing = PerceptionSettings.from_mapping(perception) if perception else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Config(settings, Validity.from_mapping(periods, str(path)) if periods else None, seeing)
+    return Config(
+        settings, Validity.from_mapping(periods, str(path)) if periods else None, seeing, model and str(model)
+    )
 
 
 def _unknown_key(key: str, valid: list[str]) -> InputError:

@@ -144,7 +144,11 @@ class Fields:
         return (Fields(item, f"{self._path}{name}[{k}]") for k, item in enumerate(self._list(name)))
 
     def identities(self, name: str) -> list[str]:
-        return [str(item) for item in self._list(name)] if {*map(type, self._list(name))} <= {int, str} else self.texts(name)
+        return (
+            [str(item) for item in self._list(name)]
+            if {*map(type, self._list(name))} <= {int, str}
+            else self.texts(name)
+        )
 
     def texts(self, name: str) -> list[str]:
         items = Fields({f"{name}[{k}]": item for k, item in enumerate(self._list(name))}, self._path[:-1])

@@ -71,7 +71,9 @@ class Query:
     at: float | None = None
 
 
-Record = (Place | View | FrameLine | Event | Told | Correction | Edit | Undo | ExampleLine | Forget | SnapshotPart | Query)
+Record = (
+    Place | View | FrameLine | Event | Told | Correction | Edit | Undo | ExampleLine | Forget | SnapshotPart | Query
+)
 
 
 def parse_line(value: object, folder: Path) -> Record:
@@ -158,7 +160,9 @@ def _corners(fields: Fields) -> tuple[float, ...]:
 
 def _example(fields: Fields, folder: Path) -> ExampleLine:
     checks.check_name(name := fields.text("name"), "name")
-    return ExampleLine(fields.time(), name, _image(fields, "color", folder), _corners(fields) if "box" in fields else None)
+    return ExampleLine(
+        fields.time(), name, _image(fields, "color", folder), _corners(fields) if "box" in fields else None
+    )
 
 
 def _image(fields: Fields, name: str, folder: Path) -> Path:

@@ -24,7 +24,9 @@ def read_map(path: str | Path) -> Grid:
         x, y, yaw = map(float, content["origin"])
         occupied, free = float(content.get("occupied_thresh", 0.65)), float(content.get("free_thresh", 0.196))
     except (KeyError, TypeError, ValueError):
-        raise InputError(f"{path} is not a Nav2 map, which has `image`, `resolution` and `origin: [x, y, yaw]`") from None
+        raise InputError(
+            f"{path} is not a Nav2 map, which has `image`, `resolution` and `origin: [x, y, yaw]`"
+        ) from None
     try:
         with Image.open(image) as opened:
             grey = np.asarray(opened.convert("L"))[::-1]

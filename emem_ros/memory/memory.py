@@ -9,12 +9,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from emem_ros.common.errors import InputError
+from emem_ros.common.errors import InputError, ModelError
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
-from emem_ros.geometry.pose import Pose, vec3
+from emem_ros.geometry.pose import Floats, Pose, vec3
 from emem_ros.memory import anchoring, privacy, upkeep
+from emem_ros.memory.appearance import examples, identity
+from emem_ros.memory.appearance.gallery import Gallery
 from emem_ros.memory.appearance.intake import Intake, as_one, of_listed
+from emem_ros.memory.appearance.sight import say_what_is_off
 from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.edits.editor import Editor, drop_undo
 from emem_ros.memory.episodic import scenes
@@ -22,24 +25,25 @@ from emem_ros.memory.places import furniture, rooms
 from emem_ros.memory.questions import Questions, named
 from emem_ros.memory.storage import copies
 from emem_ros.memory.storage.connection import Connection
+from emem_ros.memory.storage.crops import Waiting
 from emem_ros.memory.storage.store import FAULTS, Store
 from emem_ros.memory.tracking import news
 from emem_ros.memory.tracking.measurement import measure
 from emem_ros.memory.tracking.tracker import Tracker
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model import checks
-from emem_ros.model.answers import Change, Edited
+from emem_ros.model.answers import Belief, Change, Edited
 from emem_ros.model.records import Correction, Edit, Event, Place, Told
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
-from emem_ros.model.view import Embedder, View
+from emem_ros.model.view import UNNAMED, Embedder, Example, ImageTextModel, View
 
 
 class Memory(Questions):
     """Each record is on disk when its call returns. One thread at a time may use a memory."""
 
-    def __init__(self, opened: Connection, embedder: Embedder | None) -> None:
-        super().__init__(opened, embedder)
+    def __init__(self, opened: Connection, embedder: Embedder | None, image_text: ImageTextModel | None = None) -> None:
+        super().__init__(opened, embedder, image_text)
         self._clock_watch = ClockWatch()
         self._private_rooms = privacy.PrivateRooms()
         self._intake = Intake()
@@ -52,6 +56,7 @@ class Memory(Questions):
         *,
         validity: Validity | None = None,
         embedder: Embedder | None = None,
+        image_text: ImageTextModel | None = None,
         clock: str | None = None,
         map_name: str | None = None,
         read_only: bool = False,
@@ -70,7 +75,7 @@ class Memory(Questions):
             if isinstance(error, FAULTS):
                 raise store.explain(error) from error
             raise
-        return cls(opened, embedder)
+        return cls(opened, embedder, image_text)
 
     @property
     def settings(self) -> Settings:
@@ -188,6 +193,51 @@ class Memory(Questions):
         with self._opened.writing():
             return editor.undo()
 
+    def show(self, example: Example) -> None:
+        checks.check_example(example)
+        pictures = examples.pictures_of(example)
+        with self._opened.writing() as parts:
+            examples.add(parts, example, pictures)
+
+    def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
+        found = super().search(text, t, limit)
+        if not self.store.read_only:
+            self.bring_forward(found)
+        return found
+
+    def bring_forward(self, found: Sequence[Belief]) -> None:
+        """A thing of no class that has been asked for leaves the background."""
+        for belief in found[:1]:
+            if belief.label == UNNAMED and belief.status != "missing":
+                with self._opened.writing() as parts:
+                    if (track := parts.tracks.get(belief.object)) and track.background:
+                        track.background = False
+                        parts.tracks.save(track)
+
+    def waiting_crops(self, limit: int) -> list[Waiting]:
+        """Those that the image-text model has yet to see, the newest first."""
+        with self._opened.reading() as parts:
+            return parts.crops.waiting(self.image_text.name, limit) if self.image_text else []
+
+    def take_vectors(self, crops: Sequence[Waiting], vectors: Floats) -> list[Change]:
+        assert self.image_text
+        with self._opened.writing() as parts:
+            parts.crops.set_vectors([crop.id for crop in crops], self.image_text.name, vectors)
+            gallery = Gallery(parts)
+            changes = identity.reconsider(gallery, dict.fromkeys(crop.object for crop in crops if crop.object))
+            for name in dict.fromkeys(crop.name for crop in crops if crop.name in gallery.by_name):
+                examples.note_look_alikes(gallery, name or "")
+            return of_listed(parts, changes)
+
+    def embed_crops(self) -> list[Change]:
+        """Gives every crop that waits its vector, and draws what follows for the objects' identities."""
+        if self.image_text and (crops := self.waiting_crops(-1)):
+            try:
+                return self.take_vectors(crops, self.image_text.embed_images([crop.jpeg for crop in crops]))
+            except ModelError as error:
+                say_what_is_off(str(error))
+        return []
+
     def describe(self, job: int, caption: str, model: str) -> None:
         checks.check_text(caption, "caption")
         with self._opened.writing() as parts:
@@ -196,12 +246,16 @@ class Memory(Questions):
     def forget(self, name: str, t: float | None = None) -> list[Change]:
         """With `t`, an object that has been seen since then is spared."""
         with self._opened.reading() as parts:
-            tracks = named(parts, name)
-            if not parts.tracks.get(name):
+            shown = name_key(name) in parts.crops.names()
+            tracks = [] if shown and not parts.tracks.get(name) else named(parts, name)
+            if tracks and not parts.tracks.get(name):
                 tracks = parts.tracks.labelled(tracks[0].label, glimpses=True)
             now = (parts.latest or 0.0) if t is None else checks.check_time(t)
         with self._opened.writing() as parts:
             update = Update(parts, now)
+            if shown:
+                parts.crops.forget_name(name_key(name))
+                self._opened.needs_scrubbing = True
             for track in tracks:
                 if t is None or track.last_seen <= now:
                     scenes.drop(parts, parts.scenes.showing(track.name))

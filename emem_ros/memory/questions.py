@@ -11,6 +11,7 @@ from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, Vec3
 from emem_ros.memory import explain, shortlists
+from emem_ros.memory.appearance.sight import Sight
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.dynamics.forecaster import ValidityRow
 from emem_ros.memory.episodic import scenes
@@ -31,15 +32,15 @@ from emem_ros.model.answers import (
 )
 from emem_ros.model.checks import FURTHEST_M, check_name, check_time
 from emem_ros.model.records import Correction, Event, is_gripper
-from emem_ros.model.view import Embedder
+from emem_ros.model.view import Embedder, ImageTextModel
 
 
 class Questions:
     """`MemoryClient` describes most of these. With no `t`, a question is asked at the time of the newest news."""
 
-    def __init__(self, opened: Connection, embedder: Embedder | None) -> None:
+    def __init__(self, opened: Connection, embedder: Embedder | None, image_text: ImageTextModel | None = None) -> None:
         self._opened = opened
-        self.embedder = embedder
+        self.embedder, self.image_text = embedder, image_text
 
     def where(
         self, label: str | None = None, t: float | None = None, *, instance: str | None = None, limit: int | None = None
@@ -121,7 +122,8 @@ class Questions:
         from emem_ros.memory.search.search import search  # its tables are slow to build
 
         with self._opened.reading() as parts:
-            return search(text, _when(parts, t), Recall(parts), self.embedder, parts.settings.time_zone, limit)
+            sight, zone = Sight(parts, self.image_text), parts.settings.time_zone
+            return search(text, _when(parts, t), Recall(parts), sight, self.embedder, zone, limit)
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         from emem_ros.memory.episodic.rules import where_to_put
@@ -185,6 +187,12 @@ class Questions:
             return parts.learner.validities()
 
     @property
+    def crop_model(self) -> str:
+        """The image-text model that the crops' vectors are from; empty if there are none."""
+        with self._opened.reading() as parts:
+            return parts.crops.model()
+
+    @property
     def latest(self) -> float | None:
         """The time of the newest news."""
         with self._opened.reading() as parts:
@@ -209,7 +217,10 @@ def _asked_for(parts: Parts, label: str | None, instance: str | None) -> list[Tr
         return [track] if (track := parts.tracks.get(instance)) else []
     if label is None or not name_key(label):
         raise InputError("label: the question needs a label or an instance")
-    return parts.tracks.labelled(name_key(label)) or list(filter(None, [parts.tracks.called(label)]))
+    if tracks := parts.tracks.labelled(name_key(label)) or list(filter(None, [parts.tracks.called(label)])):
+        return tracks
+    shown = name_key(label) in parts.crops.names() and Sight(parts, None).shown_as(name_key(label))
+    return [shown[0]] if shown else []
 
 
 def _beliefs(parts: Parts, tracks: Iterable[Track], t: float, past: bool = False) -> list[Belief]:

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from emem_ros.geometry.pose import Pose
-from emem_ros.model.answers import Belief, CaptionJob, Change, Edited, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
+from emem_ros.model.answers import (
+    Belief,
+    CaptionJob,
+    Change,
+    Edited,
+    Explanation,
+    PlaceStatus,
+    PutOption,
+    Scene,
+    SourceStatus,
+)
 from emem_ros.model.records import Correction, Edit, Event, Place, Told
 from emem_ros.model.view import Example
 

@@ -11,6 +11,7 @@ from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats, Pose, Vec3
 
 PixelBox = tuple[float, float, float, float]  # x0, y0, x1, y1
+IMAGE_TEXT_MODEL = "google/siglip-base-patch16-224"  # the default
 UNNAMED = "unnamed"  # the label of a thing that no detector names
 
 

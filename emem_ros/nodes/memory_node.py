@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,10 +24,11 @@ from emem_ros.model.answers import Change
 from emem_ros.model.records import Place
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
-from emem_ros.model.view import View
+from emem_ros.model.view import IMAGE_TEXT_MODEL, View
 from emem_ros.nodes.memory import markers
 from emem_ros.nodes.memory.captioner_watch import CaptionerWatch
 from emem_ros.nodes.memory.deliveries import Deliveries
+from emem_ros.nodes.memory.embedding import CropEmbedder, Deferred, ModelNeededError
 from emem_ros.nodes.memory.readers import Readers
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT, invoke
 from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
@@ -36,6 +38,8 @@ from emem_ros.nodes.ros.conversions import now_s, seconds, to_stamp
 from emem_ros.nodes.ros.diagnostics import Diagnostics
 from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
+from emem_ros.perception.image_text import ImageTextEmbedder
+from emem_ros.perception.models import share_the_cpu
 from emem_ros.perception.text import DEFAULT_MODEL, TextEmbedder
 from emem_ros.srv import GetCalendar
 
@@ -53,6 +57,7 @@ class NodeSettings(Checked):
     places_file: str = setting("", "A YAML file of named places")
     validity_file: str = setting("", "A YAML file of validity periods and classes, over the shipped ones")
     text_model: str = setting("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
+    image_text_model: str = setting("", f"Finds things by description; the launch file's default is {IMAGE_TEXT_MODEL}")
 
 
 class MemoryNode(Node):
@@ -73,7 +78,10 @@ class MemoryNode(Node):
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
         self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics)
         self._deliveries = Deliveries(self, memory, self._input.admit, self._announce, self._diagnostics.drop)
-        self._readers, self._objects = Readers(self, self._path, memory.embedder), memory.count()
+        model = ImageTextEmbedder(settings.image_text_model) if settings.image_text_model else None
+        memory.image_text = model and Deferred(model.name)
+        self._crops = CropEmbedder(memory, model) if model else None
+        self._readers, self._objects = Readers(self, self._path, memory.embedder, model), memory.count()
         overlapping = ReentrantCallbackGroup()
         for method, service in SERVICES.items():
             self.create_service(service.type, f"emem/{method}", self._server(method), callback_group=overlapping)
@@ -83,6 +91,8 @@ class MemoryNode(Node):
 
     def destroy_node(self) -> None:
         self._markers.clear()  # nobody would keep them true
+        if self._crops:
+            self._crops.close()
         self._memory.close()
         super().destroy_node()
 
@@ -152,11 +162,15 @@ class MemoryNode(Node):
 
         if service.writes:
             self._keep_offset()
-        if service.may_be_long and self._objects > MANY_OBJECTS and not arguments.get("instance"):
-            self._memory.commit()
-            return await self._readers.answer((method, repr(request), self._writes), answer)
-        self._writes += service.writes
-        return answer(self._memory)
+        if not (service.may_be_long and self._objects > MANY_OBJECTS and not arguments.get("instance")):
+            self._writes += service.writes
+            with suppress(ModelNeededError):
+                return answer(self._memory)
+        self._memory.commit()
+        reply = await self._readers.answer((method, repr(request), self._writes), answer)
+        if method == "search":
+            self._memory.bring_forward([messages.from_message(each) for each in reply.objects[:1]])
+        return reply
 
     def _arguments(self, method: str, request: Any) -> dict[str, Any]:
         now = self._now()
@@ -178,6 +192,9 @@ class MemoryNode(Node):
         self._diagnostics.problem("clock", silent if self._views and not now_s(self) else None)
         try:
             self._announce(self._memory.tick(self._now()))
+            if self._crops:
+                self._announce(self._crops.step())
+                self._diagnostics.problem("image-text model", self._crops.problem)
             self._draw()
         except Exception as error:  # a full disk may have room again at the next tick
             self._note_fault(error)
@@ -200,6 +217,7 @@ class MemoryNode(Node):
         self._objects = self._memory.count()
         taken, repeated = self._views + self._deliveries.taken, self._input.repeated + self._deliveries.repeated
         views = {"views": taken, "repeated views": repeated}
+        views["crops embedded"] = self._crops.embedded if self._crops else 0
         views["recording"] = not self._memory.is_paused
         return {"store": self._path, "objects": self._objects, **views}
 
@@ -223,4 +241,5 @@ def store_path(settings: NodeSettings, simulated: bool) -> Path:
 
 
 def main() -> int:
+    share_the_cpu()
     return run_node(MemoryNode)

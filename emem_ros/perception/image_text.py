@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import os
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -14,9 +15,9 @@ import numpy as np
 
 from emem_ros.common.errors import ModelError
 from emem_ros.geometry.pose import Floats
+from emem_ros.model.view import IMAGE_TEXT_MODEL
 from emem_ros.perception.models import cache_folder, check_tokenizer, choose_device, loading, pretrained
 
-DEFAULT_MODEL = "google/siglip-base-patch16-224"
 BATCH = 8
 MANY_TEXTS = 50  # so many at once are a fixed vocabulary, whose vectors are kept on disk
 
@@ -24,10 +25,11 @@ MANY_TEXTS = 50  # so many at once are a fixed vocabulary, whose vectors are kep
 class ImageTextEmbedder:
     """An `ImageTextModel` over transformers. It loads on first use; if that fails, each use raises `ModelError`."""
 
-    def __init__(self, name: str = DEFAULT_MODEL, *, device: str = "auto") -> None:
+    def __init__(self, name: str = IMAGE_TEXT_MODEL, *, device: str = "auto") -> None:
         self.name = name
         self._device = device
         self._failure: ModelError | None = None
+        self._lock = threading.Lock()  # a node embeds on one thread, and answers on others
 
     def embed_images(self, jpegs: Sequence[bytes]) -> Floats:
         model, vectors = self._model, []
@@ -55,12 +57,20 @@ class ImageTextEmbedder:
         length = model.config.text_config.max_position_embeddings  # SigLIP reads its last token, so it has to be full
         for start in range(0, len(texts), 4 * BATCH):
             batch = [text.lower() for text in texts[start : start + 4 * BATCH]]
-            ids = self._tokenizer(batch, padding="max_length", truncation=True, max_length=length, return_tensors="pt")
+            with self._lock:
+                ids = self._tokenizer(
+                    batch, padding="max_length", truncation=True, max_length=length, return_tensors="pt"
+                )
             vectors.append(_unit_rows(model.get_text_features, {"input_ids": ids["input_ids"].to(model.device)}))
         return np.concatenate(vectors)
 
-    @cached_property
+    @property
     def _model(self) -> Any:
+        with self._lock:
+            return self._loaded
+
+    @cached_property
+    def _loaded(self) -> Any:
         if self._failure:
             raise self._failure
         try:
@@ -73,7 +83,7 @@ class ImageTextEmbedder:
                 check_tokenizer(self._tokenizer, self.name)
                 model = pretrained(AutoModel, self.name)
                 if not hasattr(model, "get_text_features"):
-                    raise ModelError(f"{self.name} is no image-text model such as {DEFAULT_MODEL}")
+                    raise ModelError(f"{self.name} is no image-text model such as {IMAGE_TEXT_MODEL}")
                 return model.to(device, _precision(device)).eval()
         except ModelError as error:
             self._failure = error

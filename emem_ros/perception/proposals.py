@@ -60,7 +60,9 @@ def propose(frame: Frame, known: Sequence[PixelBox]) -> list[Box2D]:
     """Things of a size to carry, other than those in the `known` boxes. The frame has colour."""
     assert frame.color is not None
     scale = min(1.0, WIDTH_PX / frame.intrinsics.width)
-    columns, rows = (max(2, round(side * scale / CELL_PX)) for side in (frame.intrinsics.width, frame.intrinsics.height))
+    columns, rows = (
+        max(2, round(side * scale / CELL_PX)) for side in (frame.intrinsics.width, frame.intrinsics.height)
+    )
     surfaces = list(_surfaces(frame, columns, rows))
     if not surfaces:
         return []
@@ -155,7 +157,11 @@ def _blobs(lab: Floats, surface: _Surface, focal_px: float) -> Iterator[_Blob]:
             x, y, width, height = cv2.boundingRect(contour)
             m_per_px = surface.range_m[(y + height - 1) // CELL_PX, (x + width // 2) // CELL_PX] / focal_px
             short_px, long_px = sorted(cv2.minAreaRect(contour)[1])
-            if long_px < SMALLEST_PX or short_px * m_per_px < CORD_M or not SIZE_M[0] <= long_px * m_per_px <= SIZE_M[1]:
+            if (
+                long_px < SMALLEST_PX
+                or short_px * m_per_px < CORD_M
+                or not SIZE_M[0] <= long_px * m_per_px <= SIZE_M[1]
+            ):
                 continue
             solidity = (cv2.contourArea(contour) + 1) / (cv2.contourArea(cv2.convexHull(contour)) + len(contour) / 4)
             window, mask = np.s_[y : y + height, x : x + width], np.zeros((height, width), np.uint8)
@@ -165,7 +171,9 @@ def _blobs(lab: Floats, surface: _Surface, focal_px: float) -> Iterator[_Blob]:
             sharpness = near_edge[contour[:, 0, 1], contour[:, 0, 0]].mean()
             clarity = min(1.0, solidity + 0.15) * max(sharpness, min(0.7, risen[window][mask].mean()))
             if clarity > LEAST_CLARITY:
-                ring = (contour[:, 0, None] + np.array([(6, 0), (-6, 0), (0, 6), (0, -6)])).clip(0, np.subtract(size, 1))
+                ring = (contour[:, 0, None] + np.array([(6, 0), (-6, 0), (0, 6), (0, -6)])).clip(
+                    0, np.subtract(size, 1)
+                )
                 alone = clear[ring[..., 1], ring[..., 0]].any(axis=1).mean() > 0.8
                 yield _Blob(np.array([x, y, x + width, y + height]), mask, float(clarity), bool(alone), int(mask.sum()))
 

@@ -60,7 +60,9 @@ class Planner:
     def rescan(self, budget_s: float | None = None) -> Result:
         """Looks again at what is not fresh, and comes back. It fails without moving if nothing is worth it."""
         budget = budget_s or self.settings.rescan_budget_s
-        return self._unasked("rescan", lambda skills: Rescan(skills, self.supervisor, self._attempts, budget).run(), budget)
+        return self._unasked(
+            "rescan", lambda skills: Rescan(skills, self.supervisor, self._attempts, budget).run(), budget
+        )
 
     def patrol(self) -> Result:
         """Tours the home, and comes back. What holds a rescan back holds it back too."""

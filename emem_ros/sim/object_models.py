@@ -94,6 +94,15 @@ def vase() -> Model:
     return (lathe([(0, 0), *wall, (0.03, 0.25), (0, 0.2)], Material((0.5, 0.25, 0.55), shine=0.7)),)
 
 
+def headphones() -> Model:
+    """They have no class among the usual detectors' 80."""
+    red, arc = Material((0.8, 0.08, 0.08), shine=0.4), np.linspace(-0.25, np.pi + 0.25, 24)
+    band = np.column_stack([0 * arc, 0.085 * np.cos(arc), 0.1 + 0.1 * np.sin(arc)])
+    cups = [blob((0, side * 0.078, 0.05), (0.08, 0.04, 0.1), red, sides=24) for side in (-1, 1)]
+    pads = [blob((0, side * 0.056, 0.05), (0.082, 0.034, 0.1), BLACK, sides=24) for side in (-1, 1)]
+    return tube(band, 0.009, red), tube(band[5:-5] * (1, 0.92, 0.96), 0.011, BLACK), *cups, *pads
+
+
 def carton() -> Model:
     """A cardboard box, for which the usual detectors have no label."""
     card, tape = Material((0.7, 0.55, 0.36)), Material((0.8, 0.69, 0.5), shine=0.2)

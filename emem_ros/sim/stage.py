@@ -13,7 +13,7 @@ from emem_ros.model.view import View
 from emem_ros.planning.context import Result
 from emem_ros.sim.narration import Narration
 
-Task = Literal["survey", "find_object", "put_away"]
+Task = Literal["survey", "look_around", "find_object", "put_away"]
 NO_IDEA = "I don't know."
 
 

@@ -27,14 +27,16 @@ class Story:
         self._stage, self._memory, self._say = stage, stage.memory, stage.telling.say
         self._names: dict[str, str] = {}  # the memory's name for each of the cast
 
-    def play(self, with_arm: bool = True) -> None:
-        """Raises `StoryError` at the first thing that does not happen."""
+    def play(self, with_arm: bool = True, by_sight: bool = False) -> None:
+        """Raises `StoryError` at the first thing that does not happen. `by_sight` needs the image-text model."""
         chapters = {
             "Map the home": self._map_the_home,
             "Notice what is stale, and look again": self._let_a_day_pass,
             "Ask when a thing is gone": self._ask_where_the_bottle_went,
             "Find a thing from a description": self._find_by_description,
         }
+        if by_sight:
+            chapters["Find a thing that has no class"] = self._find_what_has_no_class
         if with_arm:
             chapters["Avoid a locked drawer"] = self._avoid_a_locked_drawer
             chapters["Tidy by a learned rule"] = self._tidy_by_a_learned_rule
@@ -97,6 +99,19 @@ class Story:
         self._say("story", '"Find the blue mug." The detector knows only "cup", and there are two.')
         self._expect_found(self._succeed("find_object", "the blue mug", may_ask=False), "blue cup")
         self._say("ok", "It went to the right one, from the description alone.", self._last_view_of("blue cup"))
+
+    def _find_what_has_no_class(self) -> None:
+        stage = self._stage
+        self._say("story", "Someone leaves headphones on the sideboard. The detector has no word for them.")
+        stage.script("move", "headphones", "sideboard")
+        self._succeed("look_around")
+        stage.wait_for(lambda: self._memory.search("headphones", stage.now()), "the headphones to be noticed")
+        _expect(not self._memory.search("the stapler", stage.now()), "it knows of a stapler, and the home has none")
+        found = self._succeed("find_object", "my red headphones", may_ask=False)
+        self._names["headphones"] = found.object or ""
+        self._expect_found(found, "headphones")
+        proof = "It found the headphones by their looks alone, and knows of no stapler."
+        self._say("ok", proof, self._last_view_of("headphones"))
 
     def _avoid_a_locked_drawer(self) -> None:
         stage = self._stage

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-from support.tabletop import Tabletop, standing
 
 from emem_ros import Box, Detection, Edit, InputError, Memory, Place, Told, View
 from emem_ros.cli.main import main
+from support.tabletop import Tabletop, standing
 
 T, HOUR = 1_767_600_000.0, 3600.0
 DESK, SHELF = (1.0, 0.0, 0.8), (5.0, 0.0, 0.8)
@@ -195,7 +195,11 @@ def test_edits_as_log_lines_outlast_an_export(tmp_path, capsys):
 
     def view(t):
         labels = "cup", "vase", "book", "clock"
-        return {"type": "view", "t": T + t, "detections": [{"label": x, "position": [n, 0, 1]} for n, x in enumerate(labels)]}
+        return {
+            "type": "view",
+            "t": T + t,
+            "detections": [{"label": x, "position": [n, 0, 1]} for n, x in enumerate(labels)],
+        }
 
     play(
         first := tmp_path / "first.db",

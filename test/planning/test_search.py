@@ -142,7 +142,10 @@ def test_a_second_detector_on_the_robot_confirms_what_it_sees():
 def test_a_place_that_a_person_names_is_looked_at_from_another_side_before_any_other(reply):
     flat = Flat(reply, interruption_cost_s=0.0)
     flat.world.remove("bottle")
-    flat.when(lambda: len(flat.said("for the bottle at the coffee table")) == 2, lambda: flat.world.put("bottle", "coffee table"))
+    flat.when(
+        lambda: len(flat.said("for the bottle at the coffee table")) == 2,
+        lambda: flat.world.put("bottle", "coffee table"),
+    )
     assert flat.planner.find("bottle").place == "coffee table"
     assert flat.said("coffee table: from another side")
     assert all(pose.y < 2.7 for pose in flat.track)

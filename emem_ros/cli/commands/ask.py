@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import add_json, add_limit, print_beliefs, printable
-from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
+from emem_ros.cli.memory_file import add_db, add_model, add_time, open_to_read, time_of
 
 
 def register(commands: Commands) -> None:
@@ -22,6 +22,8 @@ def register(commands: Commands) -> None:
         add_time(parser)
         add_json(parser)
         add_limit(parser)
+        if run is ask:
+            add_model(parser)
         parser.set_defaults(run=run)
 
 

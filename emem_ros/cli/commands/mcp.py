@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
-from emem_ros.cli.memory_file import add_db, open_to_write, time_of
+from emem_ros.cli.memory_file import add_db, add_model, image_text_model, open_to_write, time_of
 from emem_ros.common.errors import EmemError
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def register(commands: Commands) -> None:
         " A memory that does not exist yet is empty, and the first write creates it.",
     )
     add_db(parser)
+    add_model(parser)
     parser.add_argument("--read-only", action="store_true", help="offer no tool that writes")
     parser.set_defaults(run=run)
 
@@ -36,10 +37,11 @@ def run(args: argparse.Namespace) -> None:
     from emem_ros.perception.text import TextEmbedder
 
     db, embedder = args.db.expanduser(), TextEmbedder()
+    model = None
 
     def to_read() -> Memory:
         exists = db.exists() and db.stat().st_size
-        return Memory.open(db, read_only=True, embedder=embedder) if exists else Memory.open()
+        return Memory.open(db, read_only=True, embedder=embedder, image_text=model) if exists else Memory.open()
 
     @contextmanager
     def access(writes: bool, time: str | None) -> Iterator[tuple[MemoryClient, float]]:
@@ -52,5 +54,6 @@ def run(args: argparse.Namespace) -> None:
             with to_read() as memory:
                 yield memory, time_of(request, memory)
 
-    to_read().close()  # a file that is no memory is refused now, where the user sees it
+    with to_read() as memory:  # a file that is no memory is refused now, where the user sees it
+        model = image_text_model(args, memory)
     serve(access, args.read_only)

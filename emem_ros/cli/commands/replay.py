@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import printable
+from emem_ros.cli.memory_file import add_model, image_text_model
 from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError
 
@@ -39,6 +40,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--captioner", metavar="MODEL", help="a vision-language model, or `default` (default: none)")
     parser.add_argument("--camera", metavar="NAME|FILE", help="a camera preset, or the perception node's parameters")
     parser.add_argument("--every", type=float, default=0.0, metavar="SECONDS", help="thin a bag's frames to this gap")
+    add_model(parser)
     parser.set_defaults(run=run)
 
 
@@ -57,7 +59,16 @@ def run(args: argparse.Namespace) -> None:
     camera, models = read_camera(args.camera, config.perception)
     models = replace(models, detector=args.detector or models.detector)
     caption = _captioning(args.captioner, models.device)
+
+    def catch_up(memory: Memory) -> None:
+        """A question waits for the crops and the captions before it."""
+        memory.embed_crops()
+        caption(memory)
+
     with Memory.open(args.db, config.settings, validity=config.validity, embedder=TextEmbedder()) as memory:
+        if args.image_text_model is None:
+            args.image_text_model = config.image_text_model
+        memory.image_text = image_text_model(args, memory)
         perception = Perception(models, notify=_say, catalog=memory.validity.catalog)
         if memory.is_paused:
             raise InputError(
@@ -70,9 +81,9 @@ def run(args: argparse.Namespace) -> None:
                 harvest = play_bag(memory, paths, perception, camera, every_s=args.every, notify=_say)
                 _sum_up(memory, harvest, f"played {harvest.views} frames; the memory holds {_inventory(memory)}")
             else:
-                _play_log(memory, paths[0], models, caption)
+                _play_log(memory, paths[0], models, catch_up)
         if args.db:
-            caption(memory)
+            catch_up(memory)
         elif is_bag(args.recordings[-1]):
             _say("Nothing was kept: give --db FILE, or name a log of queries after the bag")
 
@@ -86,12 +97,12 @@ def _check(args: argparse.Namespace) -> None:
             raise InputError(f"cannot read {path}: there is no such file or folder")
 
 
-def _play_log(memory: Memory, path: Path, models: PerceptionSettings, caption: Callable[[Memory], None]) -> None:
+def _play_log(memory: Memory, path: Path, models: PerceptionSettings, catch_up: Callable[[Memory], None]) -> None:
     from emem_ros.io.log import read_log
     from emem_ros.io.replay import Player
 
     progress = Progress("lines played")
-    player = Player(memory, models, progress, lambda: caption(memory))
+    player = Player(memory, models, progress, lambda: catch_up(memory))
     try:
         for answer in player.play(read_log(path)):
             progress.clear()

@@ -27,7 +27,9 @@ HUES, GREYS = 12, 4
 
 class Cropper:
     def __init__(self) -> None:
-        self._last: dict[str, tuple[float, float, float]] = {}  # by object: its stay, and the time and worth of its crop
+        self._last: dict[
+            str, tuple[float, float, float]
+        ] = {}  # by object: its stay, and the time and worth of its crop
 
     def take(
         self, parts: Parts, shown: Iterable[tuple[Track, Observation]], camera: Camera, picture: Picture, t: float

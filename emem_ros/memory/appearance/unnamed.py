@@ -44,7 +44,7 @@ class UnnamedPass:
         nearby = [
             track
             for track in parts.tracks.near(camera.pose.position, parts.settings.max_range_m)
-            if track.unnamed and track.submap not in self._tracker.measurement.elsewhere
+            if track.unnamed and not track.dismissed and track.submap not in self._tracker.measurement.elsewhere
         ]
         lost = [track for track in nearby if track.missing_at is not None]
         standing = [track for track in nearby if track.missing_at is None]
@@ -56,9 +56,14 @@ class UnnamedPass:
             if (score := self._stayed(track, seen)) > 0
         ]
         matches = {seen: track for _, track, seen in association.assign(options)}
+        dismissed = [track for track in parts.tracks.pinned(UNNAMED) if track.dismissed and track.position]
+        observations = [
+            seen for seen in observations if seen in matches or all(self._stayed(it, seen) <= 0 for it in dismissed)
+        ]
         for seen in observations:
             if seen not in matches or matches[seen].last_seen <= t:
                 self.shown.append((self._hit(matches.get(seen), seen, lost), seen))
+        self._tracker.source.undecided += sum(not track.confirmed for track, _ in self.shown)
         for track in standing:
             if track.last_seen < t and self._update.holds(track):
                 self._miss(track)

@@ -17,7 +17,5 @@ bin, table, chair, sofa, bed, shelf, cabinet, door, refrigerator, microwave, sin
 _NOTHING = "empty table top, wood grain, floor, wall, carpet, shadow, reflection, stain, blurry patch, edge of a table"
 
 RIVALS = tuple(word.strip() for word in f"{_HOUSEHOLD}, {_NOTHING}".split(","))
-
-
-def prompt(words: str) -> str:
-    return f"a photo of a {words}."
+COLORS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "gray", "white")
+PROMPTS = ("a photo of a {}.", "{}")

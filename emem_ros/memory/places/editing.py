@@ -17,7 +17,9 @@ def free_name(parts: Parts, stem: str, own: KnownPlace | None = None, number: in
     A place with no box and no object is there to be found, so its name is free, unless it must be `unheard_of`.
     """
     name = f"{stem} {number}" if number else stem
-    while (place := parts.places.get(name_key(name))) and place is not own and (unheard_of or place.box or place.anchor):
+    while (
+        (place := parts.places.get(name_key(name))) and place is not own and (unheard_of or place.box or place.anchor)
+    ):
         number = max(1, number) + 1
         name = f"{stem} {number}"
     return name

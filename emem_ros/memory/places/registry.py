@@ -138,7 +138,9 @@ class Places:
     def _is_built_in(self, container: Box, position: Vec3) -> bool:
         """A top runs through it, as a counter does through the box of an oven, and the position is on that top."""
         tops = (place.box for place in self.around(position) if place.kind == "surface" and place.box)
-        return any(container.bottom + 0.1 < top.top < position[2] + 0.1 and not top.distance_xy(position) for top in tops)
+        return any(
+            container.bottom + 0.1 < top.top < position[2] + 0.1 and not top.distance_xy(position) for top in tops
+        )
 
     def enclosing(self, key: str | None, position: Vec3 | None = None) -> list[KnownPlace]:
         """A place, whatever carries it, and last its room."""

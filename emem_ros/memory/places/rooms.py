@@ -97,9 +97,13 @@ def _votes(parts: Parts, box: Box, room: KnownPlace | None = None) -> Counter[st
     places, catalog, reach_m = parts.places, parts.validity.catalog, math.hypot(*box.size[:2]) / 2
 
     def is_in(key: str | None, inner: Box | None) -> bool:
-        return bool(inner and (places.room_of(key, inner.center) is room if room else not box.distance_xy(inner.center)))
+        return bool(
+            inner and (places.room_of(key, inner.center) is room if room else not box.distance_xy(inner.center))
+        )
 
-    tracks = [track for track in parts.tracks.near(box.center, reach_m) if track.confirmed and catalog[track.label].room]
+    tracks = [
+        track for track in parts.tracks.near(box.center, reach_m) if track.confirmed and catalog[track.label].room
+    ]
     weights = {place.looks_like: 1 for place in places.around(box.center, reach_m) if is_in(place.key, place.box)}
     for track in tracks:
         if is_in(track.place, track.box):

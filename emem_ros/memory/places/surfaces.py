@@ -76,7 +76,10 @@ class _Survey:
         """It grows with what is seen of it, and shrinks only by what its own submap has seen through."""
         parts, old, number = self._parts, place.box, self._submap.number
         assert old
-        if place.submap not in (None, number) and parts.submaps.layer_of(place.submap) not in (None, self._submap.layer):
+        if place.submap not in (None, number) and parts.submaps.layer_of(place.submap) not in (
+            None,
+            self._submap.layer,
+        ):
             return  # another storey's
         for other in parts_of_it:
             editing.join(parts, other, place)

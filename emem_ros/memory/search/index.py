@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from emem_ros.common.names import name_key
+from emem_ros.common.names import mentioned, name_key
 from emem_ros.language.phrases import Phrase, read, read_name, word_fit
 from emem_ros.language.places import SURELY, place_fit
 from emem_ros.language.question import Question
@@ -36,9 +36,7 @@ class SearchIndex:
         ends = [i + 1 for i, word in enumerate(words) if re.search(r"[\d_-]", word) and not word.isdigit()]
         names = [text.strip()] if re.search(r"[\d_-]", text) else []
         names += [" ".join(words[start:end]) for end in ends for start in range(max(end - 3, 0), end)]
-        said = name_key(text)
-        given = [name for name in self.recall.tracks.aliases() if re.search(rf"(?<![a-z\d]){re.escape(name)}(?![a-z\d])", said)]
-        names += [name for name in given if not any(name in longer for longer in given if longer != name)]
+        names += mentioned(self.recall.tracks.aliases(), text)
         called = (self.named(name) for name in dict.fromkeys(names) if name_key(name) not in self.names)
         return [belief for belief in called if belief]
 

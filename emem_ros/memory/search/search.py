@@ -18,6 +18,8 @@ from emem_ros.language.phrases import Phrase, read, read_name, word_fit
 from emem_ros.language.places import SURELY, place_fit
 from emem_ros.language.question import Question, understand
 from emem_ros.language.times import Period, zone
+from emem_ros.memory.appearance.descriptions import DENIED, FITS
+from emem_ros.memory.appearance.sight import Sight
 from emem_ros.memory.beliefs import by_likelihood
 from emem_ros.memory.recall import Recall
 from emem_ros.memory.search.description import portray
@@ -39,20 +41,27 @@ LONGEST_TEXT = 2000
 _HINT = 0.3  # the share of a match that a place or a time in the words decides
 _ONCE_THERE = 0.4  # how far an earlier stay bears out "the cup on the desk"
 _JUST_NOW_S = 300.0
+_SYNONYM = 0.9
+_SURE = 0.8  # how well a label or a caption has to fit for the crops not to be asked
 
 
 def search(
-    text: str, t: float, recall: Recall, embedder: Embedder | None, time_zone: str, limit: int | None = None
+    text: str, t: float, recall: Recall, sight: Sight, embedder: Embedder | None, time_zone: str, limit: int | None
 ) -> list[Belief]:
     """The objects that fit the words, the best first, with `match` filled in and any conflict in `note`."""
     if len(text) > LONGEST_TEXT:
         raise InputError(f"a search takes at most {LONGEST_TEXT} characters, not {len(text)}")
     known, home = SearchIndex(recall, t, limit), zone(time_zone)
-    named = known.called_in(text)
+    named = [(belief, Fit(1.0)) for belief in known.called_in(text)]
+    if not named and (shown := sight.shown_in(text)):
+        found = (each for name in shown if (each := sight.shown_as(name)))
+        named = [(it, Fit(min(1.0, 0.5 + alike / 2))) for track, alike in found if (it := known.named(track.name))]
+        if not named and not any(name in known.labels for name in shown):
+            return []
     answers: dict[str, Belief] = {}
-    for question in understand(text, t, known.names, home, named[0].label if named else None):
-        asking = _Asking(question, known, home)
-        for belief, fit in [(each, Fit(1.0)) for each in named] or or_without(asking.fitting, embedder):
+    for question in understand(text, t, known.names, home, named[0][0].label if named else None):
+        asking = _Asking(question, known, sight, home)
+        for belief, fit in named or or_without(asking.fitting, embedder):
             if answer := asking.answer(belief, fit):
                 answers.setdefault(answer.object, answer)
     return sorted(answers.values(), key=_rank)[:limit]
@@ -75,8 +84,8 @@ def _rank(belief: Belief) -> tuple[float | str, ...]:
 class _Asking:
     """One question put to one memory."""
 
-    def __init__(self, question: Question, known: SearchIndex, home: tzinfo) -> None:
-        self.question, self.known, self.home = question, known, home
+    def __init__(self, question: Question, known: SearchIndex, sight: Sight, home: tzinfo) -> None:
+        self.question, self.known, self.sight, self.home = question, known, sight, home
         self.place_fits = {  # of the place that fits best
             said: max((place_fit(said, place, room) for place, room in known.rooms.items()), default=0.0)
             for said in question.whereabouts
@@ -109,9 +118,30 @@ class _Asking:
             )
         if question.subject is None:  # with no noun to go by, the description has to hold
             described = {name: fit for name, fit in described.items() if question.purpose or not fit.unconfirmed}
-        return [
-            (beliefs[name], Fit(fit.score * fits[name], guessed or fit.unconfirmed)) for name, fit in described.items()
+        found = {name: Fit(fit.score * fits[name], guessed or fit.unconfirmed) for name, fit in described.items()}
+        sure = {name for name, fit in found.items() if fits[name] >= _SURE and not fit.unconfirmed}
+        if question.subject and all(
+            beliefs[name].status == "missing" or known.recall.is_glimpse(name) for name in sure
+        ):
+            found = self._by_sight(question.subject, found, sure, fits)
+        return [(belief, fit) for name, fit in found.items() if (belief := known.named(name))]
+
+    def _by_sight(
+        self, subject: Phrase, found: dict[str, Fit], sure: set[str], of_its_kind: dict[str, float]
+    ) -> dict[str, Fit]:
+        """Where labels and captions settle nothing, the crops add what looks like the words, and deny what does not."""
+        details = [word.text for word in self.question.details if word not in subject.words]
+        colors = [value for name, value in sorted(self.question.attributes - subject.attributes) if name == "colour"]
+        leads = self.sight.leads(" ".join([*colors, subject.text, *(["of", *details] if details else ())]))
+        least = {name: DENIED if of_its_kind[name] > _SYNONYM else FITS for name in found}
+        found = {name: fit for name, fit in found.items() if name in sure or leads.get(name, 0.0) > least[name]}
+        fitting = [
+            track for name, lead in leads.items() if lead > FITS and (track := self.known.recall.tracks.get(name))
         ]
+        lost = sorted((track for track in fitting if not track.present), key=lambda track: track.last_seen)
+        for track in [track for track in fitting if track.present] or lost[-1:]:
+            found[track.name] = Fit(0.8 + 0.15 * math.tanh((leads[track.name] - FITS) / 4))
+        return found
 
     def answer(self, present: Belief, fit: Fit) -> Belief | None:
         """The belief of the time that is asked about, ranked by what the words say of its whereabouts."""

@@ -24,6 +24,7 @@ class Crop(NamedTuple):
 class Waiting(NamedTuple):
     id: int
     object: str | None
+    name: str | None
     jpeg: bytes
 
 
@@ -51,13 +52,21 @@ class CropTable:
     def add_example(self, name: str, t: float, jpeg: bytes, colors: Floats) -> None:
         sql = "INSERT INTO crops (name, t, colors, jpeg) VALUES (?, ?, ?, ?)"
         self._store.write(sql, name, t, _encode(colors), jpeg)
-        newest = "SELECT t FROM crops WHERE name = ?1 AND NOT unlike ORDER BY t DESC LIMIT ?2"
+        newest = "SELECT DISTINCT t FROM crops WHERE name = ?1 AND NOT unlike ORDER BY t DESC LIMIT ?2"
         self._store.write(f"DELETE FROM crops WHERE name = ?1 AND t NOT IN ({newest})", name, KEPT)
 
-    def add_look_alike(self, name: str, t: float, crop: int) -> None:
-        """Copies an object's crop, less its picture."""
-        sql = "INSERT INTO crops (name, t, unlike, colors, model, vector)"
-        self._store.write(f"{sql} SELECT ?, ?, 1, colors, model, vector FROM crops WHERE id = ?", name, t, crop)
+    def set_look_alikes(self, name: str, t: float, crops: Sequence[int]) -> None:
+        """Copies objects' crops, less their pictures."""
+        self._store.write("DELETE FROM crops WHERE name = ? AND unlike AND t = ?", name, t)
+        sql = "INSERT INTO crops (name, t, unlike, colors, model, vector) SELECT ?, ?, 1, colors, model, vector"
+        self._store.write_many(f"{sql} FROM crops WHERE id = ?", [(name, t, crop) for crop in crops])
+
+    def any(self) -> bool:
+        return self._store.value("SELECT 1 FROM crops") is not None
+
+    def model(self) -> str:
+        """The last that gave vectors."""
+        return str(self._store.get("crop_model", ""))
 
     def names(self) -> list[str]:
         return self._store.column("SELECT DISTINCT name FROM crops WHERE name NOTNULL")
@@ -68,9 +77,6 @@ class CropTable:
     def of_objects(self, model: str, most: int) -> list[Crop]:
         """The newest ones, oldest first, as all of these give them."""
         return self._select(model, "object", "name ISNULL", most)
-
-    def of_object(self, model: str, object: str) -> list[Crop]:
-        return self._select(model, "object", "object = ?3", -1, object)
 
     def examples(self, model: str) -> list[Crop]:
         return self._select(model, "name", "name NOTNULL AND NOT unlike", -1)
@@ -84,12 +90,13 @@ class CropTable:
         return [Crop(n, of, t, vector and _decode(vector), _decode(hues)) for n, of, t, vector, hues in rows[::-1]]
 
     def waiting(self, model: str, limit: int) -> list[Waiting]:
-        """Examples first, then the newest: those of one moment in the order of a question's needs."""
+        """The newest first."""
         which = "(model ISNULL OR model < ?1 OR model > ?1) AND jpeg NOTNULL"
-        sql = f"SELECT id, object, jpeg FROM crops WHERE {which} ORDER BY name ISNULL, t DESC LIMIT ?2"
+        sql = f"SELECT id, object, name, jpeg FROM crops WHERE {which} ORDER BY t DESC, id DESC LIMIT ?2"
         return [Waiting(*row) for row in self._store.rows(sql, model, limit)]
 
     def set_vectors(self, crops: Sequence[int], model: str, vectors: Floats) -> None:
+        self._store.set("crop_model", model)
         rows = [(model, _encode(vector), crop) for crop, vector in zip(crops, vectors, strict=True)]
         self._store.write_many("UPDATE crops SET model = ?, vector = ? WHERE id = ?", rows)
 

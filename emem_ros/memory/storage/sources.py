@@ -9,6 +9,7 @@ from typing import Any
 from emem_ros.geometry.pose import Pose
 from emem_ros.memory.storage.store import Store
 from emem_ros.model.answers import SourceStatus
+from emem_ros.model.view import UNNAMED
 
 
 @dataclass
@@ -40,12 +41,13 @@ class Sources:
         self._sources = {name: Source(**json.loads(state)) for name, state in store.rows("SELECT * FROM sources")}
         self._dirty: set[str] = set()
 
-    def count(self, name: str, t: float, labels: frozenset[str] | None) -> Source:
+    def count(self, name: str, t: float, labels: frozenset[str] | None, unnamed: bool = False) -> Source:
         """Counts one more view. Changes to the source that is returned are saved."""
         source = self._sources.setdefault(name, Source(t))
         source.last_view, source.views, source.undecided = max(source.last_view, t), source.views + 1, 0
         if labels:  # none in a blind frame, which says nothing of the detector
-            source.labels = sorted(labels)
+            unnamed = unnamed or UNNAMED in source.labels  # only some frames are searched for such things
+            source.labels = sorted(labels | {UNNAMED} if unnamed else labels)
         self._dirty.add(name)
         return source
 

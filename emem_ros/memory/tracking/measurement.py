@@ -42,7 +42,7 @@ class Measurement:
 
 def measure(update: Update, view: View) -> Measurement | None:
     """None for a frame that says nothing, as the robot was lost."""
-    source = update.parts.sources.count(view.source, view.t, view.labels)
+    source = update.parts.sources.count(view.source, view.t, view.labels, view.unnamed is not None)
     labels = None if view.labels is None else frozenset(map(name_key, view.labels))
     if view.camera is None and not view.votes:
         return _whole_look(update, view, labels)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import queue
+import time
 from collections import deque
+from contextlib import suppress
 
 from geometry_msgs.msg import PointStamped
 
 from emem_ros import msg
 from emem_ros.common.errors import InputError
 from emem_ros.geometry.pose import Vec3
-from emem_ros.model.view import Camera
+from emem_ros.model.view import Camera, View
 from emem_ros.nodes.ros.background import background_node
 from emem_ros.nodes.ros.conversions import from_point
 from emem_ros.nodes.ros.messages import view_from_message
@@ -29,6 +31,20 @@ def wait_for_camera(namespace: str) -> Camera:
     if camera is None:
         raise InputError(f"no camera's view came on {topic}: start the perception node, or give --click or --center")
     return camera
+
+
+def wait_for_picture(namespace: str) -> View:
+    """A frame with its picture, and if one comes soon, with the things of no class too."""
+    messages: queue.Queue[msg.View] = queue.Queue()
+    found, until = None, time.monotonic() + VIEW_TIMEOUT_S
+    with background_node(namespace) as node, suppress(queue.Empty):
+        node.create_subscription(msg.View, "emem/views", messages.put, 10)
+        while not (found and found.unnamed is not None) and (left_s := until - time.monotonic()) > 0:
+            view = view_from_message(messages.get(timeout=left_s))
+            found = view if view.camera and view.picture else found
+    if found is None:
+        raise InputError("no picture came on emem/views: start the perception node, or give --photo")
+    return found
 
 
 def wait_for_click(namespace: str, map_frame: str) -> tuple[Vec3, Camera | None]:

@@ -57,7 +57,7 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
                 stage.wait_until_ready()
                 detector = _name_the_detector(performance, processes, write)
                 moments = _record(node, stage)
-                Story(stage).play(with_arm=performance.sim == "home")
+                Story(stage).play(with_arm=performance.sim == "home", by_sight=performance.detector != GROUND_TRUTH)
                 processes.check()
             except (StoryError, EmemError) as error:
                 failure = f'The story did not happen. In "{telling.chapter}": {error}'
@@ -85,6 +85,7 @@ def nodes_for(performance: Performance, store: Path, namespace: str = "") -> lis
         "gazebo_node": simulator,
         "perception_node": {"detector": performance.detector or FALLBACK_MODEL},
         "planner_node": PLANNER,
+        "memory_node": {"image_text_model": ""} if true_boxes else {},
     }
     return describe(
         Options(sim=performance.sim, perception=not true_boxes, db=str(store), namespace=namespace), parameters

@@ -14,6 +14,7 @@ from emem_ros.common.resources import resource
 from emem_ros.common.settings import TRUTH, Checked, setting
 from emem_ros.io.parameter_file import NODE_NAMES, read_parameters
 from emem_ros.model.client import MemoryClient
+from emem_ros.model.view import IMAGE_TEXT_MODEL
 from emem_ros.nodes.launching.processes import NodeSpec
 
 SIMULATORS = ("home", "gazebo", "isaac")
@@ -45,6 +46,9 @@ class Options(Checked):
     robot: str = setting("", "A name in config/robots, or a parameter file")
     model: str = setting("", "A language model for emem/instruct, by name or folder; empty for none")
     endpoint: str = setting("", "An OpenAI-compatible server that runs that model; empty to run it in the planner")
+    image_text_model: str = setting(
+        "", "Finds things by description and example: a name, a folder, or none; empty for SigLIP"
+    )
     db: str = setting("", "The memory's file; empty for one under $ROS_HOME/emem")
     params_file: str = setting("", "Your own parameter file, which overrides the profiles")
     namespace: str = setting("", "Of all nodes, topics and services")
@@ -90,10 +94,13 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if options.memory_namespace and options.memory_namespace.strip("/") != options.namespace.strip("/"):
         nodes.append(node("uplink_node"))
     if options.memory:
-        defaults = {"map_name": f"sim_{sim}"} if sim else {}
+        defaults = {"image_text_model": IMAGE_TEXT_MODEL} | ({"map_name": f"sim_{sim}"} if sim else {})
         if sim in ("home", "gazebo"):
             defaults["places_file"] = str(resource("config/home_places.yaml"))
-        nodes.append(node("memory_node", defaults, **({"db": _absolute(options.db)} if options.db else {})))
+        chosen = {"db": _absolute(options.db)} if options.db else {}
+        if model := options.image_text_model.strip():
+            chosen["image_text_model"] = "" if model.lower() == "none" else model
+        nodes.append(node("memory_node", defaults, **chosen))
     if options.planner:
         said = {name: getattr(options, name) for name in ("rescan", "model", "endpoint")}
         said = {name: value for name, value in said.items() if value not in (None, "")}

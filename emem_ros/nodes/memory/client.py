@@ -14,7 +14,17 @@ from rclpy.node import Node
 
 from emem_ros.common.errors import InputError, StoreError
 from emem_ros.geometry.pose import Pose
-from emem_ros.model.answers import Belief, CaptionJob, Change, Edited, Explanation, PlaceStatus, PutOption, Scene, SourceStatus
+from emem_ros.model.answers import (
+    Belief,
+    CaptionJob,
+    Change,
+    Edited,
+    Explanation,
+    PlaceStatus,
+    PutOption,
+    Scene,
+    SourceStatus,
+)
 from emem_ros.model.records import Correction, Edit, Event, Place, Told
 from emem_ros.model.view import Example
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT

@@ -12,14 +12,14 @@ from rclpy.task import Future
 
 from emem_ros.common.errors import StoreError
 from emem_ros.memory.memory import Memory
-from emem_ros.model.view import Embedder
+from emem_ros.model.view import Embedder, ImageTextModel
 
 MOST_AT_ONCE = 8
 
 
 class Readers:
-    def __init__(self, node: Node, path: Path, embedder: Embedder | None) -> None:
-        self._node, self._path, self._embedder = node, path, embedder
+    def __init__(self, node: Node, path: Path, embedder: Embedder | None, image_text: ImageTextModel | None) -> None:
+        self._node, self._path, self._embedder, self._image_text = node, path, embedder, image_text
         self._under_way: dict[object, Future] = {}
 
     async def answer(self, key: object, work: Callable[[Memory], Any]) -> Any:
@@ -36,7 +36,9 @@ class Readers:
 
     def _work(self, key: object, work: Callable[[Memory], Any]) -> None:
         try:
-            with Memory.open(self._path, read_only=True, embedder=self._embedder) as memory:
+            with Memory.open(
+                self._path, read_only=True, embedder=self._embedder, image_text=self._image_text
+            ) as memory:
                 outcome = work(memory)
         except Exception as error:
             outcome = error

@@ -76,7 +76,9 @@ class Grid:
         """This map; or, if it has lost its unknown cells, one on which all outside the walls is unknown again."""
         if not self.has_lost_its_unknown:
             return self
-        return Grid(np.where(outdoors(self.solid, self.resolution_m), UNKNOWN, self.cells), self.resolution_m, self.origin)
+        return Grid(
+            np.where(outdoors(self.solid, self.resolution_m), UNKNOWN, self.cells), self.resolution_m, self.origin
+        )
 
     def roadmap(self, radius_m: float) -> Roadmap:
         """Where a round base of this radius can drive. It is built once."""

@@ -13,6 +13,7 @@ from emem_ros.language.phrases import read_name, word_fit
 from emem_ros.language.question import understand
 from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
+from emem_ros.model.view import UNNAMED
 from emem_ros.planning.context import Stop
 from emem_ros.planning.skills.primitives import Skills
 
@@ -27,10 +28,12 @@ class Request:
     chosen: frozenset[str] = frozenset()  # the objects that are meant; none for any of the labels
     others: frozenset[str] = frozenset()  # objects of these labels that are not meant
     color: str | None = None
+    words: str = ""  # where it is a thing of no class: what the memory finds it by
+    noun: str = ""  # and what to call it
 
     @property
     def label(self) -> str:
-        return self.labels[0]
+        return self.noun or self.labels[0]
 
     @property
     def spoken(self) -> str:
@@ -39,6 +42,8 @@ class Request:
 
     def known(self, memory: MemoryClient, t: float) -> list[Belief]:
         """The objects that would do. A newcomer does for a chosen one that is not where it was: it may be that one."""
+        if self.words:
+            return self._by_sight(memory, t)
         found = [belief for label in self.labels for belief in memory.where(label, t)]
         meant = [belief for belief in found if belief.object in self.chosen]
         for name in sorted(self.chosen - {belief.object for belief in meant}):  # its label may have changed
@@ -47,10 +52,16 @@ class Request:
             return meant
         return meant + [belief for belief in found if belief.object not in self.chosen and self._may_be(belief)]
 
+    def _by_sight(self, memory: MemoryClient, t: float) -> list[Belief]:
+        found = [belief for name in sorted(self.chosen) for belief in memory.where(t=t, instance=name)]
+        if all(belief.status == "missing" for belief in found):
+            found += [each for each in memory.search(self.words, t) if each.object not in self.chosen | self.others]
+        return [replace(belief, label=self.noun) for belief in found]
+
     def beliefs(self, memory: MemoryClient, t: float) -> list[Belief]:
         """As `known`, and what was glimpsed since and looks the same; where none is left to go to, any glimpse."""
         known = self.known(memory, t)
-        if any(belief.status == "fresh" for belief in known):
+        if self.words or any(belief.status == "fresh" for belief in known):
             return known
         left, listed = [b for b in known if b.status != "missing"], {b.object for b in known}
         seen = (b for label in self.labels for b in memory.search(label, t) if name_key(b.label) == label)
@@ -65,6 +76,8 @@ class Request:
         chosen, colors = frozenset(belief.object for belief in meant), {belief.color for belief in meant}
         labels = tuple(dict.fromkeys(name_key(belief.label) for belief in meant))
         others = (self.others | {belief.object for belief in among}) - chosen
+        if self.words:
+            return replace(self, chosen=chosen, others=others)
         return Request(labels, chosen, others, colors.pop() if len(colors) == 1 else None)
 
     def _may_be(self, belief: Belief) -> bool:
@@ -77,6 +90,8 @@ def understand_request(words: str, skills: Skills) -> Request:
         raise InputError(f"say what to look for: a label, a name or a description of up to {_LONGEST_REQUEST} letters")
     memory, visible = skills.memory, frozenset(map(name_key, skills.gaze.labels()))
     request = _read(words, memory, visible, skills.robot.now())
+    if request.words:
+        return request
     labels = tuple(filter(skills.gaze.any_source_sees, request.labels)) if visible else request.labels
     if labels:
         return replace(request, labels=labels)
@@ -87,22 +102,31 @@ def understand_request(words: str, skills: Skills) -> Request:
     raise Stop(message)
 
 
+def _is_seen_otherwise(fits: Sequence[Belief], visible: frozenset[str]) -> bool:
+    """A person gave it a class that the detector has no word for, but the camera does see it."""
+    return UNNAMED in visible and all(name_key(b.label) not in visible and b.size is not None for b in fits)
+
+
 def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -> Request:
     key = name_key(words)
-    if key in visible or memory.where(words, t):
+    fits = memory.where(words, t)
+    if key in visible or (fits and name_key(fits[0].label) == key and not _is_seen_otherwise(fits, visible)):
         return Request((key,))
-    fits = memory.where(t=t, instance=words.strip())
+    fits = fits or memory.where(t=t, instance=words.strip())
     if not fits:
         matches = memory.search(words, t)
         least = max([_LEAST_MATCH, *(_AS_GOOD * (belief.match or 0.0) for belief in matches)])
         fits = [belief for belief in matches if belief.match is None or belief.match >= least]
+    question = understand(words, t, visible, timezone.utc)[0]
+    if fits and (fits[0].label == UNNAMED or _is_seen_otherwise(fits, visible)):
+        noun = question.subject.text if question.subject and fits[0].label == UNNAMED else fits[0].label
+        return Request((UNNAMED,), frozenset(belief.object for belief in fits), words=words, noun=noun)
     if fits:
         kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
         present = {belief.object for belief in kin if belief.status != "missing"}
         if any(belief.object in present for belief in fits):  # a stray glimpse is no rival to an object that fits
             fits = [belief for belief in fits if any(belief.object == known.object for known in kin)]
         return Request(()).narrowed(fits, kin)
-    question = understand(words, t, visible, timezone.utc)[0]
     head = question.subject.head if question.subject else None
     scores = {label: word_fit(head, read_name(label)[0].head) for label in sorted(visible)}
     labels = tuple(label for label, score in scores.items() if score and score == max(scores.values()))

@@ -156,7 +156,9 @@ class Rescan:
         eye, seen = roadmap.points[node].tolist(), stops[node]
         return BasePose(eye[0], eye[1], bearing(eye, seen[0].spot.point)), seen, float(drive_m[node])
 
-    def _viewpoints(self, nav_map: NavigationMap, targets: Sequence[_Target], round_trip_m: Floats) -> dict[int, list[_Target]]:
+    def _viewpoints(
+        self, nav_map: NavigationMap, targets: Sequence[_Target], round_trip_m: Floats
+    ) -> dict[int, list[_Target]]:
         """Points of the roadmap, each with the targets that it is to show. One that shows several is preferred."""
         views = np.zeros((len(targets), len(round_trip_m)))
         for view, target in zip(views, targets, strict=True):
