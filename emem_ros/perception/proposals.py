@@ -27,6 +27,7 @@ CONTRAST = 14.0  # in CIELAB with its lightness halved, as shadows change that m
 EDGE = 7.0  # the same, between neighbouring pixels
 LEAST_CLARITY, CLEAR = 0.45, 0.8
 CORD_M = 0.007  # what is thinner joins no two things
+_TO_BYTES = np.array([5, 1, 1], np.float32)
 TALL_M = 0.05  # what rises so far is apart from the flat things that it hides
 
 
@@ -140,7 +141,9 @@ def _blobs(lab: Floats, surface: _Surface, focal_px: float) -> Iterator[_Blob]:
     px_per_m = focal_px / float(np.median(surface.range_m[surface.bare]))
     contrast = _length(lab - _background(lab, surface.bare, px_per_m))
     steps = _length(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, _disc(3)))
-    usual_contrast, usual_step = (np.median(each[::CELL_PX, ::CELL_PX][surface.bare]) for each in (contrast, steps))
+    usual_contrast, usual_step = (
+        float(np.median(each[::CELL_PX, ::CELL_PX][surface.bare])) for each in (contrast, steps)
+    )
     least, inside, risen = max(CONTRAST, 4 * usual_contrast), enlarged(surface.outline), risen_by(RISE_M)
     edges = (steps > max(EDGE, 3 * usual_step)).view(np.uint8)
     faint, strong = (((contrast > each * least) & inside) | risen for each in (1, 2))
@@ -186,8 +189,8 @@ def _background(lab: Floats, bare: Mask, px_per_m: float) -> Floats:
     weight = bare.astype(np.float32) + 1e-4 * bare.any()
     usual = np.where(bare[..., None], cells, np.median(cells[bare], axis=0))
     around = cv2.blur(usual * weight[..., None], (side, side)) / cv2.blur(weight, (side, side))[..., None]
-    filled = np.where(bare[..., None], cells, around) * np.float32((5, 1, 1))
-    median = cv2.medianBlur(filled.round().clip(0, 255).astype(np.uint8), side) / np.float32((5, 1, 1))
+    filled = np.where(bare[..., None], cells, around) * _TO_BYTES
+    median = cv2.medianBlur(filled.round().clip(0, 255).astype(np.uint8), side) / _TO_BYTES
     return cv2.resize(median, (lab.shape[1], lab.shape[0]), interpolation=cv2.INTER_LINEAR)
 
 

@@ -145,6 +145,7 @@ class Story:
         stage = self._stage
         beliefs, cup = self._memory.objects(stage.now()), self._belief("red cup")
         unseen = [belief for belief in beliefs if belief.label in FURNITURE and belief.last_seen < since + HOUR]
+        unseen = [belief for belief in unseen if belief.note is None]  # a plant pot that was taken for a table has one
         _expect(cup.status == "stale", f"the red cup is {cup.status}, with a chance of {cup.still_there:.0%}")
         _expect(len(unseen) >= 2, "too little furniture is remembered")
         doubted = [belief.object for belief in unseen if belief.status != "fresh"]

@@ -213,7 +213,8 @@ def test_edits_as_log_lines_outlast_an_export(tmp_path, capsys):
         {"type": "undo", "t": T + 6},
     )
     assert main(["export", str(tmp_path / "out.jsonl"), "--db", str(first)]) == 0
-    assert main(["replay", str(tmp_path / "out.jsonl"), "--db", str(second := tmp_path / "second.db")]) == 0
+    second = tmp_path / "second.db"
+    assert main(["replay", str(tmp_path / "out.jsonl"), "--db", str(second)]) == 0
     with Memory.open(second) as memory:
         assert held(memory)["book-1"][1] == "missing" and memory.place_names() == []
     play(second, view(60))

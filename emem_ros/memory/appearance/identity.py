@@ -26,7 +26,7 @@ ANOTHER = "what was taken for it turned out to be another thing"
 
 def reconsider(gallery: Gallery, names: Iterable[str]) -> list[Change]:
     """For the objects whose crops have just got their vectors."""
-    parts, changes = gallery.parts, []
+    parts = gallery.parts
     fresh = [
         track for name in names if (track := parts.tracks.get(name)) and track.present and name in gallery.by_object
     ]
@@ -53,7 +53,7 @@ def reconsider(gallery: Gallery, names: Iterable[str]) -> list[Change]:
         for _, track, other in association.assign(options):
             track.background &= other.background
             update.succeed(track, other)
-    return changes + update.finish()
+    return update.finish()
 
 
 def _score(gallery: Gallery, track: Track, newcomer: Track, similarity: float) -> float:

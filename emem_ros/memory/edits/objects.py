@@ -27,7 +27,7 @@ _SAME_STAY_M = 0.1
 
 
 def describe(parts: Parts, track: Track, name: str | None, label: str | None) -> Json:
-    before = {"name": track.name, "given_label": track.given_label, "aliases": parts.tracks.aliases_of(track)}
+    before: Json = {"name": track.name, "given_label": track.given_label, "aliases": parts.tracks.aliases_of(track)}
     before["background"], track.background = track.background, False
     _relabel(parts, track, name_key(label) if label else track.given_label)
     if name:

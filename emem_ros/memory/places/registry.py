@@ -15,7 +15,7 @@ from emem_ros.memory.tracking.observation import moved_box
 from emem_ros.model.records import Place, is_gripper
 
 ABOVE_M = 0.35  # how far over a surface a thing's centre can be
-EDGE_M = 0.05
+EDGE_M, SUNK_M = 0.05, 0.15
 BY_THE_WALL_M = 0.6  # a map's room may end at the front of the furniture along its wall
 SPOT_M = 0.5  # the grain of sites at no known place
 _CELL_M = 4.0
@@ -129,6 +129,8 @@ class Places:
             elif box.bottom - 0.02 <= position[2] and over <= max(ABOVE_M, height_m / 2 + 0.1):
                 inside = place.kind == "container" and box.contains(position)
                 rank = 0 if inside else 2 if place.kind == "container" else 1
+                if place.found and rank == 1 and over - height_m / 2 < -SUNK_M:  # a couch is not on its own seat
+                    continue
                 if inside and place.found and self._is_built_in(box, position):
                     continue
                 if rank < 2 or not place.found:  # what stands on a fridge is not in it

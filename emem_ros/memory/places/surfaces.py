@@ -51,7 +51,7 @@ class _Survey:
         drawn += parts.places.removed("surface")
         things = parts.tracks.near(self._submap.origin, self._reach_m) if len(points) else []
         feet = [(*box.center[:2], box.bottom) for track in things if track.present and (box := track.box)]
-        found, fitted = [place for place in known if place.found and place.kind == "surface"], set()
+        found, fitted = [place for place in known if place.found and place.kind == "surface"], set[str]()
         for plane in find_planes(points, np.reshape(feet, (-1, 3))):
             if any(_is_drawn(plane.box, box) for box in drawn):
                 continue
@@ -63,9 +63,11 @@ class _Survey:
                 self._add(plane.box)
             fitted.update(place.key for place in same)
         for place in found:
-            if place.key not in fitted and place.submap == self._submap.number and not (place.anchor or place.declared):
-                if place.box and self._count(place.box) < GONE * place.surfels:
-                    editing.remove(parts, place)
+            its_own = place.submap == self._submap.number and not (
+                place.key in fitted or place.anchor or place.declared
+            )
+            if its_own and place.box and self._count(place.box) < GONE * place.surfels:
+                editing.remove(parts, place)
         if self._changed:
             naming.improve(parts, self._t)
 

@@ -66,8 +66,8 @@ def _coarse(grid: Grid) -> Grid:
     if (step := int(_CELL_M / grid.resolution_m + 1e-6)) < 2:
         return grid
     solid = np.pad(grid.solid, [(0, -side % step) for side in grid.solid.shape], "edge")
-    solid = solid.reshape(len(solid) // step, step, -1, step).any(axis=(1, 3))
-    return Grid(100 * solid, step * grid.resolution_m, grid.origin)
+    blocks = np.asarray(solid.reshape(len(solid) // step, step, -1, step).any(axis=(1, 3)))
+    return Grid(100 * blocks, step * grid.resolution_m, grid.origin)
 
 
 def _without_furniture(free: Mask, resolution_m: float) -> Mask:
