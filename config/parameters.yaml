@@ -67,6 +67,8 @@
     db: ''
     # The map that positions refer to; a store refuses any other
     map_name: ''
+    # The occupancy map that rooms are found in; empty for none
+    map_topic: map
     # A YAML file of named places
     places_file: ''
     # A YAML file of validity periods and classes, over the shipped ones
@@ -123,6 +125,10 @@
     store_limit_mb: 1000.0
     # Rooms of which nothing that is seen is recorded
     private_rooms: ''
+    # Publish emem/collision_objects for MoveIt, which needs moveit_msgs
+    collision_objects: false
+    # The z in the map of the tops that emem/keepout has
+    keepout_heights_m: [0.1, 1.5]
 
 /**/emem_planner:
   ros__parameters:

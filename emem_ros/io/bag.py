@@ -6,8 +6,9 @@ import hashlib
 import math
 import os
 import sys
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from emem_ros.geometry.transforms import TransformBuffer
 from emem_ros.io.bag_files import BagFiles, open_bag, parts_left_out
 from emem_ros.io.bag_topics import BagTopics, names_a_topic, transform_topics
 from emem_ros.io.camera_file import with_other_cameras
+from emem_ros.io.map_file import grid_of
 from emem_ros.memory.memory import Memory
 from emem_ros.perception.camera.capture import Capture
 from emem_ros.perception.camera.frame import Frame
@@ -26,7 +28,10 @@ from emem_ros.perception.harvest import Harvest
 from emem_ros.perception.models import Notify, log_warning
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import CameraSettings
+from emem_ros.planning.navigation.grid import Grid
+from emem_ros.planning.navigation.rooms import find_rooms
 
+MAP_TYPE = "nav_msgs/msg/OccupancyGrid"
 OTHER_FIXED_FRAMES = ("world", "odom")  # in a bag that was recorded with no map
 
 Recording = str | os.PathLike[str] | Sequence[Path]  # a bag, or the files of a split one
@@ -45,6 +50,8 @@ def play_bag(
     perception.faults = FaultLog()
     harvest = Harvest(faults=perception.faults)
     with memory.batch():
+        if grid := _map_in(recording, notify):
+            memory.set_map_rooms(find_rooms(grid.indoors))
         for frame in bag_frames(recording, camera, every_s=every_s, notify=notify):
             digest = hashlib.blake2b(f"bag frame of {frame.source}".encode(), digest_size=12).digest()
             if not memory.has_played(frame.t, digest):
@@ -56,6 +63,20 @@ def play_bag(
     return harvest
 
 
+def _map_in(recording: Recording, notify: Notify) -> Grid | None:
+    """The last occupancy map, as SLAM's is the most complete. What is wrong with a bag is said when it is played."""
+    with suppress(InputError), open_bag(_paths(recording)) as files:
+        topics = [name for name, kind in files.types.items() if kind == MAP_TYPE and name.rpartition("/")[2] == "map"]
+        for topic, _, message in deque(files.messages(topics[:1]), maxlen=1) if topics else ():
+            notify(f"Finding rooms in {topic}")
+            return grid_of(message)
+    return None
+
+
+def _paths(recording: Recording) -> list[Path]:
+    return [Path(recording)] if isinstance(recording, str | os.PathLike) else list(recording)
+
+
 def bag_frames(
     recording: Recording,
     camera: CameraSettings | None = None,
@@ -64,7 +85,7 @@ def bag_frames(
     notify: Notify = log_warning,
 ) -> Iterator[Frame]:
     """Each camera's frames, at least `every_s` apart. A bag with no good one is an `InputError`."""
-    paths = [Path(recording)] if isinstance(recording, str | os.PathLike) else list(recording)
+    paths = _paths(recording)
     try:
         with open_bag(paths) as files:
             try:

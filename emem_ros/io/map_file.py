@@ -1,17 +1,29 @@
-"""A map as Nav2's map server reads it: a YAML file that names an image."""
+"""An occupancy map: from the YAML file and the image that Nav2's map server reads, or from its message."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from emem_ros.common.errors import InputError
+from emem_ros.geometry.pose import Pose
 from emem_ros.io.yaml_file import read_yaml
 from emem_ros.planning.navigation.grid import FREE, OCCUPIED, UNKNOWN, Grid
 
 _UNKNOWN_GREY = 205  # as map savers write it; `free_thresh: 0.25` would load it as free
+
+
+def grid_of(message: Any) -> Grid:
+    """From anything with the fields of `nav_msgs/OccupancyGrid`."""
+    info = message.info
+    if len(message.data) != info.height * info.width:
+        raise InputError(f"{len(message.data)} cells for a map of {info.width} by {info.height}")
+    corner, q = info.origin.position, info.origin.orientation
+    origin = corner.x, corner.y, Pose(orientation=(q.x, q.y, q.z, q.w)).yaw
+    return Grid(np.asarray(message.data, np.int8).reshape(info.height, info.width), round(info.resolution, 6), origin)
 
 
 def read_map(path: str | Path) -> Grid:

@@ -29,8 +29,10 @@ from emem_ros.nodes.memory import markers
 from emem_ros.nodes.memory.captioner_watch import CaptionerWatch
 from emem_ros.nodes.memory.deliveries import Deliveries
 from emem_ros.nodes.memory.embedding import CropEmbedder, Deferred, ModelNeededError
+from emem_ros.nodes.memory.map_rooms import MapRooms
 from emem_ros.nodes.memory.readers import Readers
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT, invoke
+from emem_ros.nodes.memory.standard_forms import OutputSettings, StandardForms
 from emem_ros.nodes.memory.view_input import InputSettings, ViewInput
 from emem_ros.nodes.ros import messages
 from emem_ros.nodes.ros.calendar import Calendar
@@ -54,6 +56,7 @@ OFFSET_KEY, PLACES_KEY = "calendar_offset_s", "places_file"
 class NodeSettings(Checked):
     db: str = setting("", "The memory's file; empty for $ROS_HOME/emem/<map_name>.db")
     map_name: str = setting("", "The map that positions refer to; a store refuses any other")
+    map_topic: str = setting("map", "The occupancy map that rooms are found in; empty for none")
     places_file: str = setting("", "A YAML file of named places")
     validity_file: str = setting("", "A YAML file of validity periods and classes, over the shipped ones")
     text_model: str = setting("", f"A sentence model for words that no list knows, such as {DEFAULT_MODEL}")
@@ -76,6 +79,8 @@ class MemoryNode(Node):
         CaptionerWatch(self, self._diagnostics)
         self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
+        self._forms = StandardForms(self, memory, self._input_settings.map_frame, declare(self, OutputSettings))
+        self._rooms = MapRooms(self, settings.map_topic, memory, self._diagnostics)
         self._input = ViewInput(self, self._input_settings, self._date, self._observe, self._diagnostics)
         self._deliveries = Deliveries(self, memory, self._input.admit, self._announce, self._diagnostics.drop)
         model = ImageTextEmbedder(settings.image_text_model) if settings.image_text_model else None
@@ -195,6 +200,7 @@ class MemoryNode(Node):
             if self._crops:
                 self._announce(self._crops.step())
                 self._diagnostics.problem("image-text model", self._crops.problem)
+            self._rooms.step()
             self._draw()
         except Exception as error:  # a full disk may have room again at the next tick
             self._note_fault(error)
@@ -202,10 +208,13 @@ class MemoryNode(Node):
     def _draw(self) -> None:
         began, t = time.monotonic(), self._now()
         self._moves = {name: move for name, move in self._moves.items() if t - move.t < markers.ARROW_SHOWN_S}
-        if began >= self._next_drawing and self._markers.is_watched():
+        if began < self._next_drawing:
+            return
+        self._forms.publish(t)
+        if self._markers.is_watched():
             places = [status.place for status in self._memory.places(t)]
             self._markers.show(markers.draw(self._memory.objects(t, limit=MOST_DRAWN), places, self._moves, t))
-            self._next_drawing = began + (time.monotonic() - began) / DRAWING_SHARE
+        self._next_drawing = began + (time.monotonic() - began) / DRAWING_SHARE
 
     def _note_fault(self, error: Exception) -> None:
         if isinstance(error, StoreError):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
-from nav_msgs.msg import MapMetaData, OccupancyGrid
+from nav_msgs.msg import OccupancyGrid
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
@@ -22,13 +22,13 @@ from emem_ros.common.errors import unknown
 from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.ros.conversions import from_point, to_header, to_pose, to_stamp, to_transform
+from emem_ros.nodes.ros.maps import grid_to_message
 from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import LATCHED, run_node
 from emem_ros.nodes.simulators.robot_servers import HEAD_JOINTS, MAP_FRAME, RobotServers
 from emem_ros.nodes.simulators.sim_camera import CAMERA_FRAME, CameraSettings, PacedCamera, SimCamera
 from emem_ros.nodes.simulators.sim_script import ScriptServer
 from emem_ros.planning.job import Job, Outcome
-from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.localiser import DEFAULT_ERROR, Localiser
@@ -84,7 +84,9 @@ class SimNode(Node):
         self._joints = self.create_publisher(JointState, "joint_states", 5)
         self._battery = self.create_publisher(BatteryState, "battery_state", 1)
         self._run_stop = self.create_publisher(Bool, "is_runstopped", LATCHED)
-        self.create_publisher(OccupancyGrid, "map", LATCHED).publish(to_map(world.home.grid, self._t))
+        self.create_publisher(OccupancyGrid, "map", LATCHED).publish(
+            grid_to_message(world.home.grid, self._t, MAP_FRAME)
+        )
         self._estimates = self.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
         self._stated: BasePose | None = None
 
@@ -184,13 +186,6 @@ class SimNode(Node):
     def _set_run_stop(self, pressed: bool) -> None:
         self._robot.run_stopped = pressed
         self._report_switches()
-
-
-def to_map(grid: Grid, t: float) -> OccupancyGrid:
-    height, width = grid.cells.shape
-    origin = to_pose(Pose.planar(*grid.origin))
-    info = MapMetaData(resolution=grid.resolution_m, width=width, height=height, origin=origin)
-    return OccupancyGrid(header=to_header(t, MAP_FRAME), info=info, data=grid.cells.ravel().tolist())
 
 
 def _manipulation_result(result: Manipulate.Result, outcome: Outcome) -> None:

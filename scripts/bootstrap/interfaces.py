@@ -37,8 +37,16 @@ def set_up(env: Environment, python: str, build: bool) -> bool:
         from concurrent.futures import ThreadPoolExecutor
 
         _require_compiler(python)
-        with ThreadPoolExecutor(2) as pool:  # none needs another, and the generators use one core each
-            list(pool.map(lambda name: _build_once(name, files[name], prefixes[name], env, python), unbuilt))
+
+        def build_one(name: str) -> None:
+            own_env = dict(env)
+            for needed in _packages_used(files[name]) & packages.keys() - {name}:
+                build_one(needed)
+                expose(own_env, prefixes[needed])
+            _build_once(name, files[name], prefixes[name], own_env, python)
+
+        with ThreadPoolExecutor(2) as pool:  # the generators use one core each
+            list(pool.map(build_one, unbuilt))
     for prefix in prefixes.values():
         expose(env, prefix)
     _add_executables_and_launch_files(prefixes["emem_ros"])
@@ -47,6 +55,10 @@ def set_up(env: Environment, python: str, build: bool) -> bool:
 
 def _interface_files(package: Path) -> list[Path]:
     return sorted(path for kind in ("msg", "srv", "action") for path in package.glob(f"{kind}/*.{kind}"))
+
+
+def _packages_used(files: list[Path]) -> set[str]:
+    return {package for path in files for package in re.findall(r"^\s*(\w+)/", path.read_text("utf-8"), re.MULTILINE)}
 
 
 def _build_once(name: str, files: list[Path], prefix: Path, env: Environment, python: str) -> None:
@@ -65,10 +77,9 @@ def _build(name: str, files: list[Path], prefix: Path, env: Environment, python:
         shutil.copy(path, source / path.parent.name)
     shutil.copy(CMAKE_LISTS, source / "CMakeLists.txt")
     (source / "package.xml").write_text(MANIFEST.format(name=name))
-    used = {package for path in files for package in re.findall(r"^\s*(\w+)/", path.read_text("utf-8"), re.MULTILINE)}
     settings = {
         "NAME": name,
-        "DEPENDENCIES": ";".join(sorted(used - {name})),
+        "DEPENDENCIES": ";".join(sorted(_packages_used(files) - {name})),
         "PYTHON_ONLY": "OFF" if sourced_distro() else "ON",
         "BUILD_TESTING": "OFF",
         "CMAKE_INSTALL_PREFIX": prefix,

@@ -6,11 +6,9 @@ import signal
 import time
 
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
 from emem_ros.srv import ListObjects
 from rclpy.serialization import serialize_message
 from rclpy.subscription import Subscription
-from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 from visualization_msgs.msg import Marker, MarkerArray
@@ -24,58 +22,13 @@ from emem_ros.geometry.pose import Pose
 from emem_ros.memory.memory import Memory
 from emem_ros.model.records import Correction, Event, Place, Told
 from emem_ros.model.view import Detection, View
-from emem_ros.nodes.launching.processes import NodeSpec
-from emem_ros.nodes.memory.client import MemoryUnavailableError, RemoteMemory, connect
+from emem_ros.nodes.memory.client import MemoryUnavailableError, connect
 from emem_ros.nodes.ros.calendar import FIRST_SIMULATED_DAY
-from emem_ros.nodes.ros.conversions import seconds, to_header, to_point, to_stamp, to_transform, to_vector
+from emem_ros.nodes.ros.conversions import seconds, to_header, to_point, to_transform, to_vector
 from emem_ros.nodes.ros.messages import view_to_message
 from emem_ros.nodes.ros.running import LATCHED
+from support.memory_rig import ON_THE_DESK, Rig
 from support.waiting import listen, wait_until
-
-ON_THE_DESK = (2.0, 0.1, 0.8)
-
-
-class Rig:
-    def __init__(self, node, namespace, processes, folder):
-        self.node, self.namespace, self.processes, self.db = node, namespace, processes, folder / "home.db"
-        self.places = folder / "places.yaml"
-        self.places.write_text("places:\n  - {name: Desk, center: [2, 0, 0.73], size: [1.2, 0.6, 0.04]}\n")
-        self.key = f"{namespace}/memory_node"
-        self.memory = RemoteMemory(node, timeout_s=60)
-        self.views = node.create_publisher(msg.View, "emem/views", 100)
-        self.changes = listen(node, msg.Change, "emem/changes")
-        self.reports = listen(node, DiagnosticArray, "/diagnostics")
-
-    def launch(self, **parameters):
-        values = {"db": self.db, "places_file": self.places} | parameters
-        self.processes.start(NodeSpec("memory_node", [values], self.namespace))
-
-    def start(self, **parameters):
-        self.launch(**parameters)
-        self.reports.clear()
-        self.until(lambda: self.figures() and self.memory.is_ready() and self.views.get_subscription_count())
-
-    def until(self, condition):
-        return wait_until(condition, processes=self.processes)
-
-    def see(self, t, *detections, **view):
-        self.views.publish(view_to_message(View(t, detections, "test", **view)))
-
-    def run_clock(self, t):
-        """Returns a list whose one item is the time to publish."""
-        clock, now = self.node.create_publisher(Clock, "/clock", 1), [t]
-        self.node.create_timer(0.05, lambda: clock.publish(Clock(clock=to_stamp(now[0]))))
-        return now
-
-    def own_reports(self):
-        return [report for report in self.reports if self.namespace in report.status[0].name]
-
-    def figures(self):
-        ours = self.own_reports()
-        return {pair.key: pair.value for pair in ours[-1].status[0].values} if ours else {}
-
-    def kinds(self):
-        return [change.kind for change in self.changes]
 
 
 @pytest.fixture

@@ -3,8 +3,11 @@
 import math
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -285,3 +288,10 @@ def test_a_robot_of_a_fleet_holds_things_in_a_gripper_of_its_own(processes, name
         assert graph.start("fetch_object", FetchObject.Goal(label="orange")).result(180).succeeded
         assert [belief.label for belief in memory.what_is_at(f"{namespace}_a/gripper")] == ["orange"]
         assert not memory.what_is_at("gripper")
+
+
+def test_the_example_tree_finds_the_first_thing_that_can_be_found(graph):
+    command = [sys.executable, str(Path(__file__).parents[2] / "examples/find_tree.py"), "unicorn", "bottle"]
+    ended = subprocess.run([*command, "--ros-args", "-r", f"__ns:=/{graph.namespace}"], capture_output=True, text=True)
+    refusal, found = ended.stdout.splitlines()
+    assert ended.returncode == 0 and "cannot see 'unicorn'" in refusal and found == "The bottle is on the desk."

@@ -10,9 +10,9 @@ from emem_ros.sim.story import Story
 from support.local_stage import LocalStage
 
 
-@pytest.mark.parametrize("seed", [0, 6])
-def test_the_story_happens_whatever_the_detector_misses(seed):
-    stage = LocalStage(seed=seed)
+@pytest.mark.parametrize(("seed", "named"), [(0, True), (6, True), (1, False)])
+def test_the_story_happens_whatever_the_detector_misses(seed, named):
+    stage = LocalStage(named, seed=seed)
     Story(stage).play()
     assert len(stage.telling.proven) == 8
     places = {name: stage.world.place_of(name) for name in ("red cup", "blue cup", "orange")}

@@ -3,6 +3,7 @@ import math
 from emem_ros.memory.memory import Memory
 from emem_ros.planning.context import Supervisor
 from emem_ros.planning.job import Outcome
+from emem_ros.planning.navigation.rooms import find_rooms
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.settings import Settings
 from emem_ros.sim.narration import Narration
@@ -18,11 +19,13 @@ MONDAY_MORNING = 1_767_603_600.0
 class LocalStage(Supervisor):
     """The story's stage in one process, with no ROS. It is the planner's supervisor and its human too."""
 
-    def __init__(self, **robot_options):
+    def __init__(self, named=True, **robot_options):
         self.views, self.changes, self.decisions, self.questions = [], [], [], []
         self.memory, self.world, self.telling = Memory.open(None), World(), Narration(print)
         for place in self.world.home.places:
-            self.memory.add_place(place)
+            if named or place.kind == "container":  # no geometry shows a drawer
+                self.memory.add_place(place)
+        self.memory.set_map_rooms(find_rooms(self.world.home.grid))
         self.robot = SimulatedRobot(self.world, self.observe, MONDAY_MORNING, **robot_options)
         self.planner = Planner(self.memory, self.robot, self, Settings(interruption_cost_s=INTERRUPTION_COST_S), self)
         self.now, self._dock, self._reply = self.robot.now, self.robot.pose(), ""

@@ -33,6 +33,7 @@ class Tabletop:
         self.things, self.clutter, self.furniture = dict(things), [], list(furniture)
         self.memory = memory or Memory.open()
         self.t, self.changes, self.in_color = START, [], True
+        self.labels = None
         self._random = np.random.default_rng(0)
         settings = PerceptionSettings(picture_period_s=1.0 * pictures, supports_period_s=2.0 * supports)
         self._perception = Perception(settings)
@@ -53,7 +54,19 @@ class Tabletop:
         self.changes += changes
         return [(change.kind, change.object) for change in changes]
 
-    def view(self, pose=None, error=None, missed=(), called=None, stray=(), holes=(), noise=0.0, odom=None, **fields):
+    def view(
+        self,
+        pose=None,
+        error=None,
+        missed=(),
+        called=None,
+        stray=(),
+        holes=(),
+        noise=0.0,
+        odom=None,
+        unnamed=False,
+        **fields,
+    ):
         """`error` is the localiser's: the frame is taken from `pose`, and said to be taken from `error @ pose`."""
         pose = pose or camera()
         solids = [*self.things.values(), *self.clutter, *self.furniture, *ROOM]
@@ -73,8 +86,8 @@ class Tabletop:
             depth += self._random.normal(size=depth.shape) * noise * depth**2
         color = np.array([solid.color for solid in solids], np.uint8)[nearest] if self.in_color else None
         frame = Frame(self.t, depth.astype(np.float32), SMALL_LENS, (error or Pose()) @ pose, color, **fields)
-        view = self._perception.view(frame, boxes)
-        return replace(view, camera=replace(view.camera, odom=odom))
+        view = self._perception.view(frame, boxes, unnamed=unnamed)
+        return replace(view, camera=replace(view.camera, odom=odom), labels=self.labels or view.labels)
 
     def where(self, label):
         return self.memory.where(label, self.t)

@@ -22,6 +22,7 @@ def register(commands: Commands) -> None:
         metavar="MODEL",
         help="a model's name or path (default: DETR); or ground_truth, for the true boxes with noise and no model",
     )
+    parser.add_argument("--no-places", action="store_true", help="name only the drawers: it finds the rest by itself")
     parser.add_argument("--out", type=Path, default=Path("out/demo"), metavar="FOLDER", help="default: out/demo")
     parser.set_defaults(run=run)
 
@@ -35,5 +36,5 @@ def run(args: argparse.Namespace) -> int:
     if args.detector == GROUND_TRUTH and args.sim != "home":
         raise InputError("the ground-truth detector works in the built-in home only")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the nodes are stopped
-    performance = Performance(args.out.expanduser(), args.sim, args.detector)
+    performance = Performance(args.out.expanduser(), args.sim, args.detector, named=not args.no_places)
     return 0 if perform(performance, partial(print, flush=True)) else 1

@@ -36,6 +36,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--db", type=Path, help="the memory to open or create (default: a temporary one)")
     parser.add_argument("--config", type=Path, help="YAML with validity periods and settings")
     parser.add_argument("--places", type=Path, help="YAML with places")
+    parser.add_argument("--map", type=Path, help="a Nav2 map's YAML file, to find the rooms in")
     parser.add_argument("--detector", metavar="MODEL", help="YOLO weights or a transformers detector")
     parser.add_argument("--captioner", metavar="MODEL", help="a vision-language model, or `default` (default: none)")
     parser.add_argument("--camera", metavar="NAME|FILE", help="a camera preset, or the perception node's parameters")
@@ -49,13 +50,16 @@ def run(args: argparse.Namespace) -> None:
     from emem_ros.io.bag_files import is_bag, join_split_bags
     from emem_ros.io.camera_file import read_camera
     from emem_ros.io.config_file import read_config
+    from emem_ros.io.map_file import read_map
     from emem_ros.io.places_file import read_places
     from emem_ros.memory.memory import Memory
     from emem_ros.perception.pipeline import Perception
     from emem_ros.perception.text import TextEmbedder
+    from emem_ros.planning.navigation.rooms import find_rooms
 
     _check(args)
     config, places = read_config(args.config), read_places(args.places) if args.places else []
+    grid = read_map(args.map) if args.map else None
     camera, models = read_camera(args.camera, config.perception)
     models = replace(models, detector=args.detector or models.detector)
     caption = _captioning(args.captioner, models.device)
@@ -76,6 +80,8 @@ def run(args: argparse.Namespace) -> None:
             )
         for place in places:
             memory.add_place(place)
+        if grid:
+            memory.set_map_rooms(find_rooms(grid.indoors))
         for paths in join_split_bags(args.recordings):
             if is_bag(paths[0]):
                 harvest = play_bag(memory, paths, perception, camera, every_s=args.every, notify=_say)

@@ -38,7 +38,7 @@ def improve(parts: Parts, t: float) -> None:
             assert place.box
             rooms.notice_furniture(parts, place, noun)
             room = parts.places.room_of(place.key)
-            qualified = f"{room.name} {noun}" if room and (room.looks_like or not room.found) else noun
+            qualified = f"{room.name} {noun}" if room and (room.looks_like or room.declared or not room.found) else noun
             taken = editing.free_name(parts, noun, place) != noun
             name = editing.free_name(parts, qualified if taken or noun in _IN_MANY_ROOMS else noun, place)
             if name != place.name:

@@ -6,7 +6,7 @@ import numpy as np
 
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.footprint import area_m2, over, share_within
-from emem_ros.geometry.pose import Floats
+from emem_ros.geometry.pose import Floats, Vec3
 from emem_ros.memory.places import editing, naming, rooms
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.places.planes import LEVEL, Plane, find_planes
@@ -16,7 +16,7 @@ from emem_ros.memory.tracking.submap import RADIUS_M, Submap
 from emem_ros.memory.tracking.update import Update
 
 SMALLEST_M2, SMALLEST_IN_USE_M2 = 0.3, 0.08  # a chair's seat is no place; a nightstand is, with something on it
-NARROWEST_M = 0.15
+NARROWEST_M, WIDE_FOOT_M = 0.15, 0.25
 FLOOR_WIDE_M = 2.6  # no furniture is as wide: it is a floor that is not at z = 0, or a landing
 DRAWN_OFF_M = 0.3  # how far a box that a person drew may be from where the depth shows it
 SHRUNK, GONE = 0.7, 0.25  # the share of its surfels that a place is left with
@@ -50,7 +50,7 @@ class _Survey:
         drawn = [place.box for place in known if place.box and place.kind == "surface" and not place.found]
         drawn += parts.places.removed("surface")
         things = parts.tracks.near(self._submap.origin, self._reach_m) if len(points) else []
-        feet = [(*box.center[:2], box.bottom) for track in things if track.present and (box := track.box)]
+        feet = [foot for track in things if track.present and (box := track.box) for foot in _feet(box)]
         found, fitted = [place for place in known if place.found and place.kind == "surface"], set[str]()
         for plane in find_planes(points, np.reshape(feet, (-1, 3))):
             if any(_is_drawn(plane.box, box) for box in drawn):
@@ -127,6 +127,13 @@ class _Survey:
 
     def _looks_like(self, box: Box) -> str:
         return naming.by_shape(box, self._surfels, self._eye_z)
+
+
+def _feet(box: Box) -> list[Vec3]:
+    """The middle of its underside; and for a microwave, which hides much of a top, points halfway to its sides."""
+    (x, y, _), (length, width, _) = box.center, box.size
+    steps = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)][: 5 if min(length, width) > WIDE_FOOT_M else 1]
+    return [(x + i * length / 4, y + j * width / 4, box.bottom) for i, j in steps]
 
 
 def _on(box: Box, points: Floats, margin_m: float) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Any
 from rclpy.node import Node
 
 from emem_ros.common.errors import EmemError
+from emem_ros.io.places_file import places_yaml
 from emem_ros.memory.memory import Memory
 from emem_ros.nodes.demo.recorder import Recorder
 from emem_ros.nodes.demo.stage import RosStage
@@ -20,6 +21,7 @@ from emem_ros.nodes.ros.background import background_node
 from emem_ros.perception.detectors.loading import FALLBACK_MODEL
 from emem_ros.sim.film.moment import Moment
 from emem_ros.sim.film.pages import write_film
+from emem_ros.sim.home import built_in_home
 from emem_ros.sim.narration import Narration
 from emem_ros.sim.stage import StoryError
 from emem_ros.sim.story import INTERRUPTION_COST_S, Story
@@ -40,6 +42,7 @@ class Performance:
     sim: str = "home"
     detector: str = ""  # a model's name, GROUND_TRUTH, or empty for the one that the home was modelled for
     seed: int = 0
+    named: bool = True  # or else the robot finds the rooms and the furniture by itself
 
 
 def perform(performance: Performance, write: Callable[[str], object]) -> bool:
@@ -87,6 +90,10 @@ def nodes_for(performance: Performance, store: Path, namespace: str = "") -> lis
         "planner_node": PLANNER,
         "memory_node": {"image_text_model": ""} if true_boxes else {},
     }
+    if not performance.named:  # no geometry shows a drawer
+        drawers = [place for place in built_in_home().places if place.kind == "container"]
+        (places := store.with_name("drawers.yaml")).write_text(places_yaml(drawers), "utf-8")
+        parameters["memory_node"]["places_file"] = str(places)
     return describe(
         Options(sim=performance.sim, perception=not true_boxes, db=str(store), namespace=namespace), parameters
     )

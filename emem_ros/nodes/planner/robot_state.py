@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
@@ -18,9 +17,10 @@ from sensor_msgs.msg import BatteryState, JointState
 from emem_ros.common.errors import InputError
 from emem_ros.common.settings import Checked, setting
 from emem_ros.geometry.transforms import TransformError
+from emem_ros.io.map_file import grid_of
 from emem_ros.nodes.planner.reading import Reading
-from emem_ros.nodes.ros.conversions import from_pose
 from emem_ros.nodes.ros.diagnostics import Diagnostics
+from emem_ros.nodes.ros.maps import is_same
 from emem_ros.nodes.ros.running import LATCHED
 from emem_ros.nodes.ros.tf_listener import TfListener
 from emem_ros.planning.navigation.grid import Grid
@@ -117,22 +117,13 @@ class RobotState:
                 self.floor_z = self._transforms.lookup(map_frame, frame).position[2]
 
     def _on_map(self, message: Any) -> None:
-        info = message.info
         try:
-            if len(message.data) != info.height * info.width:
-                raise InputError(f"{len(message.data)} cells for a map of {info.width} by {info.height}")
-            cells, corner = np.asarray(message.data, np.int8).reshape(info.height, info.width), from_pose(info.origin)
-            grid = Grid(cells, round(info.resolution, 6), (*corner.position[:2], corner.yaw))
+            grid = grid_of(message)
         except InputError as error:
             self._diagnostics.drop("maps", error)
             return
         self._diagnostics.problem("map", _GREY_AS_FREE if grid.has_lost_its_unknown else None)
-        old = self.grid
-        if not (
-            old
-            and (old.origin, old.resolution_m) == (grid.origin, grid.resolution_m)
-            and np.array_equal(old.cells, cells)
-        ):
+        if not is_same(self.grid, grid):
             self.grid = grid
 
     def _on_joints(self, message: Any) -> None:

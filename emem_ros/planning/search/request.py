@@ -119,8 +119,10 @@ def _read(words: str, memory: MemoryClient, visible: frozenset[str], t: float) -
         fits = [belief for belief in matches if belief.match is None or belief.match >= least]
     question = understand(words, t, visible, timezone.utc)[0]
     if fits and (fits[0].label == UNNAMED or _is_seen_otherwise(fits, visible)):
-        noun = question.subject.text if question.subject and fits[0].label == UNNAMED else fits[0].label
-        return Request((UNNAMED,), frozenset(belief.object for belief in fits), words=words, noun=noun)
+        if fits[0].label != UNNAMED:
+            return Request((UNNAMED,), frozenset(belief.object for belief in fits), words=words, noun=fits[0].label)
+        noun = [word.text for word in question.subject.words if not word.attribute] if question.subject else []
+        return Request((UNNAMED,), frozenset({fits[0].object}), words=words, noun=" ".join(noun) or words)
     if fits:
         kin = [belief for label in {belief.label for belief in fits} for belief in memory.where(label, t)]
         present = {belief.object for belief in kin if belief.status != "missing"}
