@@ -125,7 +125,7 @@ def built_in_home() -> Home:
         Item("blue cup", "cup", object_models.cup((0.12, 0.28, 0.75)), "sideboard", -0.45),
         Item("apple", "apple", object_models.apple(), None),
         Item("vase", "vase", object_models.vase(), None),
-        Item("headphones", None, object_models.headphones(), None),
+        Item("puzzle cube", None, object_models.puzzle_cube(), None),
         Item("box", None, object_models.carton(), None),
     )
     rooms = (_room("kitchen", 0, 2.7, 3, 5.6), _room("study", 3, 2.7, 6, 5.6), _room("living room", 0, 0, 6, 2.7))

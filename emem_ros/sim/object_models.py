@@ -1,5 +1,6 @@
 """Models of the things that people move. Each stands on z = 0, about the origin, and faces +x."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -94,13 +95,15 @@ def vase() -> Model:
     return (lathe([(0, 0), *wall, (0.03, 0.25), (0, 0.2)], Material((0.5, 0.25, 0.55), shine=0.7)),)
 
 
-def headphones() -> Model:
-    """They have no class among the usual detectors' 80."""
-    red, arc = Material((0.8, 0.08, 0.08), shine=0.4), np.linspace(-0.25, np.pi + 0.25, 24)
-    band = np.column_stack([0 * arc, 0.085 * np.cos(arc), 0.1 + 0.1 * np.sin(arc)])
-    cups = [blob((0, side * 0.078, 0.05), (0.08, 0.04, 0.1), red, sides=24) for side in (-1, 1)]
-    pads = [blob((0, side * 0.056, 0.05), (0.082, 0.034, 0.1), BLACK, sides=24) for side in (-1, 1)]
-    return tube(band, 0.009, red), tube(band[5:-5] * (1, 0.92, 0.96), 0.011, BLACK), *cups, *pads
+def puzzle_cube() -> Model:
+    """It has no class among the usual detectors' 80."""
+    colors = (0.85, 0.1, 0.1), (0.1, 0.6, 0.2), (0.1, 0.25, 0.8), (0.95, 0.85, 0.1), (0.95, 0.5, 0.05), (0.95, 0.95, 0.95)
+    pitch, rng, parts = 0.035, np.random.default_rng(0), []
+    for axis, side, row, column in itertools.product(range(3), (-1.5, 1.5), (-1, 0, 1), (-1, 0, 1)):
+        x, y, z = pitch * np.roll((side, row, column), axis)
+        size = np.roll((0.002, 0.029, 0.029), axis)
+        parts.append(block((x, y, z + 1.5 * pitch), tuple(size), Material(colors[rng.integers(6)], shine=0.2)))
+    return block((0, 0, 1.5 * pitch), (3 * pitch,) * 3, BLACK), *parts
 
 
 def carton() -> Model:

@@ -102,16 +102,16 @@ class Story:
 
     def _find_what_has_no_class(self) -> None:
         stage = self._stage
-        self._say("story", "Someone leaves headphones on the sideboard. The detector has no word for them.")
-        stage.script("move", "headphones", "sideboard")
+        self._say("story", "Someone leaves a puzzle cube on the sideboard. The detector has no word for it.")
+        stage.script("move", "puzzle cube", "sideboard")
         self._succeed("look_around")
-        stage.wait_for(lambda: self._memory.search("headphones", stage.now()), "the headphones to be noticed")
+        stage.wait_for(lambda: self._memory.search("puzzle cube", stage.now()), "the puzzle cube to be noticed")
         _expect(not self._memory.search("the stapler", stage.now()), "it knows of a stapler, and the home has none")
-        found = self._succeed("find_object", "my red headphones", may_ask=False)
-        self._names["headphones"] = found.object or ""
-        self._expect_found(found, "headphones")
-        proof = "It found the headphones by their looks alone, and knows of no stapler."
-        self._say("ok", proof, self._last_view_of("headphones"))
+        found = self._succeed("find_object", "my puzzle cube", may_ask=False)
+        self._names["puzzle cube"] = found.object or ""
+        self._expect_found(found, "puzzle cube")
+        proof = "It found the cube by its looks alone, and knows of no stapler."
+        self._say("ok", proof, self._last_view_of("puzzle cube"))
 
     def _avoid_a_locked_drawer(self) -> None:
         stage = self._stage

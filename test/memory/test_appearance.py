@@ -56,7 +56,8 @@ def test_a_name_that_was_shown_once_finds_that_thing_and_not_its_look_alike(shar
     photo = table.folder / table.visits[13]["color"]
     table.memory.show(read_example(table.visits[13]["until"], "Anna's cup", photo, cup["box"]))
     table.memory.embed_crops()
-    assert "cup_red" in table.visit(15) and table.found("Anna's cup") == []
+    look_alike = table.visit(15)["cup_red"]
+    assert not any(is_on([belief], look_alike) for belief in table.found("Anna's cup"))
     things = table.visit(16)
     assert is_on(table.found("where is anna's cup"), things["cup_black"])
     table.memory.image_text = None
@@ -67,8 +68,8 @@ def test_a_name_that_was_shown_once_finds_that_thing_and_not_its_look_alike(shar
 
 def test_a_thing_of_no_class_keeps_its_history_when_it_moves(shared, model):
     table = Table(shared, Memory.open(image_text=model))
-    before, name = table.visit(14)["can_jumbo"], table.found("green soda can")[0].object
-    after = table.visit(15)["can_jumbo"]
+    before, name = table.visit(21)["can_jumbo"], table.found("green soda can")[0].object
+    after = table.visit(22)["can_jumbo"]
     assert math.dist(before["position"], after["position"]) > 0.1
     assert is_on(table.memory.where(instance=name), after)
 

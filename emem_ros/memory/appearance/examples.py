@@ -14,7 +14,7 @@ from emem_ros.memory.tracking.track import Track
 from emem_ros.model.view import Example
 
 SAME = 0.15  # the least similarity of a thing to its example
-SURELY = 0.5  # at which the example was taken of that very object
+SURELY, BEYOND_DOUBT = 0.5, 0.75  # at which two pictures are of one object
 HANDICAP = 0.2  # of a look-alike against a name: it was never shown, and is known from one side only
 SAME_TOUR_S = 600.0
 MOST_LOOK_ALIKES = 40
@@ -56,7 +56,8 @@ def find(gallery: Gallery, name: str) -> tuple[Track, float] | None:
         return None
     rivals = [*gallery.by_name.values(), *([crop] for crop in gallery.parts.crops.look_alikes(gallery.model, name))]
     alike = gallery.similarities(rivals, [gallery.latest(track) for track in tracks])
-    alike[len(gallery.by_name) :] -= HANDICAP
+    others = alike[len(gallery.by_name) :]
+    others -= np.interp(others, (SURELY, BEYOND_DOUBT), (HANDICAP, 0.0))
     row, present = list(gallery.by_name).index(name), np.array([track.present for track in tracks])
     pairs = np.argwhere((alike > SAME) & present).tolist()
     for _, rival, k in assign([(float(alike[rival, k] - SAME) ** 2, rival, k) for rival, k in pairs]):

@@ -47,7 +47,8 @@ def reconsider(gallery: Gallery, names: Iterable[str]) -> list[Change]:
             (score, track, other)
             for track, row in zip(lost, alike.tolist(), strict=True)
             for other, similarity in zip(newcomers, row, strict=True)
-            if similarity > UNLIKE and track.last_seen < other.first_seen and track.goes_by(other.label)
+            if similarity > UNLIKE and track.last_seen < other.first_seen
+            if track.goes_by(other.label) or track.unnamed or other.unnamed
             if (score := _score(gallery, track, other, similarity)) > 0
         ]
         for _, track, other in association.assign(options):
@@ -59,8 +60,9 @@ def reconsider(gallery: Gallery, names: Iterable[str]) -> list[Change]:
 def _score(gallery: Gallery, track: Track, newcomer: Track, similarity: float) -> float:
     """Against the newcomer's being an object never seen before."""
     catalog = gallery.parts.validity.catalog
-    arrived = association.arrived(track, Observation.summing_up(newcomer), 1.0, 0.0, catalog)
-    appearance = NATS * (similarity - (EVEN if track.unnamed else EVEN_IN_A_CLASS))
+    named = not (track.unnamed or newcomer.unnamed)  # a detector that missed it has said nothing of its class
+    arrived = association.arrived(track, Observation.summing_up(newcomer), 1.0, 0.0, catalog, by_label=named)
+    appearance = NATS * (similarity - (EVEN_IN_A_CLASS if named else EVEN))
     return arrived + appearance - association.birth(newcomer.label, catalog, explored=False)
 
 

@@ -98,7 +98,9 @@ def stayed(track: Track, seen: Observation, sensor: SensorModel, catalog: ClassC
     return max(score, 0.0) / (1 + apart**2) + 0.05 * max(0.0, appearance) if score > 0 else UNLIKE
 
 
-def arrived(track: Track, seen: Observation, gone: float, expected: float, catalog: ClassCatalog) -> float:
+def arrived(
+    track: Track, seen: Observation, gone: float, expected: float, catalog: ClassCatalog, by_label: bool = True
+) -> float:
     """The score of an object from elsewhere, against a new one.
 
     `gone` is the chance that it has left its spot, and `expected` that the dynamics give to this very site.
@@ -109,7 +111,7 @@ def arrived(track: Track, seen: Observation, gone: float, expected: float, catal
         odds += math.exp(-((offset_m(track, seen) / max(NUDGE_M, _radius_m(track) / 2)) ** 2))
     size, label, appearance = likeness(track, seen, catalog)
     # Off its spot, only a label that it has often had will do.
-    return math.log(odds + expected / NEW_AT_A_SITE + 1e-12) + size + 4 * label + appearance
+    return math.log(odds + expected / NEW_AT_A_SITE + 1e-12) + size + (4 * label if by_label else 0.0) + appearance
 
 
 def birth(label: str, catalog: ClassCatalog, explored: bool) -> float:

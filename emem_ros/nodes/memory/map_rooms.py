@@ -1,4 +1,4 @@
-"""Gives the memory the rooms of the occupancy map. They are found on a thread, and seldom while SLAM keeps changing it."""
+"""Gives the memory the rooms of the occupancy map. They are found on a thread, and seldom while SLAM changes it."""
 
 from __future__ import annotations
 
