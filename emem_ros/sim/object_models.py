@@ -97,7 +97,14 @@ def vase() -> Model:
 
 def puzzle_cube() -> Model:
     """It has no class among the usual detectors' 80."""
-    colors = (0.85, 0.1, 0.1), (0.1, 0.6, 0.2), (0.1, 0.25, 0.8), (0.95, 0.85, 0.1), (0.95, 0.5, 0.05), (0.95, 0.95, 0.95)
+    colors = (
+        (0.85, 0.1, 0.1),
+        (0.1, 0.6, 0.2),
+        (0.1, 0.25, 0.8),
+        (0.95, 0.85, 0.1),
+        (0.95, 0.5, 0.05),
+        (0.95, 0.95, 0.95),
+    )
     pitch, rng, parts = 0.035, np.random.default_rng(0), []
     for axis, side, row, column in itertools.product(range(3), (-1.5, 1.5), (-1, 0, 1), (-1, 0, 1)):
         x, y, z = pitch * np.roll((side, row, column), axis)

@@ -1,6 +1,5 @@
 """A memory node in a process of its own, with a client and a publisher of views."""
 
-
 from diagnostic_msgs.msg import DiagnosticArray
 from rosgraph_msgs.msg import Clock
 

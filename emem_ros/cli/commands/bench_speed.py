@@ -12,6 +12,7 @@ from emem_ros.common.errors import unknown
 
 SECTIONS = (
     "detector",
+    "appearance",
     "memory_scale",
     "memory_crowd",
     "memory_questions",
@@ -19,7 +20,7 @@ SECTIONS = (
     "memory_ram",
     "memory_start",
     "memory_year",
-)  # modules of bench/speed
+)  # modules of lab/speed
 
 
 def register(commands: Commands) -> None:

@@ -15,7 +15,7 @@ from emem_ros.geometry.transforms import TransformBuffer
 from emem_ros.lab.speed.crowded_table import FRAME, OBJECTS, Exposure, exposures
 from emem_ros.lab.speed.timing import Figure, Options, Run, side_by_side
 from emem_ros.memory.memory import Memory
-from emem_ros.model.view import View
+from emem_ros.model.view import ImageTextModel, View
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.camera.stream import CameraStream
 from emem_ros.perception.detectors.detector import Box2D, Detector
@@ -23,7 +23,7 @@ from emem_ros.perception.detectors.loading import DEFAULT_MODEL
 from emem_ros.perception.detectors.yolo import YoloDetector, find_weights, import_ultralytics
 from emem_ros.perception.models import loading, log_warning
 from emem_ros.perception.pipeline import Perception
-from emem_ros.perception.settings import BACKENDS, CameraSettings
+from emem_ros.perception.settings import BACKENDS, CameraSettings, PerceptionSettings
 
 MOST_OVERHEAD = 1.15
 LEAST_SPEED_UP = 1.5
@@ -34,12 +34,12 @@ FRAMES_PER_TICK = 5  # the memory node ticks twice a second, and so commits the 
 def figures(options: Options) -> Iterator[Figure]:
     frames, rounds = exposures(4 if options.quick else 40), 1 if options.quick else 3
     with tempfile.TemporaryDirectory() as folder:
-        weights = find_weights(options.detector) if options.detector else _yolo11n(Path(folder))
+        weights = find_weights(options.detector) if options.detector else yolo11n(Path(folder))
         yield from _overhead(weights, frames, rounds, options)
         yield from _back_ends(weights, frames[:8], rounds + 1, options)
 
 
-def _yolo11n(folder: Path) -> Path:
+def yolo11n(folder: Path) -> Path:
     with loading(DEFAULT_MODEL):
         yolo = import_ultralytics().YOLO
     try:
@@ -60,11 +60,11 @@ def _overhead(weights: Path, frames: Sequence[Exposure], rounds: int, options: O
     except ImportError:
         log_warning("The View message is not timed, because no ROS 2 is sourced")
     with tempfile.TemporaryDirectory() as folder:
-        runs = [partial(_whole_path, detector, frames, relay, Path(folder)) for relay in relays.values()]
+        runs = [partial(whole_path, detector, frames, relay, Path(folder)) for relay in relays.values()]
         bare_s, *whole_s = side_by_side([_bare(weights, frames), *runs], len(frames), rounds, options)
     for how, taken_s in zip(relays, whole_s, strict=True):
         what = f"camera message to updated memory, {OBJECTS} objects in view, {how}"
-        yield Figure(what, taken_s / bare_s, "times the bare call", _against(taken_s, bare_s), at_most=MOST_OVERHEAD)
+        yield Figure(what, taken_s / bare_s, "times the bare call", against(taken_s, bare_s), at_most=MOST_OVERHEAD)
 
 
 def _back_ends(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
@@ -81,7 +81,7 @@ def _back_ends(weights: Path, frames: Sequence[Exposure], rounds: int, options: 
     speed_ups = {backend: bare_s / own_s for backend, (bare_s, own_s) in taken_s.items()}
     for backend, (bare_s, own_s) in taken_s.items():
         goal = LEAST_SPEED_UP if speed_ups[backend] == max(speed_ups.values()) else None
-        yield Figure(f"backend: {backend}", speed_ups[backend], "times as fast", _against(own_s, bare_s), at_least=goal)
+        yield Figure(f"backend: {backend}", speed_ups[backend], "times as fast", against(own_s, bare_s), at_least=goal)
 
 
 def _one_pass(run: Run) -> Iterator[object]:
@@ -110,14 +110,19 @@ class _TrueBoxes:
         return self.boxes
 
 
-def _whole_path(
-    detector: Detector, frames: Sequence[Exposure], relay: Callable[[View], View], folder: Path
+def whole_path(
+    detector: Detector,
+    frames: Sequence[Exposure],
+    relay: Callable[[View], View],
+    folder: Path,
+    settings: PerceptionSettings | None = None,
+    image_text: ImageTextModel | None = None,
 ) -> Iterator[object]:
-    """All that the perception and memory nodes do for a frame, with default settings and a new store on disk."""
+    """All that the perception and memory nodes do for a frame, with a new store on disk."""
     seeing, transforms = _TrueBoxes(detector), TransformBuffer()
-    perception, stream = Perception(detector=seeing), CameraStream(CameraSettings(), transforms, _refuse)
+    perception, stream = Perception(settings, detector=seeing), CameraStream(CameraSettings(), transforms, _refuse)
     perception.load()
-    memory = Memory.open(Path(tempfile.mkdtemp(dir=folder), "speed.db"))
+    memory = Memory.open(Path(tempfile.mkdtemp(dir=folder), "speed.db"), image_text=image_text)
 
     def steps() -> Iterator[object]:
         with memory:
@@ -131,7 +136,7 @@ def _whole_path(
                 if (placed := sum(each.position is not None for each in view.detections)) != OBJECTS:
                     _refuse("objects", f"{placed} of {OBJECTS} got a position")
                 memory.observe(view, sync=False)
-                yield number % FRAMES_PER_TICK or memory.tick(frame.t)
+                yield number % FRAMES_PER_TICK or memory.tick(frame.t) + memory.embed_crops()
 
     return steps()
 
@@ -140,5 +145,5 @@ def _refuse(what: str, why: object) -> None:
     raise EmemError(f"the benchmark lost {what}, so its figures would flatter: {why}")
 
 
-def _against(taken_s: float, bare_s: float) -> str:
+def against(taken_s: float, bare_s: float) -> str:
     return f"{1e3 * taken_s:.1f} ms against {1e3 * bare_s:.1f} ms"

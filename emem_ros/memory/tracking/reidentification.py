@@ -134,10 +134,7 @@ class Reidentification:
         for new, seen in newcomers:
             place = update.place_of(seen) if by_label[seen.label] and not seen.detection.instance else None
             births[new] = self._birth(new, place)
-            # One that was seen while the newcomer was, is not it.
-            apart = [
-                t for t in by_label[seen.label] if self._sensor.whole or not new.first_seen <= t.last_seen <= update.t
-            ]
+            apart = [track for track in by_label[seen.label] if not self._were_two(track, new, seen)]
             options[new] = {track: self.option(track, seen, place) for track in apart if not seen.detection.instance}
         gains = [(option.score - births[new], track, new) for new in options for track, option in options[new].items()]
         chosen = {new: track for _, track, new in assign([gain for gain in gains if gain[0] > 0])}
@@ -189,6 +186,12 @@ class Reidentification:
             gone = max(gone, GONE_IF_OVERLOOKED)
         expected = sites.get(site_of(place), 0.0) if place and site_of(place) != track.site else 0.0
         return _Option(association.arrived(track, seen, gone, expected, self._catalog), score > 0, vacated)
+
+    def _were_two(self, track: Track, new: Track, seen: Observation) -> bool:
+        """One that was seen while the newcomer was is not it, unless they share a spot."""
+        if self._sensor.whole or not new.first_seen <= track.last_seen <= self._update.t:
+            return False
+        return not is_on_spot(self._update, track, seen, self._sensor)
 
     def _belief(self, track: Track) -> tuple[float, Mapping[str, float]]:
         if track not in self._chances:
