@@ -19,6 +19,7 @@ SECTION = "ros__parameters"
 NODE_NAMES = {  # by executable
     **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
     "uplink_node": "emem_uplink",
+    "web_node": "emem_web",
     "gazebo_node": "emem_sim",
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
 from emem_ros.cli.output_file import check_output
+from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError
 from emem_ros.common.files import write_whole
 
@@ -27,6 +28,10 @@ def run(args: argparse.Namespace) -> None:
         if args.output.exists() and args.output.samefile(Path(args.db).expanduser()):
             raise InputError(f"--output: {args.output} is the memory itself")
         check_output("--output", args.output, "HTML")
-        page = report_html(memory, time_of(args, memory), f"Memory report: {Path(args.db).name}")
+        progress = Progress("objects")
+        try:
+            page = report_html(memory, time_of(args, memory), f"Memory report: {Path(args.db).name}", progress)
+        finally:
+            progress.clear()
     write_whole(args.output, page)
     print(args.output)

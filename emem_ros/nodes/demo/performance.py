@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -76,6 +77,7 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
             write(f"The home's objects are modelled for another detector: try --detector {FALLBACK_MODEL}")
     else:
         write(f"The story happened: all {len(telling.proven)} checks held. The memory is in {folder / store.name}.")
+        write(f"See it in 3D: ./run emem view --db {shlex.quote(str(folder / store.name))}")
     return failure is None
 
 

@@ -37,6 +37,7 @@ class Options(Checked):
 
     sim: str = setting("", "home (or true) for the built-in home, gazebo, or isaac; empty on a robot")
     rviz: bool = setting(False, "Start RViz")
+    web: bool = setting(False, "Serve the live page, at http://127.0.0.1:8642")
     perception: bool = setting(True, "Start the perception node; false if you publish your own detections")
     memory: bool = setting(True, "Start the memory node; false on a robot that shares another machine's")
     planner: bool = setting(True, "Start the planner")
@@ -107,10 +108,27 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
         nodes.append(node("planner_node", {"rescan": bool(sim)}, **said))
     if options.captioner:
         nodes.append(node("captioner_node"))
+    if options.web:
+        nodes.append(node("web_node", _for_the_page(nodes)))
     if options.rviz:
         given = [read_parameters(file, options.namespace, NODE_NAMES["perception_node"]) for file in files]
         nodes.append(_rviz(options, use_sim_time, ChainMap(*reversed(given)).get("color_topic")))
     return nodes
+
+
+def _for_the_page(nodes: Iterable[NodeSpec]) -> dict[str, Any]:
+    """It reads the memory node's file, and draws the planner's robot."""
+    given = {spec.executable: spec.parameters[0] for spec in nodes}
+    if "memory_node" not in given:
+        raise InputError("web:=true reads the memory's file, so launch it where the memory node runs")
+    wanted = {"memory_node": ("db", "map_name", "text_model", "map_frame"), "planner_node": ("base_frame",)}
+    return {
+        name: values[name]
+        for executable, names in wanted.items()
+        if isinstance(values := given.get(executable), Mapping)
+        for name in names
+        if name in values
+    }
 
 
 def _remappings(options: Options) -> dict[str, str]:
