@@ -56,7 +56,12 @@ grammar:
     containing, filled with, full of, made of, made from, 带, 带有, 印着, 印有, 写着, 画着, 装着, 关于
   of: of
   of_before: 的, 之
-  not: not, non, isn't, aren't, wasn't, no, without, except, other than, 不是, 不, 非, 不在, 除了
+  not: >-
+    not, non, isn't, isnt, aren't, arent, wasn't, weren't, hasn't, haven't, no, no longer, never, neither, without, except,
+    except for, excluding, other than, apart from, aside from, besides, rather than, instead of, don't want, don't mean,
+    不是, 不, 非, 除了
+  not_at: outside, outside of, out of, elsewhere than, 不在, 没在
+  not_near: away from, far from, nowhere near, 远离
   article: >-
     a, an, the, my, your, our, his, her, their, some, any, this, these, those, another, every, all, both, two, three,
     several, 这, 那, 这个, 那个, 这些, 那些, 一个, 一只, 一把, 一本, 一台, 一部, 一支, 一双, 一副, 一件, 一张, 一些, 那只, 那把,
@@ -82,10 +87,21 @@ grammar:
     seems, appears, visible, image, in the image, in this image, in the picture, in this picture, scene, foreground,
     background, idea, clue, many, much, list, describe, sign of, trace of, news of, news on, what about, how about,
     become of, location of, position of, whereabouts of, pls, plz, asap, quick, next door, mate, then, yet, anyway, instead,
-    nearby, lately, previously, originally, 原来, 原先, 以前, tomorrow, 跟, 与, 以及, 或者, 还有,
+    nearby, lately, previously, originally, 原来, 原先, 以前, tomorrow, nor, whether, else, any more, anymore, in total,
+    altogether, in all, in the house, in the home, at home, in the flat, in the apartment, around the house, around here,
+    in here, on earth, in the world, the heck, the hell, dont, cant, ive, anybody, got to, gotten, get to, wound up,
+    since, while, long, ago, time, own, remind, check, let, mean, which room, what room, in which room, in what room,
+    一共, 总共, 家里, 跟, 与, 以及, 或者, 还有,
     怎么办, 怎么, 列出, 所在, 哪, 哪里, 哪儿, 哪裡, 哪个, 哪边, 在哪, 在哪里, 在哪儿, 在哪裡, 何处, 什么地方, 地方, 位置,
     什么位置, 是, 有, 有没有, 没有, 没, 是不是, 在不在, 了, 吗, 嗎, 呢, 吧, 啊, 呀, 嘛, 过, 着, 来着, 我, 你, 您, 他, 她, 它, 我们, 请, 请问,
     麻烦, 谢谢, 你好, 帮, 帮我, 帮忙, 给, 给我, 把, 被, 找, 找到, 找找, 找不到, 寻找, 查, 一下, 看, 看到, 看见, 看看, 看过, 见, 见到,
     见过, 不见, 知道, 记得, 告诉, 想, 要, 想要, 需要, 能, 可以, 能不能, 拿, 拿来, 取, 递, 放, 放到, 摆, 搁, 丢, 落, 跑, 藏, 去, 来,
     到, 用, 用来, 买, 现在, 現在, 目前, 刚才, 刚刚, 刚, 最近, 之前, 上次, 最后, 还, 就, 都, 也, 又, 和, 或, 应该, 肯定, 一定, 可能,
     到底, 时候, 的时候, 图中, 图片
+
+# More words that a slip of the keyboard is mended to: those of times, and of what is asked.
+spelling: >-
+  yesterday, today, tonight, morning, afternoon, evening, night, breakfast, lunch, dinner, second, minute, hour, day, week,
+  weekend, month, quarter, half, monday, tuesday, wednesday, thursday, friday, saturday, sunday, twenty, thirty, forty,
+  fifty, fifteen, normally, typically, generally, often, always, belong, move, change, changed, different, appeared,
+  disappeared, vanished, nearest, closest, farthest, count, number, clear, empty, new

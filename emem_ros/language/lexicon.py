@@ -77,8 +77,10 @@ class Lexicon:
     entries: dict[Stems, Entry] = field(default_factory=dict)
     spellings: dict[Concept, list[str]] = field(default_factory=dict)
     alike: set[frozenset[str]] = field(default_factory=set)  # pairs of kinds that are often kept together
+    words: set[str] = field(default_factory=set)  # as they are spelt
 
     def entry(self, word: str) -> Entry:
+        self.words.add(word)
         return self.entries.setdefault(stems(word), Entry())
 
     def add_concept(self, parent: Concept, words: str) -> Concept:
@@ -86,8 +88,9 @@ class Lexicon:
         concept = (*parent, spellings[0])
         self.spellings[concept] = spellings
         for word in spellings:
-            for spelling in {word, word.replace(" ", "")}:  # simulators write `RemoteControl`
-                self.entry(spelling).concepts += (concept,)
+            self.entry(word).concepts += (concept,)
+            if " " in word:  # simulators write `RemoteControl`
+                self.entries.setdefault(stems(word.replace(" ", "")), Entry()).concepts += (concept,)
         return concept
 
 
@@ -115,6 +118,7 @@ def lexicon() -> Lexicon:
     for role, line in words["grammar"].items():
         for word in _split(line):
             listed.entry(word).role = role
+    listed.words.update(_split(words["spelling"]))
     return listed
 
 

@@ -10,10 +10,14 @@ from typing import Literal
 from emem_ros.language.lexicon import Attribute, concept_fit, is_chinese, stems
 from emem_ros.language.scanner import Word, scan, spell
 
-Part = Literal["subject", "at", "near", "with", "of", "not"]
+Part = Literal["subject", "at", "near", "with", "of", "not", "not_at", "not_near"]
 
-_OPENS: dict[str, Part] = {"at": "at", "near": "near", "with": "with", "of": "of", "not": "not"}
+DENIED: tuple[Part, ...] = ("not", "not_at", "not_near")
+_OPENS: dict[str, Part] = {part: part for part in ("at", "near", "with", "of", *DENIED)}  # type: ignore[misc]
+_OPENS_DENIED: dict[str, Part] = {"at": "not_at", "near": "not_near"}
+_ENDS_DENIAL = frozenset({"and", "but", "so", "if", "where", "what", "which", "sure", *",.;:!?。"})
 _CLOSES: dict[str, Part] = {"after_at": "at", "after_near": "near"}
+_JOINS = frozenset({"and", "or", "nor"})
 _CONJUNCTIONS = frozenset({"and", "or", "和", "或", "跟", "与", "以及", "或者", "还有", "、"})
 
 
@@ -81,26 +85,29 @@ def group(said: Sequence[Word]) -> tuple[Phrase, ...]:
     phrases: list[Phrase] = []
     run: list[Word] = []
     part: Part = "subject"
+    denying = False  # a "not" still waits for its phrase, as in "is not sitting on the desk"
     for i, word in enumerate(words):
         if word.role is None:
             run.append(word)
             continue
         leads_on = word.role == "of_before" and any(after.role in (None, "article") for after in words[i + 1 : i + 2])
         only_attributes = bool(run) and all(each.attribute for each in run)
-        if only_attributes and part != "not" and (leads_on or _joins_attributes(words, i)):
+        if only_attributes and part not in DENIED and (leads_on or _joins_attributes(words, i)):
             continue  # 红色的杯子, `black and white cup`
         if run:
             phrase = Phrase(tuple(run), part, link.text in _CONJUNCTIONS, link.role == "of_before")
-            if part != "not" and word.role in _CLOSES:
-                phrase = replace(phrase, part=_CLOSES[word.role])
+            if word.role in _CLOSES:
+                phrase = replace(phrase, part=(_OPENS_DENIED if part in DENIED else _OPENS)[_CLOSES[word.role]])
             elif part == "subject" and leads_on:  # 厨房的杯子, 有猫的杯子
                 phrase = replace(phrase, part="at" if is_of_kind(phrase.head, "room", "furniture") else "with")
             phrases.append(phrase)
-            run, part = [], part if word.text == "and" and part != "not" else "subject"
+            denying = part in DENIED and word.text in ("or", "nor")
+            run, part = [], part if word.text in _JOINS and (denying or part != "not") else "subject"
         link = link if word.role == "article" else word
+        denying = word.role == "not" or (denying and word.text not in _ENDS_DENIAL)
         if word.role in _OPENS:
-            part = part if part == "not" else _OPENS[word.role]
-        elif word.role == "filler" and word.text != "and":
+            part = _OPENS_DENIED.get(word.role, "not") if denying else _OPENS[word.role]
+        elif word.role == "filler" and word.text not in _JOINS:
             part = "subject"
     return tuple(phrases)
 

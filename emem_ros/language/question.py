@@ -10,10 +10,12 @@ from itertools import takewhile
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.language.lexicon import Attribute, Concept
-from emem_ros.language.phrases import Phrase, group, is_of_kind, read_name
+from emem_ros.language.phrases import DENIED, Part, Phrase, group, is_of_kind, read_name
 from emem_ros.language.scanner import Word, mark_compounds, scan
 from emem_ros.language.times import Period, split_period
+from emem_ros.language.topics import Asked, split_topic
 
+_PLACED: dict[Part, Part] = {"not_at": "at", "not_near": "near"}
 _JUST_NOW = re.compile(r"\bjust\b|\b(?:a moment|moments) ago|刚|剛")
 _ASKS_PAST = re.compile(r"\b(?:where|what) (?:\w+ )?(?:was|were|did|had)\b")
 _ASKS_PRESENT = re.compile(r"\bwhere(?:['’]s| is| are)\b|\b(?:now|find|bring|fetch|get|grab)\b|现在|現在|目前")
@@ -25,6 +27,8 @@ _BEFORE_MOVE = re.compile(
     r"\bwhere (?:was|were) (?:(?!\b(?:i|you|we|that)\b).)*\b(?:before|previously|earlier|originally)\b"
     r"|(?:之前|原来|以前|原先)[是放]*在(?:哪|什么)"
 )
+_LOCATES = re.compile(r"\b(?:where|whereabouts|find|locate|seen?|look|looking|my|our|which|any|there)\b|[哪找见]")
+_UNREAD_TIME = re.compile(r"\b(?:since|while) [^,.?!]+|\b(?!a moment|moments)(?:an? )?\w+ ago\b|\bthe other (?:day|night)\b")
 _PURPOSE = re.compile(
     r"\b(?:something|anything|thing)s? (?:used |(?:i|you|we) (?:can )?use )?(?:to|for) (?!me\b|the (?:left|right))"
     r"|用来|用于"
@@ -37,6 +41,10 @@ class Question:
     serves: tuple[Concept, ...]  # the things that serve that purpose
     excluded: frozenset[Attribute]  # "not the red one"
     whereabouts: tuple[Phrase, ...]  # where the speaker says that it is
+    elsewhere: tuple[Phrase, ...]  # where it is said not to be
+    unwanted: tuple[Phrase, ...]  # "except the laptop", "without a handle"
+    asked: Asked
+    locates: bool  # it is worded as a question about things, whatever its nouns mean
     period: Period | None
     about_then: bool  # it asks for the belief of that period, not for the present one
     before_move: bool  # "where was it before?"
@@ -51,12 +59,14 @@ class Question:
     @property
     def asks_something(self) -> bool:
         narrowed = self.subject or self.purpose or self.attributes or self.details or self.whereabouts
-        return bool(narrowed or (self.vague and self.period))
+        denied = self.vague and (self.elsewhere or self.unwanted or self.excluded)
+        surveys = self.asked.topic not in ("where", "usual", "belongs") or (self.vague and self.asked.form == "count")
+        return bool(narrowed or denied or surveys or (self.vague and (self.period or self.asked.by_distance)))
 
     @property
     def is_about_place(self) -> bool:
         """In "what is on the desk?" the place is the question, not a hint."""
-        return self.subject is None
+        return self.subject is None or self.asked.chooses
 
 
 def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: str | None = None) -> list[Question]:
@@ -64,27 +74,42 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
 
     `names` are the memory's labels and places, and `label` is the subject's, where the text calls an object by name.
     """
-    said = name_key(text)
-    timeless, period, remark = said, None, None
+    said = name_key(text).replace("’", "'")
+    timeless, period, remark, asked = said, None, None, Asked()
     try:
         if said not in names:
             timeless, period = split_period(said, t, home)
     except InputError:  # "the dial at 30" is no mistake
         remark = "A number in the words is no time that exists, so this is the present belief."
+    if period is None and (unread := _UNREAD_TIME.search(timeless)):
+        timeless, remark = timeless.replace(unread[0], ","), f"I cannot tell what time {unread[0]!r} means."
+    if said not in names:
+        timeless, asked = _split_topic(timeless, names)
     words = mark_compounds(scan(timeless, names))
     phrases, vague = group(words), any(word.role == "anything" for word in words)
     serves = tuple(concept for word in words for concept in word.serves)
     purpose = timeless if serves or _PURPOSE.search(timeless) else None
     subjects = [read_name(label)[0]] if label else _subjects(phrases, vague, purpose is not None)
-    negated = [word for phrase in phrases if phrase.part == "not" for word in phrase.words]
+    if asked.topic == "clear":  # the table is no thing to find
+        phrases, subjects = tuple(replace(phrase, part="at") for phrase in phrases), []
+    denied = [_denial(phrase, subjects) for phrase in phrases if phrase.part in DENIED]
+    bare = [phrase for phrase in denied if phrase.part == "not" and all(word.attribute for word in phrase.words)]
+    if subjects and asked.topic in ("unseen", "doubtful", "all") and not asked.chooses:  # "I have not seen my keys"
+        asked = replace(asked, topic="where")
     picks_out = _ASKS_PRESENT.search(said) or _TIME_PICKS_OUT.search(timeless)
     question = Question(
         purpose=None if subjects else purpose,
         serves=() if subjects else serves,
-        excluded=frozenset(word.attribute for word in negated if word.attribute),
+        excluded=frozenset(word.attribute for phrase in bare for word in phrase.words if word.attribute),
         whereabouts=tuple(phrase for phrase in phrases if phrase.part in ("at", "near") and phrase.head),
+        elsewhere=tuple(replace(each, part=_PLACED[each.part]) for each in denied if each.part != "not" and each.head),
+        unwanted=tuple(phrase for phrase in denied if phrase.part == "not" and phrase not in bare),
+        asked=asked,
+        locates=asked.form == "count" or _LOCATES.search(said) is not None,
         period=period,
-        about_then=period is not None and bool(_ASKS_PAST.search(said) or not picks_out),
+        about_then=period is not None
+        and asked.topic in ("where", "clear")
+        and bool(_ASKS_PAST.search(said) or not picks_out),
         before_move=period is None and _BEFORE_MOVE.search(said) is not None,
         remark=remark,
         vague=vague,
@@ -92,6 +117,22 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
     )
     others = tuple(phrase for phrase in phrases if phrase not in subjects)
     return [_described(question, subject, others) for subject in subjects] or [_described(question, None, others)]
+
+
+def _split_topic(text: str, names: frozenset[str]) -> tuple[str, Asked]:
+    """A `moving box` or a `lost and found` is a name, where the memory has it."""
+    rest, asked = split_topic(text)
+    cut = any(name in text and name not in rest and " " in name for name in names) if asked.topic != "where" else False
+    return (text, Asked()) if cut else (rest, asked)
+
+
+def _denial(phrase: Phrase, subjects: list[Phrase]) -> Phrase:
+    """What a denied phrase rules out: in "not the red cup" it is red, if a cup is what is wanted."""
+    if phrase.part == "not" and is_of_kind(phrase.head, "room"):
+        return replace(phrase, part="not_at")
+    if phrase.part == "not" and any(subject.head and subject.head == phrase.head for subject in subjects):
+        return replace(phrase, words=phrase.modifiers)
+    return phrase
 
 
 def _described(question: Question, subject: Phrase | None, others: tuple[Phrase, ...]) -> Question:
@@ -137,5 +178,5 @@ def _subjects(phrases: tuple[Phrase, ...], vague: bool, has_purpose: bool) -> li
         return [wanted[0], *(phrase for phrase in listed if phrase in movable)]
     if free and not has_purpose:
         return free[-1:]
-    denied = [phrase.head for phrase in phrases if phrase.part == "not" and not vague]  # "the non-red mug"
+    denied = [each.head for each in phrases if each.part == "not" and (each.attributes or not vague)]  # "non-red mug"
     return [Phrase((head,)) for head in denied if head and head.is_noun and not head.attribute][:1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from emem_ros.language.lexicon import Attribute
-from emem_ros.language.phrases import Phrase, is_of_kind, read, read_name, word_fit
+from emem_ros.language.phrases import DENIED, Phrase, is_of_kind, read, read_name, word_fit
 from emem_ros.language.question import contents
 from emem_ros.language.scanner import Word
 
@@ -72,7 +72,7 @@ def _about(subject: Phrase | None, phrases: tuple[Phrase, ...]) -> list[Phrase]:
         names_another = phrase.head is not None and phrase.head.is_noun and not phrase.head.attribute
         if phrase is subject:
             on_subject = True
-        elif phrase.part in ("at", "near", "not") or (phrase.part == "subject" and names_another):
+        elif phrase.part in ("at", "near", *DENIED) or (phrase.part == "subject" and names_another):
             on_subject = subject is not None and phrases.index(phrase) < phrases.index(subject)
             continue
         if on_subject:
