@@ -54,6 +54,8 @@ def _lines(belief: Belief, t: float) -> list[str]:
     if (rest := 1 - sum(share for share, _ in shares)) >= LEAST_SHOWN:
         shares.append((rest, "elsewhere"))
     lines += [f"  {share:4.0%}  {where}" for share, where in shares]
+    if belief.states:
+        lines.append(f"  {', '.join(state.name + ' (stale)' * state.stale for state in belief.states)}")
     if belief.caption:
         age = spoken(max(0.0, t - (belief.captioned_at or belief.last_seen)))
         lines.append(f'  described {age} ago as "{belief.caption}"')

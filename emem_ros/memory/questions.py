@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from emem_ros.common.errors import InputError, unknown
@@ -127,11 +128,13 @@ class Questions:
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         from emem_ros.memory.episodic.rules import where_to_put
+        from emem_ros.memory.episodic.traits import describe
 
         check_name(label, "label")
         with self._opened.reading() as parts:
             now, events = _when(parts, t), parts.events
-            options = where_to_put(name_key(label), events.corrections(now), events.placements(now), self.embedder)
+            asked, known = describe(parts, label, now), partial(describe, parts)
+            options = where_to_put(asked, events.corrections(now), events.placements(now), self.embedder, known)
             return [
                 replace(option, place=parts.places.spell(option.place) or option.place)
                 for option in options

@@ -12,7 +12,6 @@ from emem_ros.model.view import PixelBox
 Status = Literal["fresh", "suspect", "stale", "missing"]
 ChangeKind = Literal["appeared", "moved", "turned", "vanished", "went_stale", "forgotten"]
 SightingKind = Literal["seen", "told", "handled", "carried", "turned", "doubted", "absent"]
-StateName = Literal["open", "closed", "locked", "full"]
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,9 @@ class Candidate:
 
 @dataclass(frozen=True)
 class State:
-    """Something that an action found out about a container or an object."""
+    """Something that an action found out, or that was noted, about a container or an object."""
 
-    name: StateName
+    name: str  # `open`, `closed`, `locked`, `full`, or a note's own words
     t: float
     stale: bool
     because: str  # the event's id

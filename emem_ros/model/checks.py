@@ -124,6 +124,10 @@ def check_event(event: Event) -> None:
     _check_choice(event.result, get_args(Result), "result")
     for field in ("label", "instance", "target", "robot"):
         check_name(getattr(event, field), field, needed=False)
+    if event.action == "note":
+        check_name(event.reason, "reason")
+        if not (event.label or event.instance or event.target):
+            raise InputError("label: a note needs a label, an instance or a target")
 
 
 def check_told(told: Told) -> None:

@@ -9,7 +9,7 @@ from emem_ros.geometry.box import Box
 from emem_ros.model.failures import Failure
 
 PlaceKind = Literal["surface", "container", "room"]
-Action = Literal["navigate", "open", "close", "pick", "place"]
+Action = Literal["navigate", "open", "close", "pick", "place", "note"]
 Result = Literal["succeeded", "failed"]
 EditKind = Literal["edit", "merge", "split", "gone", "dismiss", "remove_place", "rename_place"]
 
@@ -36,7 +36,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Event:
-    """What the robot did, and what came of it."""
+    """What the robot did, and what came of it. A `note` gives, as its `reason`, states of an object or else a place."""
 
     t: float
     action: Action

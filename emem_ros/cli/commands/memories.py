@@ -102,5 +102,7 @@ def _sentence(line: dict[str, Any]) -> str:
     if line["type"] == "correction":
         return f"{line['label']} belongs in {line['belongs_in']}  [{line['id']}]"
     subject = " at ".join(filter(None, (line.get("instance") or line.get("label"), line.get("target"))))
+    if line["action"] == "note":
+        return f"{subject} was noted as {line['reason']}  [{line['id']}]"
     reason = f" ({line['reason']})" if "reason" in line else ""
     return f"{line['action']} {subject}".strip() + f": {line['result']}{reason}  [{line['id']}]"

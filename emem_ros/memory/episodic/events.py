@@ -1,18 +1,20 @@
-"""The event memory: actions, outcomes and corrections, and the states that outcomes reveal."""
+"""The event memory: actions, outcomes and corrections, and the states that outcomes and notes reveal."""
 
 from __future__ import annotations
 
 from emem_ros.common.names import name_key
+from emem_ros.memory.episodic.states import BRIEF, ends, is_lasting, meaning, read_note
 from emem_ros.memory.storage.events import ALL, EventTable
-from emem_ros.model.answers import State, StateName
+from emem_ros.model.answers import State
 from emem_ros.model.failures import Failure
 from emem_ros.model.records import Correction, Event
 from emem_ros.model.settings import Settings
 
 _FEW = 50
+_OPPOSITES = {"locked": "unlocked", "full": "empty"}
 
 
-def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...]]:
+def _revealed(event: Event) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The states that an outcome sets on its target, and those that it clears."""
     failure, reaches_in = event.failure, event.action in ("pick", "place")
     if event.result == "succeeded":
@@ -20,7 +22,7 @@ def _revealed(event: Event) -> tuple[tuple[StateName, ...], tuple[StateName, ...
             return ("open",), ("closed", "locked")
         if event.action == "close":
             return ("closed",), ("open",)
-        return (), ("closed", "locked", "full") if reaches_in else ()
+        return (), ("closed", "locked", "full", "empty") if reaches_in else ()
     if event.action == "close":
         if failure is Failure.FULL:
             return ("open", "full"), ("closed",)
@@ -61,25 +63,43 @@ class Events:
 
     def place_states(self, place: str, t: float) -> tuple[State, ...]:
         since, events = t - self._settings.blocked_validity_s, self.table.manipulations_at(place, t, _FEW)
-        if len(events) == _FEW and events[0].t > since:  # at a busy place, what still holds may lie further back
-            events = self.table.manipulations_at(place, t, ALL, since)
+        if len(events) == _FEW:  # at a busy place, what still holds may lie further back
+            if events[0].t > since:
+                events = self.table.manipulations_at(place, t, ALL, since)
+            events = [*filter(_is_beyond_actions, self.table.notes_of_place(place, events[0].t)), *events]
         return self._states(events, t)
 
     def object_states(self, name: str, t: float) -> tuple[State, ...]:
-        return self._states(self.table.openings_of_object(name, t, _FEW), t)
+        events = self.table.states_of_object(name, t, _FEW)
+        if len(events) == _FEW:
+            events = [*filter(_is_beyond_actions, self.table.notes_of_object(name, events[0].t)), *events]
+        return self._states(events, t)
 
     def _states(self, events: list[Event], t: float) -> tuple[State, ...]:
-        states: dict[StateName, State] = {}
+        found_by: dict[str, Event] = {}
         for event in events:
-            gained, lost = _revealed(event)
-            for name in lost:
-                states.pop(name, None)
-            for name in gained:
-                door = name in ("open", "closed")
-                holds_s = self._settings.door_validity_s if door else self._settings.blocked_validity_s
-                states[name] = State(name, event.t, t - event.t > holds_s, event.id or "")
-        return tuple(states.values())
+            if event.action != "note":
+                gained, lost = _revealed(event)
+                found_by = {name: by for name, by in found_by.items() if name not in lost}
+                for name in gained:
+                    found_by = {old: by for old, by in found_by.items() if old != _OPPOSITES.get(name)} | {name: event}
+            elif event.result == "succeeded":
+                for name, holds in read_note(event.reason or ""):
+                    if holds:
+                        found_by = {old: by for old, by in found_by.items() if not ends(name, old)} | {name: event}
+                    else:
+                        found_by = {old: by for old, by in found_by.items() if meaning(old) != meaning(name)}
+        return tuple(State(name, by.t, self._is_stale(name, t - by.t), by.id or "") for name, by in found_by.items())
 
-    def holds(self, place: str, t: float, *names: StateName) -> bool:
+    def _is_stale(self, state: str, age_s: float) -> bool:
+        holds_s = self._settings.door_validity_s if state in BRIEF else self._settings.blocked_validity_s
+        return age_s > holds_s and not is_lasting(state)
+
+    def holds(self, place: str, t: float, *names: str) -> bool:
         """Whether a place is known, and not from stale news, to be in one of these states."""
         return any(state.name in names and not state.stale for state in self.place_states(place, t))
+
+
+def _is_beyond_actions(note: Event) -> bool:
+    """An action that is no longer read may have ended what an older note says of a door."""
+    return any(name not in (*_OPPOSITES, "open", "closed") for name, _ in read_note(note.reason or ""))

@@ -1,0 +1,5 @@
+# A watch has been met.
+int64 id  # they count up
+Watch watch
+Change change
+string sentence
