@@ -42,8 +42,8 @@
     validity_file: ''
     # YOLO weights or a transformers detector, by hub name or path; empty for the default
     detector: ''
-    # What runs a YOLO model: torch, openvino or onnx
-    backend: torch
+    # What runs YOLO: torch, openvino, onnx, or auto for the faster
+    backend: auto
     # auto (CUDA where present), cpu, cuda or cuda:N
     device: auto
     # Weaker boxes are dropped; 0 for the detector's own default (from 0 to 1)
@@ -297,3 +297,24 @@
     max_clock_lead_s: 60.0
     # Take a Detection3D's id as the object's lasting name, as of a tag
     trust_detection_ids: false
+
+/**/emem_web:
+  ros__parameters:
+    # The address to listen on; any but loopback needs a token
+    host: 127.0.0.1
+    # The port; 0 for any that is free (from 0 to 65535)
+    port: 8642
+    # A file with the token; empty for $EMEM_WEB_TOKEN
+    token_file: ''
+    # Offer nothing that writes, or moves the robot
+    read_only: false
+    # As the memory node's, which the launch file passes on
+    db: ''
+    # As the memory node's, which the launch file passes on
+    map_name: ''
+    # As the memory node's, which the launch file passes on
+    text_model: ''
+    # As the planner's, which the launch file passes on
+    map_frame: map
+    # As the planner's, which the launch file passes on
+    base_frame: base_link

@@ -16,10 +16,10 @@ _PUBLIC = {
     "model.settings": ("Settings",),
     "model.validity": ("Validity",),
     "model.view": ("View", "Detection", "Camera", "Picture", "Embedding", "Embedder", "Example", "ImageTextModel"),
-    "model.records": ("Place", "Event", "Told", "Correction", "Edit"),
+    "model.records": ("Place", "Event", "Told", "Correction", "Edit", "Watch"),
     "model.answers": (
         *("Belief", "Candidate", "Change", "Edited", "Explanation", "Nearby", "PlaceStatus"),
-        *("PutOption", "Relation", "Scene", "Sighting", "State"),
+        *("PutOption", "Relation", "Scene", "Sighting", "State", "Clearance", "Notice", "SpokenAnswer"),
     ),
     "perception.image_text": ("ImageTextEmbedder",),
     "perception.text": ("TextEmbedder",),

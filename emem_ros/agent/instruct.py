@@ -7,20 +7,22 @@ from functools import partial
 
 from emem_ros.agent.backends import open_model
 from emem_ros.agent.body import RobotBody
+from emem_ros.agent.commands import obey
 from emem_ros.agent.decider import Decider, Fallback, awaited, in_background
 from emem_ros.agent.loop import LONGEST_INSTRUCTION, Loop
 from emem_ros.agent.model import Model
 from emem_ros.agent.orders import carry_out
 from emem_ros.agent.prompts import Form
 from emem_ros.agent.settings import AgentSettings
-from emem_ros.language.orders import Order, read_order
+from emem_ros.language.orders import Order, read_command, read_order
 from emem_ros.planning.context import Decision, Result
 from emem_ros.planning.planner import Planner
 from emem_ros.planning.skills.primitives import Skills
 
 _NOT_UNDERSTOOD = (
     "I do not understand that. Give me one task, such as: find the cup; bring me the cup; put the cup on the desk;"
-    " put the cup away; look around; the cup is on the desk; cups go in the drawer."
+    " put the cup away; go to the kitchen; look around; stop; what is missing; the cup is on the desk;"
+    " cups go in the drawer."
 )
 
 
@@ -39,6 +41,8 @@ class Instructor:
             return Result(
                 False, f"An instruction has from 1 to {LONGEST_INSTRUCTION} letters, not {len(text.strip())}."
             )
+        if (command := read_command(text)) and (done := obey(command, self._planner)):
+            return done
         order = read_order(text)
         if self._model is None or (order and self._needs_no_model(order)):
             return self._by_planner(order)

@@ -8,16 +8,18 @@ from typing import Any, get_args
 
 from emem_ros.agent.calls import Argument, Call, Tool
 from emem_ros.common.durations import spoken
-from emem_ros.common.names import name_key
+from emem_ros.common.errors import InputError
+from emem_ros.common.names import mentioned, name_key
 from emem_ros.io.fields import parse_time
-from emem_ros.model.answers import Belief, PlaceStatus
+from emem_ros.io.log_answers import change_json
+from emem_ros.model.answers import Belief, Notice, PlaceStatus, Scene
 from emem_ros.model.client import MemoryClient
-from emem_ros.model.records import Action, Correction, Edit, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.records import Action, Correction, Edit, Event, Place, PlaceKind, Result, Told, Watch, WatchKind
 
 Answer = dict[str, Any]
 
 MOST_OBJECTS = 10
-MOST_PLACES = 100
+MOST_PLACES = MOST_ROWS = 100
 _MOST_CANDIDATES = 3
 _LEAST_PROBABILITY = 0.01
 _LONGEST_TEXT = 200
@@ -84,6 +86,72 @@ def search(memory: MemoryClient, t: float, text: str) -> Answer:
     return _objects(memory.search(text, t), t)
 
 
+@_tool(Argument("text", "A question in plain words, such as: what is missing?"))
+def ask(memory: MemoryClient, t: float, text: str) -> Answer:
+    """Answer a question in one sentence, with its doubt."""
+    reply = memory.reply(text, t)
+    return {"sentence": reply.sentence, **_objects(reply.objects, t)}
+
+
+@_tool(Argument("since", "ISO 8601, or seconds since 1970", is_time=True))
+def what_changed(memory: MemoryClient, t: float, since: str) -> Answer:
+    """What has appeared, moved or vanished since a time, oldest first."""
+    return _cut("changes", memory.what_changed(parse_time(since, "since"), t), MOST_ROWS, change_json)
+
+
+@_tool(PLACE)
+def is_clear(memory: MemoryClient, t: float, place: str) -> Answer:
+    """The probability that nothing is at a place."""
+    found = memory.is_clear(place, t)
+    return {"probability": round(found.probability, 2), **_objects(found.objects, t)}
+
+
+@_tool(Argument("about", "An object, a kind of object or a place", required=False))
+def events(memory: MemoryClient, t: float, about: str | None = None) -> Answer:
+    """What the robot did and what came of it, the newest first."""
+    return _cut("events", memory.events(about, t)[::-1], MOST_ROWS, _fields)
+
+
+@_tool(Argument("about", "A room, an object, or a word of a caption", required=False))
+def scenes(memory: MemoryClient, t: float, about: str | None = None) -> Answer:
+    """What the robot has seen, as captioned keyframes, the newest first."""
+
+    def show(scene: Scene) -> Answer:
+        objects = [{"object": belief.object, "status": belief.status} for belief in scene.objects]
+        return {"age": spoken(t - scene.t), "room": scene.room, "caption": scene.caption, "objects": objects}
+
+    def fits(scene: Scene) -> bool:
+        words = (scene.room, scene.caption, *(name for each in scene.objects for name in (each.object, each.label)))
+        return not about or any(mentioned([name_key(about)], text) for text in words if text)
+
+    return _cut("scenes", list(filter(fits, memory.scenes(None, t)))[::-1], MOST_OBJECTS, show)
+
+
+@_tool(Argument("after", "The id of the last notice that you have", required=False))
+def notices(memory: MemoryClient, t: float, after: str = "0") -> Answer:
+    """The watches, and what they have noticed."""
+    met = _cut("notices", memory.notices(_id(after, "after")), MOST_ROWS, _notice)
+    return {"watches": list(map(_fields, memory.watches())), **met}
+
+
+@_tool(
+    Argument("when", "What is to happen", choices=get_args(WatchKind)),
+    Argument("subject", "An object, or words for it; the default is anything", required=False),
+    Argument("place", "A place, a room or floor; the default is anywhere", required=False),
+    writes=True,
+)
+def watch(memory: MemoryClient, t: float, when: WatchKind, **details: Any) -> Answer:
+    """Have the memory take notice when something leaves, arrives or moves."""
+    return _fields(memory.add_watch(Watch(when, **details)))
+
+
+@_tool(Argument("id", "That of a watch"), writes=True)
+def remove_watch(memory: MemoryClient, t: float, id: str) -> Answer:
+    """End a watch."""
+    memory.remove_watch(_id(id, "id"))
+    return {"watches": list(map(_fields, memory.watches()))}
+
+
 @_tool(LABEL)
 def where_to_put(memory: MemoryClient, t: float, label: str) -> Answer:
     """Where such an object belongs."""
@@ -129,7 +197,7 @@ def correction(memory: MemoryClient, t: float, label: str, belongs_in: str) -> A
     _ANY_LABEL,
     _INSTANCE,
     Argument("target", PLACE.description, required=False),
-    Argument("reason", "Why it failed; locked, full and not there are understood", required=False),
+    Argument("reason", "Why it failed (locked, full, not there), or the states that a note gives", required=False),
     writes=True,
 )
 def event(memory: MemoryClient, t: float, action: Action, result: Result, **details: str) -> Answer:
@@ -209,6 +277,20 @@ def undo(memory: MemoryClient, t: float) -> Answer:
     return {"summary": memory.undo(t).summary}
 
 
+def _id(text: str, name: str) -> int:
+    if not text.isdecimal() or len(text) > 15:
+        raise InputError(f"{name}: must be a whole number, not {text!r:.40}")
+    return int(text)
+
+
+def _fields(record: Event | Watch) -> Answer:
+    return {name: value for name, value in vars(record).items() if value is not None}
+
+
+def _notice(notice: Notice) -> Answer:
+    return {"id": notice.id, "watch": notice.watch.id, "sentence": notice.sentence, **change_json(notice.change)}
+
+
 def _edited(memory: MemoryClient, edit: Edit) -> Answer:
     return {"summary": memory.edit(edit).summary}
 
@@ -237,6 +319,7 @@ def _object(belief: Belief, t: float) -> Answer:
         "color": belief.color,
         "caption": belief.caption and belief.caption[:_LONGEST_TEXT],
         "caption_age": belief.caption and spoken(t - (belief.captioned_at or belief.last_seen)),
+        "states": [state.name for state in belief.states if not state.stale],
         "note": belief.note,
     }
     return {

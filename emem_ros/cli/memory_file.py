@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from emem_ros.common.errors import StoreError
+from emem_ros.common.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from emem_ros.memory.memory import Memory
@@ -20,14 +20,18 @@ if TYPE_CHECKING:
 
 
 def default_store() -> Path:
-    """The store that the memory node uses on a real robot when it is given none."""
-    return Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "emem" / "home.db"
+    """The store in the nodes' folder that a memory node has open, if just one has; else that of a real robot."""
+    from emem_ros.memory.storage.holder import holding_node
+
+    folder = Path(os.environ.get("ROS_HOME") or Path.home() / ".ros") / "emem"
+    running = [path for path in folder.glob("*.db") if holding_node(path) is not None]
+    return running[0] if len(running) == 1 else folder / "home.db"
 
 
 def add_db(parser: argparse.ArgumentParser) -> None:
     default = os.environ.get("EMEM_DB") or default_store()
     parser.add_argument(
-        "--db", type=Path, default=default, help="the memory (default: $EMEM_DB, or the node's default)"
+        "--db", type=Path, default=default, help="the memory (default: $EMEM_DB, or the running node's)"
     )
 
 
@@ -111,3 +115,20 @@ def time_of(args: argparse.Namespace, memory: Memory | None) -> float:
         )
         return now
     return max(now, latest or 0.0)
+
+
+def past_time(text: str, flag: str, now: float, time_zone: str, start: bool = False) -> float:
+    """A stamp, or words such as `twenty minutes ago`. A stretch such as `yesterday` stands for its end, or `start`."""
+    from emem_ros.common.durations import parse_duration
+    from emem_ros.io.fields import parse_time
+    from emem_ros.language.times import moment_of, zone
+
+    words = " ".join(text.lower().split())
+    try:
+        return parse_time(text, flag)
+    except InputError:
+        if (moment := moment_of(words, now, zone(time_zone), start)) is not None:
+            return moment
+        if words.endswith(" ago"):
+            return now - parse_duration(text.strip()[: -len(" ago")])
+        raise

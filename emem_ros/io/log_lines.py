@@ -19,7 +19,7 @@ from emem_ros.model import checks
 from emem_ros.model.records import Action, Correction, Edit, EditKind, Event, Place, PlaceKind, Result, Told
 from emem_ros.model.view import Detection, View
 
-QUESTIONS = ("where", "where_was", "what_is_at", "search", "where_to_put", "what_is_stale")
+QUESTIONS = ("where", "where_was", "what_is_at", "search", "where_to_put", "what_is_stale", "what_changed", "is_clear")
 MOST_BOXES = 1000
 
 
@@ -68,7 +68,7 @@ class Query:
     id: Any = None
     subject: str | None = None  # the label, place or text
     instance: str | None = None
-    at: float | None = None
+    at: float | None = None  # or `since`
 
 
 Record = (
@@ -222,7 +222,8 @@ def _forget(fields: Fields) -> Forget:
 
 def _query(fields: Fields) -> Query:
     t, ask, instance = fields.time(), fields.choice("ask", QUESTIONS), fields.identity("instance")
-    field = {"what_is_at": "place", "search": "text", "what_is_stale": None}.get(ask, "label")
+    needs = {"what_is_at": "place", "is_clear": "place", "search": "text", "what_is_stale": None, "what_changed": None}
+    field = needs.get(ask, "label")
     if ask in ("where", "where_was") and "label" not in fields:
         if instance is None:
             raise InputError(f"label: is missing: `{ask}` needs a label or an instance")
@@ -234,7 +235,8 @@ def _query(fields: Fields) -> Query:
         json.dumps(fields.values.get("id"), allow_nan=False)  # the answer repeats it
     except ValueError:
         raise fields.error("id", "holds NaN or an infinite number, which JSON does not have") from None
-    return Query(t, ask, fields.values.get("id"), subject, instance, fields.time("at") if ask == "where_was" else None)
+    past = {"where_was": "at", "what_changed": "since"}.get(ask)
+    return Query(t, ask, fields.values.get("id"), subject, instance, fields.time(past) if past else None)
 
 
 _WITH_IMAGES: dict[str, Callable[[Fields, Path], Record]] = {"frame": _frame, "example": _example}

@@ -1,4 +1,4 @@
-"""Numbers in words, both ways."""
+"""Numbers in words."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from text_to_num import Token, find_numbers
 
 CHINESE = r"\d+|[零一二两三四五六七八九十]+"
 _DIGITS = {digit: n for n, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
-_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 
 class _Piece(Token):
@@ -41,7 +40,3 @@ def value(numeral: str) -> float:
         return float(numeral)
     tens, ten, ones = numeral.rpartition("十")
     return (10 * _DIGITS.get(tens, 1) if ten else 0) + _DIGITS.get(ones[-1:], 0)
-
-
-def said(count: int) -> str:
-    return _SMALL[count] if count < len(_SMALL) else str(count)

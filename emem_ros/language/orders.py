@@ -11,9 +11,12 @@ from emem_ros.common.names import name_key
 from emem_ros.language.lexicon import stems
 from emem_ros.language.phrases import Phrase, read
 from emem_ros.language.replies import places_meant
+from emem_ros.language.topics import split_topic
+from emem_ros.language.watches import ASKS_FOR_A_WATCH
 from emem_ros.model.answers import PlaceStatus
 
 Kind = Literal["find", "fetch", "put_away", "look_around", "survey", "told", "correction"]
+AtOnce = Literal["stop", "let_go", "go_to", "put_back", "watch", "question"]
 
 _POLITE = re.compile(
     r"^(?:(?:hey|hi|ok|robot|please|now|(?:could|can|would|will) you|go and|go|help me)\b[ ,]*|请|麻烦你?|帮我|你能)+"
@@ -51,6 +54,64 @@ _FORMS: tuple[tuple[Kind, str], ...] = (
 )
 _NO_ORDER = re.compile(r"(?:don't|do not|never|what|why|who|how|is|are|does)\b|不|别")
 _NO_NEWS = re.compile(r"\b(?:not|never|no|if|maybe|you|which|wherever|like|want|think)\b|n't\b|[不别没吗?]")
+
+
+_AT_ONCE: tuple[tuple[AtOnce, str], ...] = (
+    (
+        "stop",
+        r"(?:stop|halt|freeze|cancel|abort|wait|stand still|never ?mind)(?: (?:it|that|now|moving|there"
+        r"|here))*|停下?来?|停止|别动",
+    ),
+    (
+        "let_go",
+        r"(?:you can )?(?:let go(?: of .+)?|let (?:it|them|that) go|release(?: .+)?"
+        r"|open (?:your|the) (?:gripper|hand))(?: now)?|松手|放手|松开",
+    ),
+    (
+        "put_back",
+        rf"(?:put|take|bring|move|return) {_WHAT} (?:back )?(?:to )?where (?:it|they|you) (?:was|were|came from"
+        r"|found \w+|got \w+)(?: from| before)?",
+    ),
+    (
+        "go_to",
+        r"(?:(?:drive|move|come|head|navigate|return) )?(?:back |over )?(?:to|into) (?P<place>(?:(?! and ).)+)"
+        r"|去(?![拿取找])(?P<to>.+)",
+    ),
+)
+_QUESTION = re.compile(
+    r"(?:what|which|who|when|why|how|where|is|are|was|were|has|have|did|do (?:i|we|you)|does|tell me|list"
+    r"|count)\b|.*[?吗]$"
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    """An instruction that leaves a model nothing to decide."""
+
+    kind: AtOnce
+    what: str = ""
+    place: str = ""
+
+
+def read_command(text: str) -> Command | None:
+    """A plain "where is the cup?" is none: it is an order to find the cup."""
+    plain = name_key(text).replace("’", "'")
+    said = _POLITE.sub("", plain)
+    if ASKS_FOR_A_WATCH.match(said):
+        return Command("watch", said)
+    for kind, form in _AT_ONCE:
+        if (found := re.fullmatch(form, said)) and not (kind == "let_go" and plain.endswith("?")):
+            parts = found.groupdict()
+            what = _ARTICLE.sub("", parts.get("what") or "")
+            return Command(
+                kind, "" if what in ("it", "this", "that") else what, parts.get("place") or parts.get("to") or ""
+            )
+    order = read_order(text)
+    if order and order.kind == "find" and said.startswith("where"):
+        is_question = split_topic(said)[1].topic != "where"
+    else:
+        is_question = (order is None or order.is_news) and bool(_QUESTION.match(said) or _QUESTION.match(plain))
+    return Command("question", text) if is_question and not _SEVERAL.search(said) else None
 
 
 @dataclass(frozen=True)

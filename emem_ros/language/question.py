@@ -28,7 +28,9 @@ _BEFORE_MOVE = re.compile(
     r"|(?:之前|原来|以前|原先)[是放]*在(?:哪|什么)"
 )
 _LOCATES = re.compile(r"\b(?:where|whereabouts|find|locate|seen?|look|looking|my|our|which|any|there)\b|[哪找见]")
-_UNREAD_TIME = re.compile(r"\b(?:since|while) [^,.?!]+|\b(?!a moment|moments)(?:an? )?\w+ ago\b|\bthe other (?:day|night)\b")
+_UNREAD_TIME = re.compile(
+    r"\b(?:since|while) [^,.?!]+|\b(?!a moment|moments)(?:an? )?\w+ ago\b|\bthe other (?:day|night)\b"
+)
 _PURPOSE = re.compile(
     r"\b(?:something|anything|thing)s? (?:used |(?:i|you|we) (?:can )?use )?(?:to|for) (?!me\b|the (?:left|right))"
     r"|用来|用于"

@@ -76,6 +76,10 @@ def misspelling_of(name: str, names: Iterable[str]) -> str | None:
     for other, _, _ in process.extract(key, list(spelt), scorer=OSA.distance, score_cutoff=most, limit=None):
         new = set(key.split()) - set(other.split())
         meant = all(len(word) < _SHORTEST or not word.isalpha() or stems(word) in lexicon().entries for word in new)
-        if key.isascii() and key != other and (not meant or stems(key.replace(" ", "")) == stems(other.replace(" ", ""))):
+        if (
+            key.isascii()
+            and key != other
+            and (not meant or stems(key.replace(" ", "")) == stems(other.replace(" ", "")))
+        ):
             return spelt[other]
     return None

@@ -45,7 +45,8 @@ _AMOUNT = rf"(\d+(?:\.\d+)?|{CHINESE}) ?个?({_UNIT})(?![a-z])"
 _LENGTH = rf"(?P<length>(?:{_AMOUNT}(?:,? and |,? ?))+)"
 _AGO = rf"{_START}{_ROUGHLY}{_LENGTH}(?:or so )?(?:(?:ago|back|earlier){_END}|[之以]?前)"
 _SPAN = (
-    rf"{_START}(?:(?:(?:in|during|over|within|for) )?the (?:last|past) |(?:in|for|within) |最近|过去){_LENGTH}[之以]?[内里]?",
+    rf"{_START}(?:(?:(?:in|during|over|within|for) )?the (?:last|past) |(?:in|for|within) |最近"
+    rf"|过去){_LENGTH}[之以]?[内里]?",
     rf"{_LENGTH}[之以]?内",
 )
 _STAMP = r"(?:at )?(\d{4}-\d\d-\d\d[t ]\d\d:\d\d(?::\d\d)?(?:z|[+-]\d\d:\d\d))"
@@ -123,13 +124,13 @@ def split_period(text: str, t: float, home: tzinfo) -> tuple[str, Period | None]
     return words.text, Period(period.start, t if since else min(period.end, t))
 
 
-def moment_of(text: str, t: float, home: tzinfo) -> float | None:
+def moment_of(text: str, t: float, home: tzinfo, start: bool = False) -> float | None:
     """Of a text that is nothing but a time. A stretch stands for its end, but "a day ago" for this hour yesterday."""
     rest, period = split_period(text, t, home)
     if period is None or rest.strip(" ,"):
         return None
     ago = re.fullmatch(_AGO, _plain(text))
-    return _back(datetime.fromtimestamp(t, home), ago["length"])[0] if ago else period.end
+    return _back(datetime.fromtimestamp(t, home), ago["length"])[0] if ago else period.start if start else period.end
 
 
 def _plain(text: str) -> str:

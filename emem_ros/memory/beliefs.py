@@ -6,10 +6,12 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 
+from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Vec3
 from emem_ros.memory.dynamics.learner import Learner
 from emem_ros.memory.dynamics.look import Forecast, Look, Recalled, Seen
 from emem_ros.memory.parts import Parts
+from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.places.registry import place_of
 from emem_ros.memory.storage.history import LOCATING
 from emem_ros.memory.tracking.existence import posterior
@@ -41,6 +43,12 @@ def believe(parts: Parts, track: Track, t: float, past: bool = False, near: bool
 def by_likelihood(belief: Belief) -> tuple[float, float]:
     """A sort key: the likeliest to be found at its best candidate comes first."""
     return -max((candidate.probability for candidate in belief.candidates), default=0.0), -belief.last_seen
+
+
+def chance_within(parts: Parts, belief: Belief, outer: KnownPlace) -> float:
+    """That an object is at a place, or at one that it includes."""
+    chains = ((c, parts.places.enclosing(c.place and name_key(c.place), c.position)) for c in belief.candidates)
+    return sum(candidate.probability for candidate, chain in chains if outer in chain)
 
 
 def still_there(parts: Parts, track: Track, forecast: Forecast) -> float:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from emem_ros.common.errors import InputError, ModelError
+from emem_ros.common.errors import InputError, ModelError, unknown
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Floats, Pose, vec3
@@ -21,6 +21,8 @@ from emem_ros.memory.appearance.sight import say_what_is_off
 from emem_ros.memory.clock_watch import ClockWatch
 from emem_ros.memory.edits.editor import Editor, drop_undo
 from emem_ros.memory.episodic import scenes
+from emem_ros.memory.journal import watching
+from emem_ros.memory.journal.entries import enter
 from emem_ros.memory.places import furniture, rooms
 from emem_ros.memory.questions import Questions, named
 from emem_ros.memory.storage import copies
@@ -32,8 +34,8 @@ from emem_ros.memory.tracking.measurement import measure
 from emem_ros.memory.tracking.tracker import Tracker
 from emem_ros.memory.tracking.update import Update
 from emem_ros.model import checks
-from emem_ros.model.answers import Belief, Change, Edited
-from emem_ros.model.records import Correction, Edit, Event, Place, Told
+from emem_ros.model.answers import Belief, Change, Edited, SpokenAnswer
+from emem_ros.model.records import Correction, Edit, Event, Place, Told, Watch
 from emem_ros.model.settings import Settings
 from emem_ros.model.validity import Validity
 from emem_ros.model.view import UNNAMED, Embedder, Example, ImageTextModel, View
@@ -124,7 +126,7 @@ class Memory(Questions):
             update, changes = Update(parts, view.t, view.source), []
             if measurement := measure(update, view):
                 tracker = Tracker(update, measurement)
-                changes = of_listed(parts, tracker.run() + self._intake.take(tracker, view))
+                changes = enter(parts, tracker.run() + self._intake.take(tracker, view))
                 if view.picture and tracker.sensor.camera and self.settings.scene_budget_mb:
                     scenes.consider(tracker, tracker.sensor.camera, view.picture)
             upkeep.prune(parts, view.t)
@@ -142,7 +144,8 @@ class Memory(Questions):
                 if any(shift):
                     # A place has no time: it follows the newest news.
                     now = math.nextafter(parts.latest or 0.0, math.inf)
-                    furniture.shift_place(Update(parts, now, "a person"), known, shift)
+                    furniture.shift_place(update := Update(parts, now, "a person"), known, shift)
+                    enter(parts, update.changes)
             named = parts.places.declare(place)
             if place.box:
                 furniture.take_over_found(parts, named)
@@ -163,13 +166,13 @@ class Memory(Questions):
         checks.check_told(told)
         with self._opened.writing() as parts:
             self._clock_watch.check(told.t, parts.latest)
-            return Editor(parts, told.t).tell(told)
+            return enter(parts, Editor(parts, told.t).tell(told))
 
     def record(self, event: Event) -> list[Change]:
         checks.check_event(event)
         with self._opened.writing() as parts:
             self._clock_watch.check(event.t, parts.latest)
-            return news.record(parts, event)
+            return enter(parts, news.record(parts, event))
 
     def correct(self, correction: Correction) -> None:
         checks.check_correction(correction)
@@ -183,15 +186,17 @@ class Memory(Questions):
         checks.check_edit(edit)
         with self._opened.reading() as parts:
             make = Editor(parts, edit.t).prepare(edit)
-        with self._opened.writing():
-            return make()
+        with self._opened.writing() as parts:
+            enter(parts, (edited := make()).changes)
+            return edited
 
     def undo(self, t: float | None = None) -> Edited:
         with self._opened.reading() as parts:
             editor = Editor(parts, (parts.latest or 0.0) if t is None else checks.check_time(t))
             editor.check_undo()
-        with self._opened.writing():
-            return editor.undo()
+        with self._opened.writing() as parts:
+            enter(parts, (undone := editor.undo()).changes)
+            return undone
 
     def show(self, example: Example) -> None:
         checks.check_example(example)
@@ -199,11 +204,27 @@ class Memory(Questions):
         with self._opened.writing() as parts:
             examples.add(parts, example, pictures)
 
-    def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
-        found = super().search(text, t, limit)
+    def add_watch(self, watch: Watch) -> Watch:
+        checks.check_watch(watch)
+        found = self.search(watch.subject, limit=1) if watch.subject else []
+        with self._opened.reading() as parts:
+            watch = watching.settle(parts, watch, found)
+        if watch not in (replace(each, id=0) for each in self.watches()):
+            with self._opened.writing() as parts:
+                parts.journal.add_watch(watch)
+        return next(each for each in self.watches() if replace(each, id=0) == watch)
+
+    def remove_watch(self, id: int) -> None:
+        if id not in (ids := [watch.id for watch in self.watches()]):
+            raise unknown("watch", str(id), map(str, ids))
+        with self._opened.writing() as parts:
+            parts.journal.remove_watch(id)
+
+    def reply(self, text: str, t: float | None = None, limit: int | None = None) -> SpokenAnswer:
+        answer = super().reply(text, t, limit)
         if not self.store.read_only:
-            self.bring_forward(found)
-        return found
+            self.bring_forward(answer.objects)
+        return answer
 
     def bring_forward(self, found: Sequence[Belief]) -> None:
         """A thing of no class that has been asked for leaves the background."""
@@ -227,7 +248,7 @@ class Memory(Questions):
             changes = identity.reconsider(gallery, dict.fromkeys(crop.object for crop in crops if crop.object))
             for name in dict.fromkeys(crop.name for crop in crops if crop.name in gallery.by_name):
                 examples.note_look_alikes(gallery, name or "")
-            return of_listed(parts, changes)
+            return enter(parts, changes)
 
     def embed_crops(self) -> list[Change]:
         """Gives every crop that waits its vector, and draws what follows for the objects' identities."""
@@ -259,9 +280,11 @@ class Memory(Questions):
             for track in tracks:
                 if t is None or track.last_seen <= now:
                     scenes.drop(parts, parts.scenes.showing(track.name))
+                    parts.journal.erase([track.name, *parts.tracks.aliases_of(track)])
                     update.forget(track)
                     drop_undo(parts)
                     self._opened.needs_scrubbing = True
+            enter(parts, update.changes)
             return update.changes
 
     def reset(self) -> None:

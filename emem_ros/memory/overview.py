@@ -48,7 +48,7 @@ class Overview(Questions):
     def known(self, names: Iterable[str], t: float) -> dict[str, Known | None]:
         """None for an object that had not been seen by then, or that there is none of."""
         with self._opened.reading() as parts:
-            return {name: (track := parts.tracks.get(name)) and _known(parts, track, t) for name in names}
+            return {name: _known(parts, parts.tracks.get(name), t) for name in names}
 
     def source_of(self, belief: Belief) -> Known:
         with self._opened.reading() as parts:
@@ -75,9 +75,9 @@ class Overview(Questions):
             return row and row._replace(room=parts.places.spell(row.room))
 
 
-def _known(parts: Parts, track: Track, t: float) -> Known | None:
-    belief = believe(parts, track, t, near=False)
-    return belief and Known(belief, _how(parts, track, t))
+def _known(parts: Parts, track: Track | None, t: float) -> Known | None:
+    belief = believe(parts, track, t, near=False) if track else None
+    return Known(belief, _how(parts, track, t)) if track and belief else None
 
 
 def _how(parts: Parts, track: Track, t: float) -> str:

@@ -7,6 +7,7 @@ from emem_ros.memory.storage.crops import CropTable
 from emem_ros.memory.storage.events import EventTable
 from emem_ros.memory.storage.habits import HabitTable
 from emem_ros.memory.storage.history import History
+from emem_ros.memory.storage.journal import JournalTable
 from emem_ros.memory.storage.places import PlaceTable
 from emem_ros.memory.storage.replay_ledger import ReplayLedger
 from emem_ros.memory.storage.scenes import SceneTable
@@ -24,6 +25,7 @@ class Parts:
         self.store, self.settings, self.validity = store, settings, validity
         self.tracks = TrackTable(store)
         self.history = History(store)
+        self.journal = JournalTable(store)
         self.places = Places(PlaceTable(store))
         self.events = Events(EventTable(store), settings)
         self.scenes = SceneTable(store)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -11,28 +11,35 @@ from itertools import groupby
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
 from emem_ros.geometry.pose import Pose, Vec3
+from emem_ros.language.speech import Speaker
 from emem_ros.memory import explain, shortlists
 from emem_ros.memory.appearance.sight import Sight
-from emem_ros.memory.beliefs import believe, by_likelihood
+from emem_ros.memory.beliefs import believe, by_likelihood, chance_within
 from emem_ros.memory.dynamics.forecaster import ValidityRow
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
+from emem_ros.memory.places.clearance import clearance
 from emem_ros.memory.recall import Recall
+from emem_ros.memory.speaking import speaker
 from emem_ros.memory.storage.connection import Connection
 from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import (
     Belief,
     CaptionJob,
+    Change,
+    Clearance,
     Explanation,
     Nearby,
+    Notice,
     PlaceStatus,
     PutOption,
     Scene,
     Sighting,
     SourceStatus,
+    SpokenAnswer,
 )
 from emem_ros.model.checks import FURTHEST_M, check_name, check_time
-from emem_ros.model.records import Correction, Event, is_gripper
+from emem_ros.model.records import Correction, Event, Watch, is_gripper
 from emem_ros.model.view import Embedder, ImageTextModel
 
 
@@ -66,15 +73,8 @@ class Questions:
             outer = parts.places.get(name_key(place))
             if outer is None:
                 return []
-            tracks = shortlists.maybe_at(parts, outer)
-
-            def chance(belief: Belief) -> float:
-                chains = (
-                    (c, parts.places.enclosing(c.place and name_key(c.place), c.position)) for c in belief.candidates
-                )
-                return sum(candidate.probability for candidate, chain in chains if outer in chain)
-
-            chances = [(chance(belief), belief) for belief in _beliefs(parts, tracks, _when(parts, t))]
+            beliefs = _beliefs(parts, shortlists.maybe_at(parts, outer), _when(parts, t))
+            chances = [(chance_within(parts, belief, outer), belief) for belief in beliefs]
             return [belief for share, belief in sorted(chances, key=lambda pair: -pair[0]) if share > 0.5]
 
     def what_is_stale(self, t: float | None = None, limit: int | None = None) -> list[Belief]:
@@ -120,11 +120,35 @@ class Questions:
             return Recall(parts).history(track.name if (track := parts.tracks.get(name)) else name)
 
     def search(self, text: str, t: float | None = None, limit: int | None = None) -> list[Belief]:
-        from emem_ros.memory.search.search import search  # its tables are slow to build
+        return list(self.reply(text, t, limit).objects)
+
+    def reply(self, text: str, t: float | None = None, limit: int | None = None) -> SpokenAnswer:
+        from emem_ros.memory.search.inquiry import inquire  # its tables are slow to build
 
         with self._opened.reading() as parts:
-            sight, zone = Sight(parts, self.image_text), parts.settings.time_zone
-            return search(text, _when(parts, t), Recall(parts), sight, self.embedder, zone, limit)
+            return inquire(parts, text, _when(parts, t), Sight(parts, self.image_text), self.embedder, limit)
+
+    def say(self, t: float, words: Callable[[Speaker], str]) -> str:
+        """Puts an answer into words. For the package's own commands."""
+        with self._opened.reading() as parts:
+            return words(speaker(parts, t))
+
+    def what_changed(self, since: float, t: float | None = None) -> list[Change]:
+        with self._opened.reading() as parts:
+            return Recall(parts).changes(check_time(since, "since"), _when(parts, t))
+
+    def is_clear(self, place: str, t: float | None = None) -> Clearance:
+        check_name(place, "place")
+        with self._opened.reading() as parts:
+            return clearance(parts, place, _when(parts, t))
+
+    def watches(self) -> list[Watch]:
+        with self._opened.reading() as parts:
+            return parts.journal.watches()
+
+    def notices(self, after: int = 0) -> list[Notice]:
+        with self._opened.reading() as parts:
+            return parts.journal.notices(after)
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         from emem_ros.memory.episodic.rules import where_to_put

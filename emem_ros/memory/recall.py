@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from emem_ros.common.names import name_key
+from emem_ros.geometry.pose import Vec3
 from emem_ros.memory import shortlists
 from emem_ros.memory.beliefs import believe, by_likelihood
 from emem_ros.memory.episodic import scenes
 from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.tracking.track import Track
-from emem_ros.model.answers import Belief, PlaceStatus, Sighting
+from emem_ros.model.answers import Belief, Change, PlaceStatus, Sighting
 from emem_ros.model.records import Correction, Event, is_gripper
 
 
@@ -43,6 +44,26 @@ class Recall:
         """The name of each place's room, by the place's key."""
         places = self._parts.places
         return {name_key(place.name): places.public(place).room for place in places if not is_gripper(place.key)}
+
+    def given_names(self) -> list[str]:
+        return [*self.tracks.aliases(), *self._parts.crops.names()]
+
+    @property
+    def latest(self) -> float:
+        return self._parts.latest or 0.0
+
+    def eye(self) -> Vec3 | None:
+        """Where the camera that was heard last stood."""
+        return self._parts.sources.eye()
+
+    def changes(self, after: float, by: float) -> list[Change]:
+        """From the journal, with each place under today's name."""
+
+        def spell(name: str | None) -> str | None:
+            return place.name if name and (place := self._parts.places.get(name_key(name))) else name
+
+        changes = self._parts.journal.between(after, by)
+        return [replace(each, place=spell(each.place), from_place=spell(each.from_place)) for each in changes]
 
     def is_glimpse(self, name: str) -> bool:
         track = self._parts.tracks.get(name)

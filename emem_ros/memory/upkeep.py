@@ -58,6 +58,7 @@ def prune(parts: Parts, t: float) -> None:
 def _drop_history(parts: Parts, t: float, before: float) -> None:
     parts.learner.prune(before)
     parts.history.prune(before)
+    parts.journal.prune(before)
     parts.events.table.prune(min(before, t - parts.settings.blocked_validity_s))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from emem_ros.geometry.pose import Pose, Vec3
-from emem_ros.model.records import Place
+from emem_ros.model.records import Place, Watch
 from emem_ros.model.view import PixelBox
 
 Status = Literal["fresh", "suspect", "stale", "missing"]
@@ -91,6 +91,30 @@ class Change:
 class Edited:
     summary: str  # a sentence that says what was done
     changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A watch has been met."""
+
+    id: int  # they count up
+    watch: Watch
+    change: Change
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Clearance:
+    probability: float  # that nothing is at the place
+    objects: tuple[Belief, ...] = ()  # those that are likelier there than not
+
+
+@dataclass(frozen=True)
+class SpokenAnswer:
+    sentence: str
+    objects: tuple[Belief, ...] = ()  # as from a search
+    changes: tuple[Change, ...] = ()  # if the question is what has changed
+    understood: bool = True
 
 
 @dataclass(frozen=True)

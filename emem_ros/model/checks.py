@@ -8,7 +8,19 @@ from typing import get_args
 
 from emem_ros.common.errors import InputError, unknown
 from emem_ros.common.names import name_key
-from emem_ros.model.records import Action, Correction, Edit, EditKind, Event, Place, PlaceKind, Result, Told
+from emem_ros.model.records import (
+    Action,
+    Correction,
+    Edit,
+    EditKind,
+    Event,
+    Place,
+    PlaceKind,
+    Result,
+    Told,
+    Watch,
+    WatchKind,
+)
 from emem_ros.model.view import Detection, Example, View
 
 MOST_DETECTIONS = 10_000
@@ -128,6 +140,12 @@ def check_event(event: Event) -> None:
         check_name(event.reason, "reason")
         if not (event.label or event.instance or event.target):
             raise InputError("label: a note needs a label, an instance or a target")
+
+
+def check_watch(watch: Watch) -> None:
+    _check_choice(watch.when, get_args(WatchKind), "when")
+    check_name(watch.subject, "subject", needed=False)
+    check_name(watch.place, "place", needed=False)
 
 
 def check_told(told: Told) -> None:

@@ -8,14 +8,17 @@ from emem_ros.model.answers import (
     Belief,
     CaptionJob,
     Change,
+    Clearance,
     Edited,
     Explanation,
+    Notice,
     PlaceStatus,
     PutOption,
     Scene,
     SourceStatus,
+    SpokenAnswer,
 )
-from emem_ros.model.records import Correction, Edit, Event, Place, Told
+from emem_ros.model.records import Correction, Edit, Event, Place, Told, Watch
 from emem_ros.model.view import Example
 
 
@@ -45,6 +48,24 @@ class MemoryClient(Protocol):
 
     def search(self, text: str, t: float | None = None) -> list[Belief]:
         """Objects that fit plain words, the best match first; also those that were only glimpsed."""
+
+    def reply(self, text: str, t: float | None = None) -> SpokenAnswer:
+        """As `search`, with a sentence to say aloud."""
+
+    def what_changed(self, since: float, t: float | None = None) -> list[Change]:
+        """The journal after `since`, oldest first."""
+
+    def is_clear(self, place: str, t: float | None = None) -> Clearance: ...
+
+    def watches(self) -> list[Watch]: ...
+
+    def notices(self, after: int = 0) -> list[Notice]:
+        """Those with an id above `after`, oldest first."""
+
+    def add_watch(self, watch: Watch) -> Watch:
+        """Returns it as it is kept, with its id."""
+
+    def remove_watch(self, id: int) -> None: ...
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         """Where experience says that such an object goes, less the places that are known not to work now."""

@@ -12,6 +12,7 @@ PlaceKind = Literal["surface", "container", "room"]
 Action = Literal["navigate", "open", "close", "pick", "place", "note"]
 Result = Literal["succeeded", "failed"]
 EditKind = Literal["edit", "merge", "split", "gone", "dismiss", "remove_place", "rename_place"]
+WatchKind = Literal["leaves", "arrives", "moves"]
 
 GRIPPER = "gripper"  # the place of whatever a single robot holds
 
@@ -83,3 +84,13 @@ class Edit:
     name: str | None = None  # the new one, for `edit` and `rename_place`
     label: str | None = None  # for `edit`
     since: float | None = None  # for `split`: from when on it was another object; by default its last move
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Something that a person wants to be told of."""
+
+    when: WatchKind
+    subject: str | None = None  # an object's name, or words for it; None for anything
+    place: str | None = None  # a place, a room or `floor`; None for anywhere
+    id: int = 0  # given by the memory

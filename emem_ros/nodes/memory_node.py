@@ -49,7 +49,7 @@ TICK_S = 0.5  # on the wall's clock
 DRAWING_SHARE = 0.1  # of the node's time, at most
 MOST_DRAWN = 2000
 MANY_OBJECTS = 500  # from which an answer may take long enough to be given from a thread
-OFFSET_KEY, PLACES_KEY = "calendar_offset_s", "places_file"
+OFFSET_KEY, PLACES_KEY, ANNOUNCED_KEY = "calendar_offset_s", "places_file", "announced"
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,7 @@ class MemoryNode(Node):
         self._diagnostics = Diagnostics(self, self._figures)
         CaptionerWatch(self, self._diagnostics)
         self._changes = self.create_publisher(msg.Change, "emem/changes", 1000)
+        self._notices = self.create_publisher(msg.Notice, "emem/notices", 100)
         self._markers = markers.MarkerPublisher(self, self._input_settings.map_frame)
         self._forms = StandardForms(self, memory, self._input_settings.map_frame, declare(self, OutputSettings))
         self._rooms = MapRooms(self, settings.map_topic, memory, self._diagnostics)
@@ -145,6 +146,15 @@ class MemoryNode(Node):
             elif change.kind in ("appeared", "forgotten"):  # after a reset, names are given out again
                 self._moves.pop(change.object, None)
 
+    def _announce_notices(self) -> None:
+        """The store knows the last that was announced, so a restart neither repeats nor drops any."""
+        memory = self._memory
+        for notice in memory.notices(memory.store.get(ANNOUNCED_KEY, 0)):
+            self._notices.publish(messages.to_message(notice, self._calendar.offset_s))
+            self.get_logger().info(notice.sentence)
+            with memory.batch():
+                memory.store.set(ANNOUNCED_KEY, notice.id)
+
     def _server(self, method: str) -> Callable[[Any, Any], Awaitable[Any]]:
         async def serve(request: Any, response: Any) -> Any:
             try:
@@ -162,7 +172,8 @@ class MemoryNode(Node):
 
         def answer(memory: Memory) -> Any:
             reply = invoke(memory, method, arguments)
-            self._announce(reply.get("changes", ()))
+            if service.writes:
+                self._announce(reply.get("changes", ()))
             return messages.fill(response, reply | {"success": True}, offset_s)
 
         if service.writes:
@@ -173,7 +184,7 @@ class MemoryNode(Node):
                 return answer(self._memory)
         self._memory.commit()
         reply = await self._readers.answer((method, repr(request), self._writes), answer)
-        if method == "search":
+        if method in ("search", "reply"):
             self._memory.bring_forward([messages.from_message(each) for each in reply.objects[:1]])
         return reply
 
@@ -184,6 +195,8 @@ class MemoryNode(Node):
             arguments["t"] = self._calendar.date(seconds(request.t), now_s(self), self._input_settings.max_clock_lead_s)
         elif SERVICES[method].dated or ("t" in arguments and not seconds(request.t)):
             arguments["t"] = now
+        if "since" in arguments and method == "what_changed" and not seconds(request.since):
+            arguments["since"] = 0.0
         return arguments
 
     def _tell_the_date(self, _request: GetCalendar.Request, response: GetCalendar.Response) -> GetCalendar.Response:
@@ -200,6 +213,7 @@ class MemoryNode(Node):
             if self._crops:
                 self._announce(self._crops.step())
                 self._diagnostics.problem("image-text model", self._crops.problem)
+            self._announce_notices()
             self._rooms.step()
             self._draw()
         except Exception as error:  # a full disk may have room again at the next tick

@@ -40,7 +40,9 @@ class WebNode(Node):
     def __init__(self) -> None:
         super().__init__("emem_web")
         settings = declare(self, NodeSettings)
-        access = Access(settings.host, settings.port, read_token(Path(settings.token_file) if settings.token_file else None))
+        access = Access(
+            settings.host, settings.port, read_token(Path(settings.token_file) if settings.token_file else None)
+        )
         simulated = self.get_parameter("use_sim_time").value
         db = memory_node.store_path(memory_node.NodeSettings(settings.db, settings.map_name), simulated)
 

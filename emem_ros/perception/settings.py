@@ -15,7 +15,9 @@ AXES = ("auto", "optical", "body")
 @dataclass(frozen=True)
 class PerceptionSettings(Checked):
     detector: str = setting("", "YOLO weights or a transformers detector, by hub name or path; empty for the default")
-    backend: str = setting("torch", "What runs a YOLO model: torch, openvino or onnx", choices=BACKENDS)
+    backend: str = setting(
+        "auto", "What runs YOLO: torch, openvino, onnx, or auto for the faster", choices=("auto", *BACKENDS)
+    )
     device: str = setting("auto", "auto (CUDA where present), cpu, cuda or cuda:N")
     min_score: float = setting(0.0, "Weaker boxes are dropped; 0 for the detector's own default", 0.0, 1.0)
     max_range_m: float = setting(10.0, "Things further away than this get no position", 0.1, 1000.0)

@@ -49,6 +49,7 @@ def report_data(memory: Memory, t: float, title: str, on_progress: OnProgress) -
             beliefs = [each and belief_data(each) for each in known]
             objects.append(object_data(present.belief) | history_data(histories[name]) | {"beliefs": beliefs})
     keyframes = overview.keyframes(t)
+    words = {str(each[key]) for each in objects for key in ("label", "color") if each[key]}
     return {
         "title": title,
         "zone": memory.settings.time_zone,
@@ -56,7 +57,7 @@ def report_data(memory: Memory, t: float, title: str, on_progress: OnProgress) -
         "places": _places(overview, moments),
         "objects": objects,
         "leftOut": max(0, memory.count() - MOST_OBJECTS),
-        "words": vocabulary({each[key] for each in objects for key in ("label", "color")} | set(memory.place_names())),
+        "words": vocabulary(words | set(memory.place_names())),
         "scenes": list(filter(None, (keyframe_data(overview, id, keyframes[id]) for id in _worth_showing(keyframes)))),
         "sceneCount": len(keyframes),
     }

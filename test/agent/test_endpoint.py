@@ -95,3 +95,31 @@ def test_a_server_that_is_not_listening():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(ModelError, match="did not answer"):
             reply_of(f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
+
+
+@pytest.mark.parametrize("thoughts", [None, "<think>The user wants"])
+def test_a_model_that_thinks_first_is_given_room(thoughts):
+    capped = []
+
+    def answer(body, _headers):
+        capped.append("max_tokens" in body)
+        if capped[-1]:
+            return 200, {"choices": [{"message": {"content": thoughts}, "finish_reason": "length"}]}
+        return completion('<think>Nothing is left to do.</think>\n{"tool": "done"}')
+
+    with http_server(answer) as url:
+        endpoint = Endpoint(url, "m", 60.0)
+        assert [endpoint.reply(ASKED, MENU, Event()).text for _ in range(2)] == ['{"tool": "done"}'] * 2
+    assert capped == [True, False, False]
+
+
+def test_a_busy_server_is_asked_again_and_not_as_urllib():
+    agents = []
+
+    def answer(_body, headers):
+        agents.append(headers["User-Agent"])
+        return completion("done") if agents[1:] else (429, "slow down")
+
+    with http_server(answer) as url:
+        assert reply_of(url).text == "done"
+    assert len(agents) == 2 and "urllib" not in agents[0]

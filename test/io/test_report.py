@@ -46,9 +46,7 @@ def page(chromium, log):
 
 
 def dots(page):
-    return dict(
-        page.value("[...document.querySelectorAll('circle[data-object]')].map(c => [c.dataset.object, c.classList[0]])")
-    )
+    return dict(page.each("circle.dot[data-object]", "[each.dataset.object, each.classList[1]]"))
 
 
 def test_the_page_holds_the_memory_as_data_that_no_text_can_leave(log):
@@ -74,14 +72,26 @@ def test_the_slider_shows_the_map_as_it_was(page):
 
 def test_a_click_shows_an_objects_pictures_and_history(page):
     page.click("circle[data-object='cup-1']")
-    text = page.value("detail.innerText")
-    assert text.startswith("cup-1") and "absent" in text and "seen" in text
-    assert page.value("detail.querySelectorAll('img').length") == 1
+    text = page.text("#panel")
+    assert text.startswith("cup-1") and "gone" in text and "seen" in text
+    assert len(page.boxes("#panel img")) == 1
+
+
+def test_the_filter_knows_synonyms_and_places_and_the_map_follows(page):
+    for words, expected in (("mug", {"cup-1"}), ("table", {"cell phone-1", "cup-1"}), ("zebra", set())):
+        page.type("#filter", words)
+        assert set(dots(page)) == expected
+
+
+def test_after_the_browsers_back_the_present_is_shown_as_the_present(page):
+    page.click("#slider", across=0.0)
+    page.leave_and_come_back()
+    assert ("earlier" in page.text("#moment")) == ("cup-1" not in dots(page))
 
 
 def test_markup_in_labels_places_and_captions_stays_text(page):
     page.click("circle.fresh")
-    assert page.value("detail.querySelector('q').textContent") == MARKUP
+    assert page.each("#panel q", "each.textContent")[0] == MARKUP
     assert page.value("document.title") == "Memory report: home.db"
     assert page.value("document.querySelectorAll('img:not([src^=data])').length") == 0
 

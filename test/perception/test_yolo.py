@@ -2,7 +2,6 @@
 
 import io
 import math
-import platform
 import shutil
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 
 from emem_ros.common.errors import InputError
 from emem_ros.perception.camera.decoding import decode_color
-from emem_ros.perception.detectors import yolo_fusing
 from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.yolo import import_ultralytics, precision_options
 from emem_ros.perception.pipeline import Perception
@@ -53,17 +51,13 @@ def test_it_sees_what_ultralytics_itself_sees(weights, shots):
     assert len(ours) >= 2 and np.allclose(ours, theirs.boxes.data[:, :5].cpu(), atol=0.01)
 
 
-@pytest.mark.parametrize("operator", ["sound", "absent", "wrong"])
-def test_layers_are_fused_only_where_that_gives_the_same_answer(weights, monkeypatch, operator):
-    import torch
-
-    network, image = import_ultralytics().YOLO(str(weights)).model.fuse().eval(), torch.rand(1, 3, 96, 128)
-    faults = {"absent": lambda conv: torch.ops.mkldnn.no_such_operator, "wrong": lambda conv: conv.forward}
-    monkeypatch.setattr(yolo_fusing, "_fused", faults.get(operator, yolo_fusing._fused))
-    with torch.inference_mode():
-        before = yolo_fusing._first(network(image))
-        assert yolo_fusing.fuse_activations(network) == (operator == "sound" and platform.machine() == "x86_64")
-        assert torch.allclose(yolo_fusing._first(network(image)), before, atol=1e-2)
+def test_a_yoloe_model_is_given_the_colours_in_its_own_order(tmp_path):
+    ultralytics = import_ultralytics()
+    ultralytics.YOLOE("yoloe-11.yaml").save(weights := tmp_path / "yoloe-untrained.pt")
+    detector, inputs = load_detector(str(weights)), []
+    detector._model.predictor.model.register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
+    detector.detect(np.full((480, 640, 3), (255, 0, 0), np.uint8))
+    assert inputs[0][0, :, 200, 300].tolist() == [1.0, 0.0, 0.0]
 
 
 def test_its_detections_land_on_the_objects(weights):
@@ -74,7 +68,7 @@ def test_its_detections_land_on_the_objects(weights):
             assert math.dist(best(view.detections, label).position, World().position_of(name)) < 0.05
 
 
-@pytest.mark.parametrize("backend", ["openvino", "onnx"])
+@pytest.mark.parametrize("backend", ["openvino", "onnx", "auto"])
 def test_each_back_end_finds_the_same(weights, shots, backend):
     plain, other = load_detector(str(weights)), load_detector(str(weights), backend=backend)
     assert other.labels == plain.labels

@@ -13,7 +13,7 @@ from emem_ros.cli.memory_file import add_db, add_model, add_time, open_to_read, 
 
 def register(commands: Commands) -> None:
     for name, help, metavar, example, run in (
-        ("ask", "find objects from plain English or Chinese", "WORDS", "where was the red mug this morning?", ask),
+        ("ask", "ask in plain words", "WORDS", "where was the red mug this morning?", ask),
         ("where-to-put", "where such an object goes, by corrections and experience", "LABEL", "fork", where_to_put),
     ):
         parser = commands.add_parser(name, help=help, description=help)
@@ -28,10 +28,17 @@ def register(commands: Commands) -> None:
 
 
 def ask(args: argparse.Namespace) -> None:
+    from emem_ros.io.log_answers import reply_json
+
     with open_to_read(args) as memory:
         t = time_of(args, memory)
-        beliefs = memory.search(" ".join(args.words), t, args.limit)
-        print_beliefs(beliefs, t, args.json, "Nothing in the memory fits.")
+        reply = memory.reply(" ".join(args.words), t, args.limit)
+    if args.json:
+        print(json.dumps(reply_json(reply)))
+        return
+    if reply.objects:
+        print_beliefs(reply.objects, t, False, "")
+    print(printable(reply.sentence))
 
 
 def where_to_put(args: argparse.Namespace) -> None:

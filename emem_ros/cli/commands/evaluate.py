@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from emem_ros.cli.arguments import Commands
+from emem_ros.cli.listing import printable
 from emem_ros.cli.output_file import check_output
 from emem_ros.cli.progress import Progress
 from emem_ros.common.errors import InputError
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from emem_ros.io.log import read_log
     from emem_ros.io.places_file import read_places
     from emem_ros.lab.forecast.evaluation import evaluate
-    from emem_ros.lab.forecast.evaluation_page import evaluation_html, summary
+    from emem_ros.lab.forecast.evaluation_page import evaluation_html, summary, verdict
 
     config, places = read_config(args.config), read_places(args.places) if args.places else []
     lines, progress = read_log(args.log), Progress("lines played")
@@ -39,6 +40,8 @@ def run(args: argparse.Namespace) -> None:
     write_whole(args.output, page)
     figures = ", ".join(f"{name} {value}" for name, value in summary(scored).items()) if scored else ""
     print(figures or "No object is seen twice in this log, so there is no forecast to score.")
+    if scored:
+        print(printable(verdict(scored)))
     print(args.output)
 
 

@@ -36,7 +36,9 @@ def run(args: argparse.Namespace) -> None:
             if not names:
                 raise unknown("object or place", args.subject, [*(b.label for b in memory.objects(t, 300)), *places])
             if len(names) > 1:
-                raise InputError(f"{args.subject!r} may be {', '.join(names[:5])}{', ...' * (len(names) > 5)}: name one")
+                raise InputError(
+                    f"{args.subject!r} may be {', '.join(names[:5])}{', ...' * (len(names) > 5)}: name one"
+                )
             memory.record(Event(t, "note", "succeeded", instance=names[0], reason=words))
             name, states = names[0], memory.where(t=t, instance=names[0])[0].states
     print(printable(f"{name}: {', '.join(state.name for state in states if not state.stale) or 'no state is known'}."))

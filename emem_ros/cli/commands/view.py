@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "view",
         help="serve a live 3D page of a memory",
-        description="A stored memory needs no ROS. If a memory node holds it, the page also shows and commands the robot.",
+        description="A stored memory needs no ROS. Beside a memory node, the page also shows and commands the robot.",
     )
     add_db(parser)
     add_time(parser)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from emem_ros.cli.arguments import Commands
 from emem_ros.cli.listing import add_json, add_limit, print_beliefs, printable
-from emem_ros.cli.memory_file import add_db, add_time, open_to_read, time_of
+from emem_ros.cli.memory_file import add_db, add_time, open_to_read, past_time, time_of
 
 _OBJECT = "a label, such as cup, or an object's name, such as cup-1"
 
@@ -46,13 +46,9 @@ def where(args: argparse.Namespace) -> None:
 
 
 def where_was(args: argparse.Namespace) -> None:
-    from emem_ros.common.durations import parse_duration
-    from emem_ros.io.fields import parse_time
-
-    name, when = " ".join(args.words), args.at.strip()
+    name = " ".join(args.words)
     with open_to_read(args) as memory:
-        ago = when.lower().endswith(" ago")
-        at = time_of(args, memory) - parse_duration(when[: -len(" ago")]) if ago else parse_time(when, "--at")
+        at = past_time(args.at, "--at", time_of(args, memory), memory.settings.time_zone)
         beliefs = memory.where_was(at=at, instance=name) or memory.where_was(name, at=at)
     print_beliefs(beliefs[: args.limit], at, args.json, f"No {name} had been seen by then.")
 

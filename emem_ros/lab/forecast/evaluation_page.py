@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import bisect
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from html import escape
 from statistics import fmean
@@ -43,6 +44,13 @@ figure { margin: 0 } figcaption { font-size: 13px; font-weight: 600 } .note { co
 text { font-size: 11px; fill: #5f6368; text-anchor: middle } text.y { text-anchor: end } .grid { stroke: #e3e5e8 }
 polyline { fill: none; stroke-width: 2 } .memory { fill: #1f6fb2; stroke: #1f6fb2; color: #1f6fb2 }
 .last { fill: #e8a33d; stroke: #e8a33d; color: #b06f0a } .ideal { stroke: #9aa0a6; stroke-dasharray: 2 4 }
+.verdict { font-size: 18px } td { white-space: nowrap }
+@media (max-width: 700px) {
+  thead { display: none } table, tbody { display: block }
+  tr { display: grid; grid-template-columns: repeat(3, 1fr); padding: .4em 0; border-bottom: 1px solid #e3e5e8 }
+  td, th { border: 0; padding: .1em 0; text-align: left } tbody th { grid-column: 1 / -1; font-weight: 600 }
+  td::before { content: attr(data-heading); display: block; font-size: 12px; color: #5f6368 }
+}
 """
 _HOW = f"""Just before each sighting of a known object the memory was asked where it is, from the earlier lines alone.
 A guess is right if it names the place of the sighting or, at no named place, lies within {SAME_SPOT_M} m of it.
@@ -55,13 +63,15 @@ def evaluation_html(scored: Sequence[Scored], title: str) -> str:
     by_class: dict[str, list[Scored]] = defaultdict(list)
     for each in scored:
         by_class[each.label].append(each)
-    classes = sorted(by_class.items(), key=lambda item: (-len(item[1]), item[0]))
+    classes = sorted(by_class.items(), key=lambda item: (-_mistakes(item[1]), item[0]))
     folds = (
         f"<details><summary>{escape(label)}</summary>{_charts(own)}</details>" for label, own in classes[:MOST_CHARTED]
     )
     body = (
-        f'<p class="note">{_HOW}</p>{_table([("all classes", scored)])}{_charts(scored)}'
-        f"<h2>By class</h2>{_table(classes)}<h2>Charts of each class</h2>{''.join(folds)}"
+        f'<p class="verdict">{escape(verdict(scored))}</p>{_table([("all classes", scored)])}{_charts(scored)}'
+        f'<p class="note">{_HOW}</p>'
+        f"<h2>By class, those with the most wrong guesses first</h2>{_table(classes)}"
+        f"<h2>Charts of each class</h2>{''.join(folds)}"
         if scored
         else "<p>No object is seen twice in this log, so there is no forecast to score.</p>"
     )
@@ -71,6 +81,27 @@ def evaluation_html(scored: Sequence[Scored], title: str) -> str:
         f"<title>{escape(title)}</title><style>{_STYLE}</style></head>"
         f"<body><h1>{escape(title)}</h1>{body}</body></html>\n"
     )
+
+
+def verdict(scored: Sequence[Scored]) -> str:
+    """Whether the memory earns its keep on this log, and where it does worst."""
+    marks = Marks.of(each.mark for each in scored)
+    won = sum(each.mark.right and not each.stayed for each in scored)
+    lost = sum(each.stayed and not each.mark.right for each in scored)
+    clear = abs(won - lost) > 2 * math.sqrt(won + lost)  # McNemar's test
+    than = "no clearly better or worse than" if not clear else "better than" if won > lost else "worse than"
+    said = [
+        f"The memory's first guess was right {1 - marks.wrong:.0%} of the time, which is {than} trusting the last"
+        f" sighting ({fmean(each.stayed for each in scored):.0%}).",
+        f"Its probabilities are off by {100 * marks.calibration_error:.0f} points on average.",
+    ]
+    if worst := Counter(each.label for each in scored if not each.mark.right).most_common(3):
+        said.append(f"It was most often wrong about: {', '.join(f'{label} ({count})' for label, count in worst)}.")
+    return " ".join(said)
+
+
+def _mistakes(scored: Sequence[Scored]) -> int:
+    return sum(not each.mark.right for each in scored)
 
 
 def summary(scored: Sequence[Scored]) -> dict[str, str]:
@@ -89,11 +120,12 @@ def summary(scored: Sequence[Scored]) -> dict[str, str]:
 
 def _table(groups: Sequence[tuple[str, Sequence[Scored]]]) -> str:
     head = "".join(f"<th>{heading}</th>" for heading in ("", *_HEADINGS))
-    rows = (
-        f"<tr><th>{escape(name)}</th>{''.join(f'<td>{cell}</td>' for cell in summary(own).values())}</tr>"
-        for name, own in groups
-    )
+    rows = (f"<tr><th>{escape(name)}</th>{_cells(own)}</tr>" for name, own in groups)
     return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+
+
+def _cells(scored: Sequence[Scored]) -> str:
+    return "".join(f'<td data-heading="{heading}">{cell}</td>' for heading, cell in summary(scored).items())
 
 
 def _charts(scored: Sequence[Scored]) -> str:

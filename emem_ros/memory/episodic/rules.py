@@ -83,7 +83,9 @@ def _ruling(own: Sequence[Correction]) -> Correction | None:
     standing = {
         label
         for label in passing or rules
-        if not any(other.traits > rules[label].traits and (other.noun or not rules[label].noun) for other in rules.values())
+        if not any(
+            other.traits > rules[label].traits and (other.noun or not rules[label].noun) for other in rules.values()
+        )
     }
     return next((each for each in reversed(own) if each.label in (standing or passing)), None)
 

@@ -6,14 +6,15 @@ import difflib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timezone
 
 from emem_ros.geometry.pose import Vec3
 from emem_ros.language.lexicon import THING, Concept, concept_fit, stem
 from emem_ros.language.meaning import likeness, nearest_listed, similarities
 from emem_ros.language.phrases import is_of_kind, mentions, read, word_fit
-from emem_ros.language.question import Question
+from emem_ros.language.question import Question, understand
 from emem_ros.language.scanner import Word
-from emem_ros.memory.search.description import ObjectDescription
+from emem_ros.memory.search.description import ObjectDescription, portray
 from emem_ros.model.view import Embedder
 
 _BY_CAPTION = 0.85  # a caption's word for a thing counts for less than its label
@@ -61,6 +62,13 @@ def identity_fit(question: Question, description: ObjectDescription) -> float:
     if heads[0] and not head.concepts and len(head.text) > 4:  # a slip of the finger
         return 0.6 if difflib.get_close_matches(head.text, [heads[0].text], cutoff=0.85) else 0.0
     return 0.0
+
+
+def fits_by_words(words: str, label: str, caption: str | None, color: str | None) -> bool:
+    """Whether the listed words alone show that an object is what some words name."""
+    question, description = understand(words, 0.0, frozenset({label}), timezone.utc)[0], portray(label, caption, color)
+    fit = description_fit(question, description)
+    return bool(question.subject and identity_fit(question, description) and fit.score and not fit.unconfirmed)
 
 
 def _rivals(asked: Word | None, known: Word | None) -> bool:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from emem_ros.common.names import mentioned, name_key
+from emem_ros.language.lexicon import tokens
 from emem_ros.language.phrases import Phrase, read, read_name, word_fit
 from emem_ros.language.places import SURELY, place_fit
 from emem_ros.language.question import Question
@@ -30,6 +31,14 @@ class SearchIndex:
         self.left_some_out = False
         self.names = frozenset([*self.labels, *self.rooms])
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Of all that things and places are called in this home."""
+        return frozenset(word for name in (*self.names, *self.recall.given_names()) for word in tokens(name))
+
+    def room_of(self, place: str | None) -> str | None:
+        return self.rooms.get(name_key(place or ""))
+
     def called_in(self, text: str) -> list[Belief]:
         """Objects that a text calls by name, such as `cup-2` or `cell phone-1`."""
         words = re.findall(r"[^\s\u3400-\u9fff,?!'\"，？。]+", text.rstrip(". "))
@@ -49,6 +58,8 @@ class SearchIndex:
             found = [track for label in labels for track in self.recall.tracks_of(label)]
         else:
             found, self.left_some_out = self._shortlist(question, labels), True
+        if self.is_large and question.asked.topic == "missing":
+            found += [track for label in labels for track in tracks.kin(label, SHORTLIST) if not track.present]
         if self.is_large:
             found += tracks.mentioning(_words(question), labels, SHORTLIST)
         elif captioned:

@@ -1,6 +1,6 @@
 """Finds objects from plain words: by structure first, then by the similarity of texts.
 
-Words choose and rank objects. They are never evidence: every belief goes out as the memory holds it.
+Words choose and rank objects. They are never evidence.
 """
 
 from __future__ import annotations
@@ -10,18 +10,17 @@ from dataclasses import replace
 from datetime import timezone, tzinfo
 
 from emem_ros.common.durations import spoken
-from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.language.lexicon import Attribute
 from emem_ros.language.meaning import or_without
 from emem_ros.language.phrases import Phrase, read, read_name, word_fit
 from emem_ros.language.places import SURELY, place_fit
 from emem_ros.language.question import Question, understand
-from emem_ros.language.times import Period, zone
+from emem_ros.language.times import Period
 from emem_ros.memory.appearance.descriptions import DENIED, FITS
 from emem_ros.memory.appearance.sight import Sight
 from emem_ros.memory.beliefs import by_likelihood
-from emem_ros.memory.recall import Recall
+from emem_ros.memory.search.choosing import Choosing
 from emem_ros.memory.search.description import portray
 from emem_ros.memory.search.fit import (
     Fit,
@@ -37,7 +36,6 @@ from emem_ros.memory.search.whereabouts import chance_at, clock_time, nearness, 
 from emem_ros.model.answers import Belief, Sighting
 from emem_ros.model.view import Embedder
 
-LONGEST_TEXT = 2000
 _HINT = 0.3  # the share of a match that a place or a time in the words decides
 _ONCE_THERE = 0.4  # how far an earlier stay bears out "the cup on the desk"
 _JUST_NOW_S = 300.0
@@ -45,26 +43,30 @@ _SYNONYM = 0.9
 _SURE = 0.8  # how well a label or a caption has to fit for the crops not to be asked
 
 
-def search(
-    text: str, t: float, recall: Recall, sight: Sight, embedder: Embedder | None, time_zone: str, limit: int | None
-) -> list[Belief]:
-    """The objects that fit the words, the best first, with `match` filled in and any conflict in `note`."""
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"a search takes at most {LONGEST_TEXT} characters, not {len(text)}")
-    known, home = SearchIndex(recall, t, limit), zone(time_zone)
+def named_in(text: str, known: SearchIndex, sight: Sight) -> list[tuple[Belief, Fit]] | None:
+    """The objects that a text calls by name. None if it has a name that was shown, and nothing looks like that."""
     named = [(belief, Fit(1.0)) for belief in known.called_in(text)]
     if not named and (shown := sight.shown_in(text)):
         found = (each for name in shown if (each := sight.shown_as(name)))
         named = [(it, Fit(min(1.0, 0.5 + alike / 2))) for track, alike in found if (it := known.named(track.name))]
         if not named and not any(name in known.labels for name in shown):
-            return []
-    answers: dict[str, Belief] = {}
-    for question in understand(text, t, known.names, home, named[0][0].label if named else None):
-        asking = _Asking(question, known, sight, home)
-        for belief, fit in named or or_without(asking.fitting, embedder):
-            if answer := asking.answer(belief, fit):
-                answers.setdefault(answer.object, answer)
-    return sorted(answers.values(), key=_rank)[:limit]
+            return None
+    return named
+
+
+def find(
+    choosing: Choosing,
+    named: list[tuple[Belief, Fit]],
+    known: SearchIndex,
+    sight: Sight,
+    embedder: Embedder | None,
+    home: tzinfo,
+) -> list[Belief]:
+    """The objects that fit the words, the best first, with `match` filled in and any conflict in `note`."""
+    asking = _Asking(choosing.left_to_ask, known, sight, home)
+    chosen = ((choosing.take(belief), fit) for belief, fit in named or or_without(asking.fitting, embedder))
+    answers = filter(None, (belief and asking.answer(belief, fit) for belief, fit in chosen))
+    return sorted(answers, key=lambda belief: (choosing.order(belief), *_rank(belief)))
 
 
 def tells_of(caption: str, text: str) -> bool:
@@ -88,7 +90,7 @@ class _Asking:
         self.question, self.known, self.sight, self.home = question, known, sight, home
         self.place_fits = {  # of the place that fits best
             said: max((place_fit(said, place, room) for place, room in known.rooms.items()), default=0.0)
-            for said in question.whereabouts
+            for said in (*question.whereabouts, *question.elsewhere)
         }
 
     def fitting(self, embedder: Embedder | None) -> list[tuple[Belief, Fit]]:
@@ -166,6 +168,8 @@ class _Asking:
                 agreement = max(agreement, _ONCE_THERE * self._was_ever(said, belief))
                 notes.append(self._conflict(said, belief))
             score *= 1 - _HINT * (1 - agreement)
+        if any(self._agreement(said, belief) >= 0.5 for said in question.elsewhere):
+            return None
         if question.just_seen and (age_s := self.known.t - belief.last_seen) > _JUST_NOW_S:
             score *= 1 - _HINT * age_s / (age_s + 3600)
             notes.append(f"The words say that it was just seen, but that was {spoken(age_s)} ago.")

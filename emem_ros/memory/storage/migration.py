@@ -14,6 +14,18 @@ from emem_ros.memory.storage.schema import FORMAT
 
 State = dict[str, Any]
 _ROWS_AT_ONCE = 1000
+_JOURNAL_OF_FORMAT_2 = """
+CREATE TABLE journal (
+    id INTEGER PRIMARY KEY, t REAL NOT NULL, kind TEXT NOT NULL, object TEXT NOT NULL, label TEXT NOT NULL, place TEXT,
+    position TEXT, from_place TEXT, from_position TEXT);
+CREATE INDEX journal_by_time ON journal (t);
+CREATE INDEX journal_by_object ON journal (object, t);
+CREATE TABLE watches (id INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT NOT NULL, subject TEXT, place TEXT);
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, change INTEGER NOT NULL REFERENCES journal ON DELETE CASCADE,
+    watch TEXT NOT NULL, sentence TEXT NOT NULL);
+CREATE INDEX notices_by_change ON notices (change);
+"""
 
 
 def migrate(db: sqlite3.Connection) -> None:
@@ -41,6 +53,7 @@ def _from_format_1(db: sqlite3.Connection) -> None:
     _convert_states(db, "things", _track_from_format_1)
     _convert_states(db, "sources", _source_from_format_1)
     _index_format_2(db)
+    _journal_from_format_1(db)
 
 
 def _track_from_format_1(state: State) -> State:
@@ -76,6 +89,34 @@ def _index_format_2(db: sqlite3.Connection) -> None:
     db.execute("CREATE INDEX things_by_age ON things (label, doubted, last_seen) WHERE confirmed")
     db.execute("CREATE INDEX things_by_words ON things (caption, color, label) WHERE caption NOTNULL OR color NOTNULL")
     db.execute("CREATE INDEX sightings_by_place ON sightings (place, object) WHERE place NOTNULL")
+
+
+def _journal_from_format_1(db: sqlite3.Connection) -> None:
+    """Format 1 kept no journal, but its history shows each first sighting, change of site and absence."""
+    for statement in _JOURNAL_OF_FORMAT_2.split(";"):
+        db.execute(statement)
+    db.execute(
+        """
+        WITH steps AS (
+            SELECT t, kind, object, label, site, sightings.place AS place,
+                CASE WHEN x NOTNULL THEN json_array(x, y, z) END AS position,
+                json_extract(state, '$.first_seen') AS first
+            FROM sightings JOIN things ON name = object
+            WHERE confirmed AND kind IN ('seen', 'told', 'handled', 'carried', 'absent')),
+        pairs AS (
+            SELECT *, lag(kind) OVER each AS last, lag(site) OVER each AS last_site, lag(place) OVER each AS last_place,
+                lag(position) OVER each AS last_position
+            FROM steps WINDOW each AS (PARTITION BY object ORDER BY t))
+        INSERT INTO journal
+        SELECT NULL, t, 'vanished', object, label, NULL, NULL, place, position FROM pairs WHERE kind = 'absent'
+        UNION ALL
+        SELECT NULL, t, 'moved', object, label, place, position, last_place, last_position FROM pairs
+        WHERE kind != 'absent' AND site != last_site
+        UNION ALL
+        SELECT NULL, t, 'appeared', object, label, place, position, NULL, NULL FROM pairs
+        WHERE kind != 'absent' AND ((last ISNULL AND t < first + 3600) OR (last = 'absent' AND site = last_site))
+        """
+    )
 
 
 def _convert_states(db: sqlite3.Connection, table: str, convert: Callable[[State], State]) -> None:

@@ -26,6 +26,16 @@ CREATE TABLE sightings (
     detail TEXT NOT NULL);
 CREATE INDEX sightings_by_object ON sightings (object, t);
 CREATE INDEX sightings_by_place ON sightings (place, object) WHERE place NOTNULL;
+CREATE TABLE journal (
+    id INTEGER PRIMARY KEY, t REAL NOT NULL, kind TEXT NOT NULL, object TEXT NOT NULL, label TEXT NOT NULL, place TEXT,
+    position TEXT, from_place TEXT, from_position TEXT);
+CREATE INDEX journal_by_time ON journal (t);
+CREATE INDEX journal_by_object ON journal (object, t);
+CREATE TABLE watches (id INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT NOT NULL, subject TEXT, place TEXT);
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, change INTEGER NOT NULL REFERENCES journal ON DELETE CASCADE,
+    watch TEXT NOT NULL, sentence TEXT NOT NULL);
+CREATE INDEX notices_by_change ON notices (change);
 CREATE TABLE visitors (place TEXT, label TEXT, PRIMARY KEY (place, label)) WITHOUT ROWID;
 CREATE TABLE inspections (place TEXT, t REAL, source TEXT NOT NULL, PRIMARY KEY (place, t)) WITHOUT ROWID;
 CREATE TABLE places (key TEXT PRIMARY KEY, state TEXT NOT NULL);

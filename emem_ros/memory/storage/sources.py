@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from emem_ros.geometry.pose import Pose
+from emem_ros.geometry.pose import Pose, Vec3, vec3
 from emem_ros.memory.storage.store import Store
 from emem_ros.model.answers import SourceStatus
 from emem_ros.model.view import UNNAMED
@@ -55,6 +55,10 @@ class Sources:
         heard = [source for key, source in self._sources.items() if name in (None, key)]
         kept = max(heard, key=lambda source: source.last_view).correction if heard else None
         return Pose.planar(kept[0], kept[1], kept[3], kept[2]) if kept else Pose()
+
+    def eye(self) -> Vec3 | None:
+        frames = [source.last_frame for source in self._sources.values() if source.last_frame]
+        return vec3(max(frames)[1:4]) if frames else None
 
     def get(self, name: str) -> Source:
         return self._sources[name]

@@ -18,14 +18,17 @@ from emem_ros.model.answers import (
     Belief,
     CaptionJob,
     Change,
+    Clearance,
     Edited,
     Explanation,
+    Notice,
     PlaceStatus,
     PutOption,
     Scene,
     SourceStatus,
+    SpokenAnswer,
 )
-from emem_ros.model.records import Correction, Edit, Event, Place, Told
+from emem_ros.model.records import Correction, Edit, Event, Place, Told, Watch
 from emem_ros.model.view import Example
 from emem_ros.nodes.memory.services import SERVICES, STORE_FAULT
 from emem_ros.nodes.ros import messages
@@ -95,6 +98,27 @@ class RemoteMemory:
 
     def search(self, text: str, t: float | None = None) -> list[Belief]:
         return self._call("search", text=text, t=t)
+
+    def reply(self, text: str, t: float | None = None) -> SpokenAnswer:
+        return SpokenAnswer(**self._call("reply", text=text, t=t))
+
+    def what_changed(self, since: float, t: float | None = None) -> list[Change]:
+        return self._call("what_changed", since=since, t=t)
+
+    def is_clear(self, place: str, t: float | None = None) -> Clearance:
+        return Clearance(**self._call("is_clear", place=place, t=t))
+
+    def watches(self) -> list[Watch]:
+        return self._call("watches")
+
+    def notices(self, after: int = 0) -> list[Notice]:
+        return self._call("notices_after", after=after)
+
+    def add_watch(self, watch: Watch) -> Watch:
+        return self._call("add_watch", **vars(watch))
+
+    def remove_watch(self, id: int) -> None:
+        self._call("remove_watch", id=id)
 
     def where_to_put(self, label: str, t: float | None = None) -> list[PutOption]:
         return self._call("where_to_put", label=label, t=t)

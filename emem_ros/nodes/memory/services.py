@@ -10,7 +10,7 @@ from std_srvs.srv import Trigger
 
 from emem_ros import srv
 from emem_ros.model.client import MemoryClient
-from emem_ros.model.records import Correction, Edit, Event, Told
+from emem_ros.model.records import Correction, Edit, Event, Told, Watch
 from emem_ros.model.view import Example
 from emem_ros.nodes.ros import messages
 
@@ -38,6 +38,13 @@ SERVICES = {
     "latest_objects": Service(srv.ListSomeObjects, "objects", may_be_long=True, method="objects"),
     "explain": Service(srv.Explain),
     "search": Service(srv.Search, "objects", may_be_long=True),
+    "reply": Service(srv.Reply, may_be_long=True),
+    "what_changed": Service(srv.WhatChanged, "changes", may_be_long=True),
+    "is_clear": Service(srv.IsClear, may_be_long=True),
+    "watches": Service(srv.ListWatches, "watches"),
+    "notices_after": Service(srv.ListNotices, "notices", method="notices"),
+    "add_watch": Service(srv.AddWatch, "watch", writes=True, record=Watch),
+    "remove_watch": Service(srv.RemoveWatch, writes=True),
     "where_to_put": Service(srv.WhereToPut, "options"),
     "events": Service(srv.ListEvents, "events"),
     "corrections": Service(srv.ListCorrections, "corrections"),

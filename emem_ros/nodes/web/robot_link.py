@@ -121,4 +121,7 @@ class RosRobotLink:
     def _on_diagnostics(self, report: Any) -> None:
         for status in report.status:
             if status.name == self._planner_name:
-                self._state = next((each.value for each in status.values if each.key == "state"), None), time.monotonic()
+                self._state = (
+                    next((each.value for each in status.values if each.key == "state"), None),
+                    time.monotonic(),
+                )

@@ -23,11 +23,13 @@ def load_detector(
 ) -> Detector:
     """Loads the named model or raises `ModelError`. With no name: YOLO, or else DETR, which `notify` is told."""
     from emem_ros.perception.detectors.transformers_detector import TransformersDetector
-    from emem_ros.perception.detectors.yolo import YoloDetector, find_weights
+    from emem_ros.perception.detectors.yolo import YoloDetector, fastest, find_weights
 
     def yolo(model: str) -> Detector:
         if importlib.util.find_spec("ultralytics") is None:
             raise ModelError(f"{model} needs the ultralytics package, which is not installed")
+        if backend == "auto":
+            return fastest(find_weights(model), device, min_score, notify)
         return YoloDetector(find_weights(model), backend=backend, device=device, min_score=min_score)
 
     if not name:
@@ -38,7 +40,7 @@ def load_detector(
             return TransformersDetector(FALLBACK_MODEL, device=device, min_score=min_score)
     if is_yolo(name):
         return yolo(name)
-    if backend != "torch":
+    if backend not in ("auto", "torch"):
         raise ModelError(f"the {backend} back end runs YOLO models only, and {name} is not one")
     return TransformersDetector(name, device=device, min_score=min_score)
 

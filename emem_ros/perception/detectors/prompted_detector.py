@@ -32,8 +32,13 @@ class PromptedDetector:
 
             model = str(Path(name).expanduser())
             self._pipeline = pipeline("zero-shot-object-detection", model, device=choose_device(device))
+        ending = "." if "grounding-dino" in self._pipeline.model.config.model_type else ""  # as it was trained
+        self._prompts = {label.lower().rstrip(".") + ending if ending else label: label for label in sorted(prompts)}
 
     def detect(self, rgb: Rgb) -> list[Box2D]:
-        found = self._pipeline(Image.fromarray(rgb), candidate_labels=sorted(self.labels), threshold=self._min_score)
+        found = self._pipeline(Image.fromarray(rgb), candidate_labels=list(self._prompts), threshold=self._min_score)
         edges = "xmin", "ymin", "xmax", "ymax"
-        return [Box2D(each["label"], tuple(each["box"][edge] for edge in edges), each["score"]) for each in found]
+        return [
+            Box2D(self._prompts[each["label"]], tuple(each["box"][edge] for edge in edges), each["score"])
+            for each in found
+        ]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
+import timeit
 from collections.abc import Container
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +18,7 @@ from emem_ros.common.errors import ModelError
 from emem_ros.perception.camera.frame import Mask, Rgb
 from emem_ros.perception.detectors.detector import Box2D
 from emem_ros.perception.detectors.yolo_export import exported
-from emem_ros.perception.detectors.yolo_fusing import fuse_activations
-from emem_ros.perception.models import choose_device, hub_file, loading
+from emem_ros.perception.models import Notify, choose_device, hub_file, loading
 
 DEFAULT_MIN_SCORE = 0.35
 HUB_REPOSITORIES = {"yolo11": "Ultralytics/YOLO11", "yolov8": "Ultralytics/YOLOv8", "yolo26": "Ultralytics/YOLO26"}
@@ -55,7 +57,7 @@ def find_weights(name: str) -> Path:
 
 class YoloDetector:
     def __init__(self, weights: Path, *, backend: str = "torch", device: str = "auto", min_score: float = 0.0) -> None:
-        self.name = str(weights)
+        self.name, self.backend, self._channels = str(weights), backend, slice(None)
         with loading(weights):
             ultralytics = import_ultralytics()
             self.device = choose_device(device) if backend == "torch" else "cpu"
@@ -72,18 +74,32 @@ class YoloDetector:
             is_eager = backend == "torch" and weights.suffix == ".pt"
             self._options["predictor"] = _taking_rgb(self._model.task_map[self._model.task]["predictor"], is_eager)
             self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
-            if is_eager and self.device == "cpu":
-                fuse_activations(self._model.predictor.model.model)
+            if not isinstance(self._model.predictor, self._options["predictor"]):  # YOLOE keeps its own
+                self._channels = slice(None, None, -1)
             self.labels = frozenset(self._model.predictor.model.names.values())
 
     def detect(self, rgb: Rgb) -> list[Box2D]:
-        [result] = self._model.predict(rgb, **self._options)
+        [result] = self._model.predict(rgb[..., self._channels], **self._options)
         rows = result.boxes.data.tolist()
         masks = [None] * len(rows) if result.masks is None else _unpadded(result.masks.data, rgb)
         return [
             Box2D(result.names[int(row[5])], tuple(row[:4]), row[4], mask)
             for row, mask in zip(rows, masks, strict=True)
         ]
+
+
+def fastest(weights: Path, device: str, min_score: float, notify: Notify) -> YoloDetector:
+    """On a CPU: OpenVINO, if it is installed and runs these weights faster than PyTorch does."""
+    eager = YoloDetector(weights, device=device, min_score=min_score)
+    if eager.device != "cpu" or weights.suffix != ".pt" or importlib.util.find_spec("openvino") is None:
+        return eager
+    try:
+        converted = YoloDetector(weights, backend="openvino", min_score=min_score)
+    except ModelError as error:
+        notify(f"Using PyTorch rather than OpenVINO, because {error}")
+        return eager
+    picture = np.zeros((480, 640, 3), np.uint8)
+    return min(eager, converted, key=lambda each: min(timeit.repeat(partial(each.detect, picture), number=1)))
 
 
 def precision_options(device: str, known_options: Container[str]) -> dict[str, object]:

@@ -53,7 +53,7 @@ class Dialogue:
 
     def _choose(self, request: Request, offered: list[Belief]) -> tuple[list[Belief], bool]:
         """Those that the person means, and whether they said that any of them will do."""
-        layout, topic = self._skills.layout(), ("which", *sorted(belief.object for belief in offered))
+        layout, topic = self._skills.layout(), ("which", request.said, *sorted(belief.object for belief in offered))
         if (exchange := self._earlier(topic)) is None:
             reply = self._ask_which(topic, request, offered, layout)
             meant = replies.objects_meant(reply, offered, layout.statuses) if reply else offered

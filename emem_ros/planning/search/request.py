@@ -9,6 +9,7 @@ from datetime import timezone
 from emem_ros.common.durations import spoken
 from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
+from emem_ros.language.lexicon import stems
 from emem_ros.language.phrases import read_name, word_fit
 from emem_ros.language.question import understand
 from emem_ros.model.answers import Belief
@@ -30,6 +31,7 @@ class Request:
     color: str | None = None
     words: str = ""  # where it is a thing of no class: what the memory finds it by
     noun: str = ""  # and what to call it
+    said: str = ""  # the words of the request, less those that single nothing out
 
     @property
     def label(self) -> str:
@@ -89,7 +91,8 @@ def understand_request(words: str, skills: Skills) -> Request:
     if not name_key(words) or len(words) > _LONGEST_REQUEST:
         raise InputError(f"say what to look for: a label, a name or a description of up to {_LONGEST_REQUEST} letters")
     memory, visible = skills.memory, frozenset(map(name_key, skills.gaze.labels()))
-    request = _read(words, memory, visible, skills.robot.now())
+    said = " ".join(stem for stem in stems(words) if stem not in ("the", "a", "an"))
+    request = replace(_read(words, memory, visible, skills.robot.now()), said=said)
     if request.words:
         return request
     labels = tuple(filter(skills.gaze.any_source_sees, request.labels)) if visible else request.labels

@@ -8,6 +8,7 @@ from emem_ros.common.errors import InputError
 from emem_ros.common.names import name_key
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import vec3
+from emem_ros.language.watches import in_words, read_watch
 from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
 from emem_ros.model.records import Correction, Edit, EditKind, Place, PlaceKind, Told
@@ -46,6 +47,15 @@ def _add_place(memory: MemoryClient, t: float, form: Form) -> str:
     return f"Named {name}."
 
 
+def _watch(memory: MemoryClient, t: float, form: Form) -> str:
+    return f"I will tell you when {in_words(memory.add_watch(read_watch(form.text('words'), memory.places(t))))}."
+
+
+def _unwatch(memory: MemoryClient, _t: float, form: Form) -> str:
+    memory.remove_watch(int(form.number("id")))
+    return "That watch has ended."
+
+
 def _edit(kind: EditKind, *subjects: str) -> Callable[[MemoryClient, float, Form], str]:
     """`subjects` name the form's fields."""
 
@@ -67,5 +77,7 @@ EDITS: dict[str, Callable[[MemoryClient, float, Form], str]] = {
     "dismiss": _edit("dismiss", "object"),
     "rename_place": _edit("rename_place", "place"),
     "remove_place": _edit("remove_place", "place"),
+    "watch": _watch,
+    "unwatch": _unwatch,
     "undo": lambda memory, t, _: memory.undo(t).summary,
 }

@@ -67,7 +67,7 @@ def _warm_up(site: Site) -> None:
 def application(site: Site, access: Access) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    page = document(["scene", "server", "forms", "robot", "live"], {"title": "Memory"}, served=True)
+    page = document(["scene", "server", "forms", "robot", "journal", "live"], {"title": "Memory"}, served=True)
     slow, writing = threading.BoundedSemaphore(_SLOW_AT_ONCE), threading.Lock()
 
     @contextmanager
@@ -95,7 +95,7 @@ def application(site: Site, access: Access) -> Flask:
     @app.errorhandler(HTTPException)
     def refuse(error: Any) -> tuple[Json, int]:
         if isinstance(error, HTTPException):
-            return {"error": error.description}, error.code
+            return {"error": error.description}, error.code or 500
         return {"error": str(error)}, getattr(error, "status", 400 if isinstance(error, InputError) else 503)
 
     @app.get("/")
@@ -129,6 +129,11 @@ def application(site: Site, access: Access) -> Flask:
         form = Form(request.args.to_dict())
         with turn():
             return site.search(form.text("text"), form.time("at"))
+
+    @app.get("/api/journal")
+    def journal() -> Json:
+        with turn():
+            return site.journal(Form(request.args.to_dict()).time("at"))
 
     @app.post("/api/edit/<what>")
     def edit(what: str) -> Json:

@@ -8,7 +8,9 @@ from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 
+from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Pose
+from emem_ros.language.watches import in_words
 from emem_ros.memory.memory import Memory
 from emem_ros.memory.overview import Overview
 from emem_ros.model.client import MemoryClient
@@ -21,6 +23,7 @@ from emem_ros.web.live.robot import RobotLink
 
 MOST_FOUND = 200
 _PASTS_KEPT = 8
+_NOTICES_SHOWN = 5
 
 Writer = Callable[[], AbstractContextManager[tuple[MemoryClient, float]]]  # the memory, and the time on its clock
 
@@ -54,10 +57,11 @@ class Site:
             news = board.news(overview, t, cursor) | {"t": t, "now": now, "zone": memory.settings.time_zone}
             if news["whole"] or news["objects"]:
                 news["first"] = overview.first_sighting()
+            news["notices"] = [[each.id, each.change.t, each.sentence] for each in memory.notices()[-_NOTICES_SHOWN:]]
             return news | {"recording": not memory.is_paused, "correction": _planar(memory.pose_correction())}
 
     def robot_state(self) -> Json | None:
-        return self.robot and asdict(self.robot.view())
+        return asdict(self.robot.view()) if self.robot else None
 
     def detail(self, name: str, at: float | None) -> Json:
         with self._detail() as memory:
@@ -74,9 +78,19 @@ class Site:
         with self._search() as memory:
             t = self._when(memory, at)
             memory.image_text = self._image_text(memory.crop_model) if memory.crop_model else None
-            found = memory.search(text, t, MOST_FOUND)
-            objects = [entry_data(Overview.of(memory).source_of(belief)) for belief in found]
-            return {"objects": objects, "words": words_of(objects), "remark": None if found else "Nothing fits."}
+            reply = memory.reply(text, t, MOST_FOUND)
+            objects = [entry_data(Overview.of(memory).source_of(belief)) for belief in reply.objects]
+            return {"objects": objects, "words": words_of(objects), "remark": reply.sentence}
+
+    def journal(self, at: float | None) -> Json:
+        """The last day's changes and the watches, the newest first."""
+        with self._detail() as memory:
+            t = self._when(memory, at)
+            changes = memory.what_changed(max(0.0, min(t, memory.latest or 0.0) - DAY), t)[::-1][:MOST_FOUND]
+            return {
+                "changes": [[each.t, each.object, each.kind, each.from_place, each.place] for each in changes],
+                "watches": [[watch.id, in_words(watch)] for watch in memory.watches()],
+            }
 
     def _when(self, memory: Memory, at: float | None) -> float:
         now = self._clock(memory)

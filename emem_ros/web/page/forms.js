@@ -33,7 +33,7 @@ function ask(title, fields, verb, submit) {
   if (!dialog.open) dialog.showModal();
 }
 
-const LASTING = ["undo", "belongs", "add_place"];  // which are not taken back
+const LASTING = ["undo", "belongs", "add_place", "watch", "unwatch"];  // which are not taken back
 async function edit(what, fields) {
   const {said} = await post(`edit/${what}`, fields);
   say("", said, !LASTING.includes(what) && button("Undo", "undo"));

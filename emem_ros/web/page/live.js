@@ -10,6 +10,7 @@ const live = {
   edited() {
     this.loop.wake();
     details.wake();
+    journal.loop.wake();
     if (app.found) search();
   },
 };
@@ -38,6 +39,7 @@ function take(news) {
   if (!app.past) byId("slider").value = SLIDER_STEPS;
   drawMoment(live.now);
   placeRobot();
+  drawNotices(news.notices);
   const now = live.board.get(app.chosen);
   if (["seen", "status", "place", "label"].some(key => chosen?.[key] !== now?.[key])) details.wake();
   if (changed) draw();
@@ -110,7 +112,7 @@ function goTo(at) {
   live.edited();
 }
 
-Object.assign(app, {loading: true, onChoice: () => details.wake()});
+Object.assign(app, {loading: true, onChoice: () => [details, journal.loop].forEach(loop => loop.wake())});
 app.onQuery = () => {
   clearTimeout(search.timer);
   if (app.objects !== compose()) draw();

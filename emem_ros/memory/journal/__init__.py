@@ -1,0 +1,1 @@
+"""What has changed, and who is to be told of it."""
