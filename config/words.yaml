@@ -58,7 +58,7 @@ grammar:
   of_before: 的, 之
   not: >-
     not, non, isn't, isnt, aren't, arent, wasn't, weren't, hasn't, haven't, no, no longer, never, neither, without, except,
-    except for, excluding, other than, apart from, aside from, besides, rather than, instead of, don't want, don't mean,
+    except for, excluding, other than, apart from, aside from, rather than, instead of, don't want, don't mean,
     不是, 不, 非, 除了
   not_at: outside, outside of, out of, elsewhere than, 不在, 没在
   not_near: away from, far from, nowhere near, 远离

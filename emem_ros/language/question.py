@@ -85,6 +85,7 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
         remark = "A number in the words is no time that exists, so this is the present belief."
     if period is None and (unread := _UNREAD_TIME.search(timeless)):
         timeless, remark = timeless.replace(unread[0], ","), f"I cannot tell what time {unread[0]!r} means."
+    picks_out = _ASKS_PRESENT.search(said) or _TIME_PICKS_OUT.search(timeless)
     if said not in names:
         timeless, asked = _split_topic(timeless, names)
     words = mark_compounds(scan(timeless, names))
@@ -98,7 +99,6 @@ def understand(text: str, t: float, names: frozenset[str], home: tzinfo, label: 
     bare = [phrase for phrase in denied if phrase.part == "not" and all(word.attribute for word in phrase.words)]
     if subjects and asked.topic in ("unseen", "doubtful", "all") and not asked.chooses:  # "I have not seen my keys"
         asked = replace(asked, topic="where")
-    picks_out = _ASKS_PRESENT.search(said) or _TIME_PICKS_OUT.search(timeless)
     question = Question(
         purpose=None if subjects else purpose,
         serves=() if subjects else serves,

@@ -13,7 +13,7 @@ Topic = Literal[
 Form = Literal["what", "count", "whether", "when", "who", "colour"]
 CHANGES: tuple[Topic, ...] = ("changed", "moved", "appeared", "unmoved")
 
-_NOT = r"(?:\bnot|n't|\bnever|\bcannot|\bno longer)"
+_NOT = r"(?:\bnot|\b\w+n't|\bnever|\bcannot|\bno longer)"
 _OFTEN = (
     r"\b(?:usually|normally|typically|generally|mostly|ordinarily|commonly|habitually|regularly|always|as a rule"
     r"|(?:most )?(?:often|frequently)|most (?:of the time|days|mornings|evenings|nights)|tend(?:s|ed)? to(?: end up)?"
@@ -117,7 +117,7 @@ _BY_DISTANCE = re.compile(
     r"\b(?:(near|clos)est|f[au]rthest)\b(?: (?:away )?(?:(?:to|from) (?:me|you|us|here|the robot)\b)?|(?=\W*$))"
     r"(?!(?:to|from|the|my|an?) )|离[我你]?最(?:(近)|远)的?|最(?:(近)|远)的"
 )
-_ALL_BUT = re.compile(r"\b((?:any|every)(?:thing|where)) but\b")
+_ALL_BUT = re.compile(r"\b((?:any|every)(?:thing|where)) but\b|\bbesides\b")
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,7 @@ def split_topic(text: str) -> tuple[str, Asked]:
     form: Form = next((form for form, pattern in _FORMS if re.search(pattern, text)), "what")
     text, counts = _COUNTS.subn("which ", text, count=1)
     chooses, by_distance = bool(counts or _CHOOSES.search(text)), 0
+    text = re.sub(r"^(?:has|have)(?:n't)? ", "", text)  # it would read as "with"
     if (found := _BY_DISTANCE.search(text)) and not re.search(r"\b(?:to|from) (?!me|you|us|here)", text[found.end() :]):
         text, by_distance = f"{text[: found.start()]} {text[found.end() :]}", 1 if any(found.groups()) else -1
     elif found:  # "the nearest cup to the sofa"

@@ -49,6 +49,7 @@ class Memory(Questions):
         self._clock_watch = ClockWatch()
         self._private_rooms = privacy.PrivateRooms()
         self._intake = Intake()
+        self._closed = False
 
     @classmethod
     def open(
@@ -345,8 +346,10 @@ class Memory(Questions):
 
     def close(self) -> None:
         try:
-            self.commit()
+            if not self._closed:
+                self.commit()
         finally:
+            self._closed = True
             self._opened.store.close()
 
     def __enter__(self) -> Memory:

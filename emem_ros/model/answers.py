@@ -13,6 +13,8 @@ Status = Literal["fresh", "suspect", "stale", "missing"]
 ChangeKind = Literal["appeared", "moved", "turned", "vanished", "went_stale", "forgotten"]
 SightingKind = Literal["seen", "told", "handled", "carried", "turned", "doubted", "absent"]
 
+SURE_MATCH = 0.8  # from which a search is taken to have found what the words mean
+
 
 @dataclass(frozen=True)
 class Candidate:

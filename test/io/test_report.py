@@ -67,7 +67,7 @@ def test_the_slider_shows_the_map_as_it_was(page):
     page.click("#slider", across=0.0)
     assert dots(page) == {"cell phone-1": "fresh"}
     page.click("#slider", across=0.7)
-    assert dots(page)["cell phone-1"] == "stale" and "earlier" in page.value("moment.textContent")
+    assert dots(page)["cell phone-1"] == "stale" and "earlier" in page.text("#moment")
 
 
 def test_a_click_shows_an_objects_pictures_and_history(page):

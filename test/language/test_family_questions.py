@@ -46,19 +46,44 @@ def home(db):
 
 
 CHOSEN = {
-    "blue": ["which mug is not in the kitchen", "the cup that isn't on the kitchen table", "wher is the bleu mug", "Où est la tasse bleue ?"],
-    "wallet": ["what is missing", "Has anything gone missing?", "what can't you find?", "what disappeared from the hall", "waht is misisng", "Qu'est-ce qui manque ?", "Was fehlt?"],
-    "keys": ["kyes", "where are my kesy", "Où sont mes clés ?", "¿Dónde están mis llaves?", "Wo sind meine Schlüssel?", "Где мои ключи?", "鍵はどこですか"],
+    "blue": [
+        "which mug is not in the kitchen",
+        "the cup that isn't on the kitchen table",
+        "wher is the bule mug",
+        "Où est la tasse bleue ?",
+    ],
+    "wallet": [
+        "what is missing",
+        "Has anything gone missing?",
+        "what can't you find?",
+        "what disappeared from the hall",
+        "waht is misisng",
+        "Qu'est-ce qui manque ?",
+        "Was fehlt?",
+    ],
+    "keys": [
+        "kyes",
+        "where are my kesy",
+        "Où sont mes clés ?",
+        "¿Dónde están mis llaves?",
+        "Wo sind meine Schlüssel?",
+        "Где мои ключи?",
+        "鍵はどこですか",
+    ],
     "book": ["what is new", "has anything turned up on the desk?"],
     "keys wallet": ["what moved", "what has been moved today?", "did anything move since lunch"],
-    "book keys wallet": ["what changed since this morning", "anything different today?", "Qu'est-ce qui a changé depuis ce matin ?"],
+    "book keys wallet": [
+        "what changed since this morning",
+        "anything different today?",
+        "Qu'est-ce qui a changé depuis ce matin ?",
+    ],
     "blue red": ["how many cups are there", "count the mugs", "Combien de tasses y a-t-il ?"],
     "red": ["how many cups are in the kitchen?", "cups outside the study"],
     "blue book": ["what is on the desk apart from the laptop"],
     "blue book laptop": ["Was liegt auf dem Schreibtisch?", "what's on the dsek"],
     "bowl keys": ["what is out of place?"],
     "": ["what moved yesterday", "how many forks do we have", "Où est mon parapluie ?", "which cups are missing"],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("text", "names"), [(text, names) for names, texts in CHOSEN.items() for text in texts])
@@ -76,7 +101,7 @@ def test_the_objects_that_a_question_chooses(home, text, names):
         ("what is missing", "The wallet is missing."),
         ("have my keys moved?", "The keys moved from the sideboard to the sofa."),
         ("has the laptop moved today?", "No. On the desk. I saw it there two hours ago."),
-        ("is the sofa clear?", "Probably not: the remote and the keys are there."),
+        ("is the sofa clear?", "No: the remote and the keys are there."),
         ("where does the bowl go", "It goes in the cupboard."),
         ("where is my umbrella", "I know of no umbrella."),
         ("what colour is the cup on the desk", "It is blue."),

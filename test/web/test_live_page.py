@@ -60,7 +60,7 @@ def page(chromium, db, request):
 
 
 def test_it_draws_in_3d_answers_words_and_shows_the_past(page):
-    page.until("document.querySelector('#map canvas')")
+    page.until("app.view === scene")
     assert page.value("document.documentElement.scrollWidth <= innerWidth")
     assert MARKUP.lower() in page.text("#panel") and page.value("document.title") == "Memory: home.db"
     page.type("#filter", "where is the red mugg", enter=True)

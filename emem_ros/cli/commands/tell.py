@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from emem_ros.model.answers import Belief
     from emem_ros.model.client import MemoryClient
 
-_SURELY_MEANT = 0.8  # a search's match
-
 
 def register(commands: Commands) -> None:
     told = commands.add_parser("tell", help="say where an object is now")
@@ -54,9 +52,11 @@ def tell(args: argparse.Namespace) -> None:
 
 def _meant(memory: MemoryClient, words: str, t: float) -> Belief | None:
     """The known object that a name or a description means. None for a label, or for a new kind of thing."""
+    from emem_ros.model.answers import SURE_MATCH
+
     if (named := memory.where(t=t, instance=words)) or memory.where(words, t):
         return named[0] if named else None
-    fitting = [belief for belief in memory.search(words, t) if (belief.match or 0.0) >= _SURELY_MEANT]
+    fitting = [belief for belief in memory.search(words, t) if (belief.match or 0.0) >= SURE_MATCH]
     if len(fitting) > 1 and fitting[0].match == fitting[1].match:
         raise InputError(f"which {words}? Give a name: {', '.join(belief.object for belief in fitting[:9])}")
     return fitting[0] if fitting else None

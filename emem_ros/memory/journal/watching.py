@@ -13,7 +13,7 @@ from emem_ros.memory.parts import Parts
 from emem_ros.memory.speaking import speaker
 from emem_ros.memory.tracking.surfels import FLOOR_M, FLOOR_UNDER_EYE_M
 from emem_ros.memory.tracking.track import Track
-from emem_ros.model.answers import Belief, Change
+from emem_ros.model.answers import SURE_MATCH, Belief, Change
 from emem_ros.model.records import Watch
 
 FLOOR = "floor"
@@ -28,7 +28,7 @@ def settle(parts: Parts, watch: Watch, found: Sequence[Belief]) -> Watch:
     if len(parts.journal.watches()) >= MOST_WATCHES:
         raise InputError(f"there are {MOST_WATCHES} watches, which is the limit: remove one")
     subject = watch.subject and watch.subject.strip()
-    best = parts.tracks.get(found[0].object) if found else None
+    best = parts.tracks.get(found[0].object) if found and (found[0].match or 0.0) >= SURE_MATCH else None
     if subject and best and not _is_called(best, subject):
         subject = best.name
     return replace(watch, subject=subject, place=place.name if place else watch.place and FLOOR, id=0)

@@ -17,6 +17,7 @@ from emem_ros.memory.search.index import SearchIndex
 from emem_ros.model.answers import Belief, Candidate, Change, PutOption
 
 _KINDS = {"moved": ("moved", "vanished"), "unmoved": ("moved", "vanished"), "appeared": ("appeared",)}
+_TOLD = 0.75  # a rule that is as sure was given for this very thing, and not carried over from its kin
 
 
 class Choosing:
@@ -83,7 +84,7 @@ class Choosing:
         if topic == "unseen" and period:
             return belief.last_seen < period.start
         if topic == "misplaced":
-            homes = [option.place for option in self._belongs(belief.object)[:1]]
+            homes = [option.place for option in self._belongs(belief.object) if option.probability >= _TOLD]
             homes = homes or [each.place or "" for each in self._usual(belief).candidates[:1]]
             return belief.status != "missing" and not {belief.place or "", belief.room} & set(homes)
         return topic not in ("doubtful", "unseen") or belief.status != "fresh"

@@ -72,9 +72,10 @@ class YoloDetector:
                 self._options["imgsz"] = image_px = self._model.overrides.get("imgsz", 640)
                 self._model = ultralytics.YOLO(str(exported(ultralytics, weights, backend, image_px)), self._model.task)
             is_eager = backend == "torch" and weights.suffix == ".pt"
-            self._options["predictor"] = _taking_rgb(self._model.task_map[self._model.task]["predictor"], is_eager)
+            ours = _taking_rgb(self._model.task_map[self._model.task]["predictor"], is_eager)
+            self._options["predictor"] = ours
             self.detect(np.zeros((480, 640, 3), np.uint8))  # whatever is going to fail fails now
-            if not isinstance(self._model.predictor, self._options["predictor"]):  # YOLOE keeps its own
+            if not isinstance(self._model.predictor, ours):  # YOLOE keeps its own
                 self._channels = slice(None, None, -1)
             self.labels = frozenset(self._model.predictor.model.names.values())
 

@@ -17,6 +17,7 @@ function patch(old, wanted) {
   children.forEach((child, i) => {
     const was = had[i];
     if (!was) return old.append(child);
+    if (was.open && child.tagName === "DETAILS") child.open = true;
     if (was.isEqualNode(child)) return;
     const same = was.nodeType === Node.ELEMENT_NODE && was.cloneNode().isEqualNode(child.cloneNode());
     same ? patch(was, child) : was.replaceWith(child);
