@@ -87,10 +87,10 @@ def search(memory: MemoryClient, t: float, text: str) -> Answer:
 
 
 @_tool(Argument("text", "A question in plain words, such as: what is missing?"))
-def ask(memory: MemoryClient, t: float, text: str) -> Answer:
+def reply(memory: MemoryClient, t: float, text: str) -> Answer:
     """Answer a question in one sentence, with its doubt."""
-    reply = memory.reply(text, t)
-    return {"sentence": reply.sentence, **_objects(reply.objects, t)}
+    said = memory.reply(text, t)
+    return {"sentence": said.sentence, **_objects(said.objects, t)}
 
 
 @_tool(Argument("since", "ISO 8601, or seconds since 1970", is_time=True))

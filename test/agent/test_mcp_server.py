@@ -6,7 +6,9 @@ from emem_ros.model.records import Told
 from support.mcp_client import talk
 
 QUESTIONS = {"where", "where_was", "what_is_at", "what_is_stale", "search", "where_to_put", "explain", "places"}
-WRITES = {"told", "correction", "event", "place", "forget"}
+QUESTIONS |= {"reply", "what_changed", "is_clear", "events", "scenes", "notices"}
+WRITES = {"told", "correction", "event", "place", "forget", "watch", "remove_watch"}
+WRITES |= {"edit", "merge", "split", "gone", "dismiss", "remove_place", "rename_place", "undo"}
 
 
 def test_a_memory_that_does_not_exist_yet_is_empty_then_written_and_asked(tmp_path):
@@ -68,3 +70,22 @@ def test_a_file_that_is_no_memory_is_refused_at_the_start(tmp_path, capsys):
     (tmp_path / "notes.db").write_text("not a database, whatever its name says")
     assert main(["mcp", "--db", str(tmp_path / "notes.db")]) == 2
     assert "not a memory" in capsys.readouterr().err
+
+
+def test_the_journal_watches_events_and_edits(tmp_path):
+    async def conversation(client):
+        async def call(tool, t, **arguments):
+            return (await client.call_tool(tool, {"t": str(1_800_000_000 + t), **arguments})).structured_content
+
+        await call("told", 0, label="pills", place="shelf")
+        assert await call("watch", 1, when="leaves", subject="pills") == {"when": "leaves", "subject": "pills", "id": 1}
+        await call("event", 2, action="note", result="succeeded", instance="pills-1", reason="empty")
+        await call("gone", 3, instance="pills-1")
+        assert [each["from_place"] for each in (await call("what_changed", 4, since="1800000001"))["changes"]] == ["shelf"]
+        assert (await call("notices", 4))["notices"][0]["sentence"] == "The pills have gone from the shelf."
+        assert (await call("reply", 4, text="what is missing?"))["sentence"] == "The pills are missing."
+        assert (await call("events", 4, about="pills"))["events"][0]["reason"] == "empty"
+        assert (await call("is_clear", 4, place="shelf"))["probability"] < 0.5
+        assert await call("scenes", 4) == {"scenes": []}
+
+    talk(tmp_path / "home.db", conversation)

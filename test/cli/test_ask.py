@@ -19,7 +19,7 @@ def log(tmp_path):
 def test_a_question_about_the_morning_gets_the_mornings_belief(log, text):
     first, place, *rest = log.run("ask", text).splitlines()
     assert first.startswith("mine (red cup)") and place.endswith("desk")
-    assert "As believed at 2026-01-05 09:00" in rest[-1]
+    assert "As believed at 2026-01-05 09:00" in rest[-2]
 
 
 def test_unquoted_words_and_json_give_what_the_logs_search_gives(log):
@@ -28,7 +28,7 @@ def test_unquoted_words_and_json_give_what_the_logs_search_gives(log):
 
 
 def test_no_good_match_is_said_so(log):
-    assert log.run("ask", "the green mug") == "Nothing in the memory fits.\n"
+    assert log.run("ask", "the green mug") == "I know of no green mug.\n"
 
 
 def test_a_memory_that_is_not_there_is_named_and_not_created(tmp_path, capsys):

@@ -19,7 +19,7 @@ from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.ros.conversions import from_point, from_pose, now_s, to_transform
 from emem_ros.nodes.ros.messages import view_to_message
 from emem_ros.nodes.ros.running import LATCHED
-from emem_ros.nodes.sim_node import to_map
+from emem_ros.nodes.ros.maps import grid_to_message
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.manipulator import Manipulator
@@ -117,7 +117,7 @@ class FickleRobot:
         on_its_thread(self.node, work)
 
     def publish_map(self):
-        self.map.publish(to_map(self.world.home.grid, 0.0))
+        self.map.publish(grid_to_message(self.world.home.grid, 0.0, "map"))
 
     def show_everything(self, ago_s=0.0):
         wait_until(self._views.get_subscription_count, "the memory to listen")

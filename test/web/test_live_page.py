@@ -69,7 +69,7 @@ def test_it_draws_in_3d_answers_words_and_shows_the_past(page):
     page.until_text("#panel", "History")
     page.click("[data-do=back]")
     page.type("#filter", " ")
-    page.click("#slider", across=0.25)
+    page.value("slider.value = 250; slider.dispatchEvent(new Event('input'))")
     page.until("document.querySelectorAll('#panel [data-do=choose]').length == 2")
 
 

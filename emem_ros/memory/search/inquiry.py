@@ -99,7 +99,7 @@ class _Found:
             return voice.goes(options)
         if asked.form == "count":
             return self._count(beliefs)
-        if asked.topic in CHANGES and asked.topic != "unmoved" and (beliefs or not question.subject or asked.chooses):
+        if asked.topic in CHANGES and asked.topic != "unmoved" and (self.changes() or question.is_about_place):
             who = "I do not know who or why. " if asked.form == "who" else ""
             return who + voice.changes(self.changes())
         if question.is_about_place and not asked.by_distance and not question.purpose and not self._describes_one():
