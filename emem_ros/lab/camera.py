@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 import random
 from typing import NamedTuple
@@ -18,7 +19,10 @@ from emem_ros.planning.robot import BasePose
 
 HEIGHT_M = 1.2
 WRONG_LABEL, WRONG_COLOR, FALSE_ALARMS_PER_FRAME = 0.04, 0.04, 0.1
-POSE_SIGMA_M, POSE_SIGMA_RAD, POSITION_SIGMA_M = 0.015, 0.008, 0.01
+REPEATS = 0.6  # the chance that the detector's luck with a thing is that of the frame before, until the next drive
+OFF_M, OFF_RAD = (0.05, 0.15), (math.radians(2), math.radians(5))  # the localiser's error
+STATED_M, STATED_RAD = 0.22, 0.23  # and what it says of it, as AMCL does
+POSITION_SIGMA_M = 0.01
 CLEAR_RANGE_M, MAX_RANGE_M = 2.0, 3.0  # between them, recall falls to nothing
 
 _LENS = Intrinsics(554.0, 554.0, 319.5, 239.5, 640, 480)
@@ -106,6 +110,12 @@ class Gaze:
         return depth
 
 
+class _Luck(NamedTuple):
+    roll: float  # it is found if this is under its recall
+    label: str
+    color: str
+
+
 class NoisyCamera:
     def __init__(self, world: World, seed: str) -> None:
         self._world, self._rng = world, random.Random(seed)
@@ -114,45 +124,60 @@ class NoisyCamera:
 
     def relocalize(self) -> None:
         """Draws the pose error, which lasts until the next drive."""
-        self._error = BasePose(*(self._rng.gauss(0, sigma) for sigma in (POSE_SIGMA_M, POSE_SIGMA_M, POSE_SIGMA_RAD)))
+        rng = self._rng
+        off_m, heading, off_rad = rng.uniform(*OFF_M), rng.uniform(0, math.tau), rng.uniform(*OFF_RAD)
+        self.error = BasePose(off_m * math.cos(heading), off_m * math.sin(heading), rng.choice((-1, 1)) * off_rad)
+        self._luck: dict[Thing, _Luck] = {}
+        self._ghost: tuple[Thing, Vec3, float] | None = None
 
     def view(self, t: float, gaze: Gaze) -> View:
         rng, detections = self._rng, []
         for thing in gaze.things:
             lying = self._world.lying[thing]
             nearness = (MAX_RANGE_M - math.dist(gaze.eye, lying.position)) / (MAX_RANGE_M - CLEAR_RANGE_M)
-            if rng.random() < thing.recall * min(1.0, nearness):
-                detections.append(self._detection(thing, lying.position, lying.yaw, gaze))
-        if rng.random() < FALSE_ALARMS_PER_FRAME:
-            detections += self._false_alarm(gaze)
-        pose = _optical_pose(
-            gaze.eye[0] + self._error.x, gaze.eye[1] + self._error.y, gaze.yaw + self._error.yaw, gaze.tilt
-        )
-        camera = Camera(pose, _LENS, gaze.depth_m(), POSE_SIGMA_M, POSE_SIGMA_RAD)
+            if (luck := self._luck_with(thing)).roll < thing.recall * min(1.0, nearness):
+                detections.append(self._detection(thing, lying.position, lying.yaw, gaze, luck))
+        if not self._luck or rng.random() >= REPEATS:
+            self._ghost = self._false_alarm(gaze) if rng.random() < FALSE_ALARMS_PER_FRAME else None
+        if self._ghost and (outline := gaze.outline(Box(self._ghost[1], self._ghost[0].size))) and gaze.shows(outline):
+            detections.append(self._detection(*self._ghost, gaze, self._luck_with(self._ghost[0])))
+        error = self.error
+        pose = _optical_pose(gaze.eye[0] + error.x, gaze.eye[1] + error.y, gaze.yaw + error.yaw, gaze.tilt)
+        camera = Camera(pose, _LENS, gaze.depth_m(), STATED_M, STATED_RAD)
         return View(t, detections, "camera", camera=camera, labels=LABELS)
 
-    def _false_alarm(self, gaze: Gaze) -> list[Detection]:
+    def _luck_with(self, thing: Thing) -> _Luck:
+        rng = self._rng
+        if thing not in self._luck or rng.random() >= REPEATS:
+            label = rng.choice(_MISTAKEN_FOR[thing.label]) if rng.random() < WRONG_LABEL else thing.label
+            self._luck[thing] = _Luck(
+                rng.random(), label, rng.choice(COLORS) if rng.random() < WRONG_COLOR else thing.color
+            )
+        return self._luck[thing]
+
+    def _false_alarm(self, gaze: Gaze) -> tuple[Thing, Vec3, float] | None:
         rng = self._rng
         ghost = make_thing(rng, rng.choice(list(SIZES)))
         for piece in rng.sample(gaze.uncovered, len(gaze.uncovered)):
             along_m, out_m = (rng.uniform(-0.4, 0.4) * side for side in piece.box.size[:2])
             point = piece.point(along_m, out_m, piece.floor_z + ghost.size[2] / 2)
             if (outline := gaze.outline(Box(point, ghost.size))) and gaze.shows(outline):
-                return [self._detection(ghost, point, piece.box.yaw, gaze)]
-        return []
+                return ghost, point, piece.box.yaw
+        return None
 
-    def _detection(self, thing: Thing, point: Vec3, yaw: float, gaze: Gaze) -> Detection:
-        rng, error = self._rng, self._error
-        x = point[0] + error.x - error.yaw * (point[1] - gaze.eye[1]) + rng.gauss(0, POSITION_SIGMA_M)
-        y = point[1] + error.y + error.yaw * (point[0] - gaze.eye[0]) + rng.gauss(0, POSITION_SIGMA_M)
+    def _detection(self, thing: Thing, point: Vec3, yaw: float, gaze: Gaze, luck: _Luck) -> Detection:
+        rng, error = self._rng, self.error
+        turned = complex(point[0] - gaze.eye[0], point[1] - gaze.eye[1]) * cmath.exp(1j * error.yaw)
+        x = gaze.eye[0] + error.x + turned.real + rng.gauss(0, POSITION_SIGMA_M)
+        y = gaze.eye[1] + error.y + turned.imag + rng.gauss(0, POSITION_SIGMA_M)
         scale, vector = rng.uniform(0.9, 1.1), self._vectors.normal(thing.appearance, _APPEARANCE_SIGMA)
         return Detection(
-            rng.choice(_MISTAKEN_FOR[thing.label]) if rng.random() < WRONG_LABEL else thing.label,
+            luck.label,
             (x, y, point[2] + rng.gauss(0, POSITION_SIGMA_M / 2)),
             (scale * thing.size[0], scale * thing.size[1], scale * thing.size[2]),
-            yaw + rng.gauss(0, 0.08) if thing.size[0] > thing.size[1] else None,
+            yaw + error.yaw + rng.gauss(0, 0.08) if thing.size[0] > thing.size[1] else None,
             rng.uniform(0.5, 0.95),
-            color=rng.choice(COLORS) if rng.random() < WRONG_COLOR else thing.color,
+            color=luck.color,
             embedding=Embedding("bench", vector / math.sqrt(vector @ vector)),
         )
 

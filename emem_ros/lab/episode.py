@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from emem_ros.geometry.pose import Vec3
 from emem_ros.lab.camera import MAX_RANGE_M
 from emem_ros.lab.home import Home
 from emem_ros.lab.robot import BUILD, BenchRobot, Person
@@ -65,6 +66,7 @@ class Episode:
     world: World
     target: Thing
     goal: str  # where the target has to end
+    frame_offset: Vec3 = (0.0, 0.0, 0.0)  # of the memory's frame near the target, which has the localiser's first error
 
     @property
     def home(self) -> Home:

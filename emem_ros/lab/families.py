@@ -14,6 +14,7 @@ from emem_ros.lab.things import BELONGINGS, COLORS, KINDS, Thing
 
 EPISODES_PER_HOME = 5  # of each family; they share a floor plan, and nothing else
 SHORTEST_HISTORY, LONGEST_HISTORY, LEAST_GAP = 80, 110, 51
+_USED_UNSEEN = 0.3
 _BETWEEN_MOVES_S = 0.0, 3 * HOUR  # beside the chores; were it always minutes, the thing would not then lie still
 
 
@@ -162,7 +163,10 @@ def _wait_for_the_task(script: Script, places: Sequence[str]) -> None:
 
 
 def _fetching(script: Script, target: Thing, words: str) -> _Ending:
-    """To where the robot stands, as the person who asks does."""
+    """To where the robot stands, as the person who asks does. Someone may have used the thing, and put it back."""
+    if script.rng.random() < _USED_UNSEEN:
+        script.world.put(target, script.world.lying[target].place, script.rng)
+        _bring_into_view(script, target)
     return _Ending(Task("fetch", words, script.place), target, script.place)
 
 

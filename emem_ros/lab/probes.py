@@ -8,7 +8,10 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from emem_ros.common.durations import DAY, HOUR, MINUTE, WEEK
+from emem_ros.geometry.pose import vec3
 from emem_ros.lab.episode import Episode, Task, Trial
 from emem_ros.lab.home import generate_home
 from emem_ros.lab.patrol import Patrol
@@ -111,7 +114,9 @@ def probe_home(
 
 def _probe(episode: Episode, explored: BenchMemory, change: str, age: str, others: list[Thing]) -> Probe:
     target, old = episode.target, episode.world.lying[episode.target]
-    changed = replace(episode, world=episode.world.copy())
+    mapped = _belief(explored, target, episode.t)
+    offset = np.subtract(mapped.position, old.position) if mapped and mapped.position else (0.0, 0.0, 0.0)
+    changed = replace(episode, world=episode.world.copy(), frame_offset=vec3(offset))
     CHANGES[change](changed.world, target, random.Random(episode.seed))
     before, memory = _belief(explored, target, episode.t), BenchMemory.copy_of(explored)
     rights = _revisit(Trial(changed, memory), old.place, change)
@@ -144,7 +149,7 @@ def _error_m(belief: Belief | None, episode: Episode) -> float | None:
     """None where the memory names no position, as for a thing that it knows to be gone."""
     if belief is None or belief.position is None or belief.status == "missing":
         return None
-    return math.dist(belief.position, episode.world.lying[episode.target].position)
+    return math.dist(belief.position, np.add(episode.world.lying[episode.target].position, episode.frame_offset))
 
 
 def _is_right(belief: Belief | None, episode: Episode, change: str) -> bool:

@@ -6,7 +6,7 @@ import math
 import random
 from collections.abc import Callable
 
-from emem_ros.geometry.pose import wrap_angle
+from emem_ros.geometry.pose import Pose, wrap_angle
 from emem_ros.lab.camera import Gaze, NoisyCamera
 from emem_ros.lab.things import Thing
 from emem_ros.lab.world import World
@@ -48,7 +48,12 @@ class BenchRobot:
         self._observe(self._camera.view(self.t, self.gaze()))
 
     def gaze(self) -> Gaze:
-        return Gaze(self.world, self._pose.x, self._pose.y, self._pose.yaw + self._pan, self._tilt)
+        x, y, yaw = self._true_pose()
+        return Gaze(self.world, x, y, yaw + self._pan, self._tilt)
+
+    def _true_pose(self) -> BasePose:
+        """It stops where its localiser says that the goal is."""
+        return BasePose(*(said - off for said, off in zip(self._pose, self._camera.error, strict=True)))
 
     def grid(self) -> Grid:
         return self.world.home.grid
@@ -94,7 +99,7 @@ class BenchRobot:
         self.t += HANDLING_S
         if manipulation.point is None or math.dist(manipulation.point[:2], self._pose[:2]) > BUILD.reach_m:
             return Outcome(False, "out of reach")
-        x, y, _ = manipulation.point
+        x, y, _ = (Pose.planar(*self._true_pose()) @ Pose.planar(*self._pose).inverse()).apply(manipulation.point)
         trouble = self._pick(x, y) if manipulation.action == "pick" else self._use_place(manipulation, x, y)
         return Outcome(trouble is None, trouble or "")
 

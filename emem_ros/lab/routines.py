@@ -17,13 +17,16 @@ from emem_ros.lab.script import MONDAY
 from emem_ros.lab.snapshot import BenchMemory
 from emem_ros.lab.things import Thing
 from emem_ros.lab.variants import VARIANTS
+from emem_ros.planning.context import Result
+from emem_ros.planning.search.costs import LOOK_S
+from emem_ros.planning.skills.primitives import Skills
 
 SETTLING_DAYS, ROUNDS_PER_DAY = 10, 4
 RESCAN_BUDGET_S = 120.0
 REQUESTS_PER_HOME, _WITH_A_PERSON_EVERY = 30, 10
 
-ALONE = ("full", "last_seen", "no_learning")  # on every request, with nobody to ask
-WITH_A_PERSON = tuple(name for name in VARIANTS if name == "no_memory" or not name.endswith("_memory"))
+ALONE = ("full", "last_seen", "no_learning", "oracle")  # on every request, with nobody to ask
+WITH_A_PERSON = tuple(name for name in VARIANTS if name == "no_memory" or not name.endswith(("_memory", "_appearance")))
 
 
 class Answer(NamedTuple):
@@ -60,6 +63,7 @@ def live_in(seed: int, settling_days: int = SETTLING_DAYS, requests: int = REQUE
     upkeeps: dict[str, Callable[[Life], object]] = {
         "rescans": lambda life: life.planner.rescan(RESCAN_BUDGET_S),
         "patrol": lambda life: life.planner.run(partial(patrol.for_a_while, budget_s=RESCAN_BUDGET_S)),
+        "oracle": lambda life: life.planner.run(partial(_mend_what_is_wrong, life)),
         "no_rescans": lambda life: None,
     }
     for name, upkeep in upkeeps.items():
@@ -94,6 +98,21 @@ def _requests(life: Life, patrol: Patrol, day: float, count: int) -> Iterator[tu
             Episode("routines", rng.getrandbits(32), (), task, life.robot.t, start, life.world, thing, place),
             life.memory,
         )
+
+
+def _mend_what_is_wrong(life: Life, skills: Skills) -> Result:
+    """Knows which entries are wrong and where those things are, and drives there, the nearest first."""
+    start, roadmap, tried = skills.pose(), skills.navigation_map().roadmap, set[str]()
+    while wrong := {life.world.lying[it].place for it in life.household.movers if not _answer(life, it).right} - tried:
+        pieces = (life.world.furniture[place] for place in sorted(wrong))
+        piece = min(pieces, key=lambda each: roadmap.path_length_m(skills.pose(), each.stance))
+        tried.add(piece.name)
+        drive_m = roadmap.path_length_m(skills.pose(), piece.stance) + roadmap.path_length_m(start, piece.stance)
+        if skills.context.elapsed_s + drive_m / skills.settings.speed_m_s + LOOK_S <= RESCAN_BUDGET_S:
+            skills.navigate(piece.stance, piece.name)
+            skills.gaze.look_at(piece.point(0.0, 0.0, piece.floor_z), lambda: False)
+    skills.navigate(start)
+    return Result(True, "")
 
 
 def _keep_up(life: Life, upkeep: Callable[[Life], object], day: float) -> Iterator[Answer]:

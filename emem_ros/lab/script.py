@@ -17,6 +17,7 @@ from emem_ros.model.records import Action, Correction, Event
 
 MONDAY = 1767571200.0  # 2026-01-05, 00:00 UTC
 _IDLE_S = (60.0, 900.0)  # before each chore
+_MOVED_UNSEEN = 0.5  # in that time
 _SHORTEST_CHORE, _LONGEST_CHORE = 3, 8
 
 
@@ -53,7 +54,13 @@ class Script:
         )
 
     def idle(self) -> None:
-        self.t += self.rng.uniform(*_IDLE_S)
+        """Meanwhile someone may move a thing, unseen."""
+        rng, world = self.rng, self.world
+        self.t += rng.uniform(*_IDLE_S)
+        if self._clutter and rng.random() < _MOVED_UNSEEN:
+            thing, place = rng.choice(self._clutter), rng.choice(self.home.names("surface"))
+            if thing in world.lying and len(world.at(place)) < 5:
+                world.put(thing, place, rng)
 
     def go(self, place: str) -> None:
         start, end = (self.home.furniture[name].stance for name in (self.place, place))

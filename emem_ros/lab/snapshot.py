@@ -53,13 +53,15 @@ class BenchMemory(Memory):
         return list(self._opened.parts.tracks.each(glimpses=True))
 
     def drop_scenes(self) -> None:
-        """What things looked like, and all that was only seen in passing."""
+        """All that was only seen in passing."""
         for entry in self.entries():
-            if entry.confirmed:
-                entry.color_votes, entry.embedding, entry.caption = {}, None, None
-                self._opened.parts.tracks.save(entry)
-            else:
+            if not entry.confirmed:
                 self.forget(entry.name)
+
+    def drop_appearance(self) -> None:
+        for entry in self.entries():
+            entry.color_votes, entry.embedding, entry.caption = {}, None, None
+            self._opened.parts.tracks.save(entry)
 
     def drop_objects(self) -> None:
         for entry in self.entries():

@@ -67,11 +67,11 @@ def _routines(homes: Sequence[HomeResult]) -> Figures:
     def table(by_home: Sequence[dict[str, list[Verdict]]]) -> Figures:
         return {name: _verdicts([each for home in by_home for each in home[name]]) for name in by_home[0]}
 
-    ours, theirs = (
-        [sum(each.travel_m for each in home.alone[name]) for home in homes] for name in ("full", "last_seen")
-    )
+    metres = {name: [sum(each.travel_m for each in home.alone[name]) for home in homes] for name in homes[0].alone}
     return {
-        "travel_saved": saving(ours, theirs),
+        "travel_saved": saving(metres["full"], metres["last_seen"]),
+        "travel_saved_by_learning": saving(metres["full"], metres["no_learning"]),
+        "travel_saved_by_the_oracle": saving(metres["oracle"], metres["last_seen"]),
         "alone": table([home.alone for home in homes]),
         "with_a_person": table([home.with_a_person for home in homes]),
     }
@@ -80,17 +80,18 @@ def _routines(homes: Sequence[HomeResult]) -> Figures:
 def _upkeep(homes: Sequence[HomeResult]) -> Figures:
     """An entry is wrong by its likeliest place, or else by where it was last seen."""
     figures: Figures = {name: {"travel_m": mean(home.upkeep_m[name] for home in homes)} for name in homes[0].answers}
-    saved = {}
+    saved, by_the_oracle = {}, {}
     for measure, field in (("wrong", "right"), ("last_seen_wrong", "last_seen_right")):
         wrong = {name: [[not getattr(a, field) for a in home.answers[name]] for home in homes] for name in figures}
         for name, groups in wrong.items():
             figures[name][measure] = pooled_mean(groups)
         saved[measure] = saving([*map(sum, wrong["rescans"])], [*map(sum, wrong["patrol"])])
-    return {"saved": saved, "policies": figures}
+        by_the_oracle[measure] = saving([*map(sum, wrong["oracle"])], [*map(sum, wrong["patrol"])])
+    return {"saved": saved, "saved_by_the_oracle": by_the_oracle, "policies": figures}
 
 
 def _calibration(homes: Sequence[HomeResult]) -> Figures:
-    """Of the likeliest place's probability, under all three kinds of upkeep."""
+    """Of the likeliest place's probability, under all kinds of upkeep."""
     answers = [[each for policy in home.answers.values() for each in policy if each.probability] for home in homes]
     by_probability = _binned(
         answers, [[min(int(a.probability * _PROBABILITY_BINS), _PROBABILITY_BINS - 1) for a in h] for h in answers]

@@ -63,10 +63,13 @@ def tables(figures: Figures) -> Iterator[str]:
         yield _table("variant", list(families), cells)
     if routines := figures.get("routines"):
         yield f"Travel saved against last_seen, %: {percent(routines['travel_saved'])}"
+        yield f"The oracle saves, %: {percent(routines['travel_saved_by_the_oracle'])}"
+        yield f"Travel saved against no_learning, %: {percent(routines['travel_saved_by_learning'])}"
         yield _columns("nobody to ask", routines["alone"], _SEARCH)
         yield _columns("a person at home", routines["with_a_person"], _SEARCH)
         by_place, by_sighting = map(percent, figures["upkeep"]["saved"].values())
         yield f"Wrong entries saved against a patrol, %: {by_place} by likeliest place, {by_sighting} by last sighting"
+        yield f"The oracle saves, %: {percent(figures['upkeep']['saved_by_the_oracle']['wrong'])} by likeliest place"
         yield _columns("upkeep", figures["upkeep"]["policies"], _UPKEEP)
         yield f"Expected calibration error: {figures['calibration']['expected_error']:.3f}"
     if probes := figures.get("probes"):

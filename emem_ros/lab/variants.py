@@ -140,6 +140,7 @@ VARIANTS = {
     "always_ask": Variant(interruption_cost_s=0.0),
     "oracle": Variant(_truth),
     "no_scene_memory": Variant(_without(BenchMemory.drop_scenes)),
+    "no_appearance": Variant(_without(BenchMemory.drop_appearance)),
     "no_spatial_memory": Variant(_without(BenchMemory.drop_objects)),
     "no_event_memory": Variant(_without(BenchMemory.drop_events)),
     "no_learning": Variant(_unlearned(None)),

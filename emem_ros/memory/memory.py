@@ -130,6 +130,8 @@ class Memory(Questions):
                 changes = enter(parts, tracker.run() + self._intake.take(tracker, view))
                 if view.picture and tracker.sensor.camera and self.settings.scene_budget_mb:
                     scenes.consider(tracker, tracker.sensor.camera, view.picture)
+                elif view.picture and view.camera is None and view.detections and self.settings.scene_budget_mb:
+                    scenes.keep(tracker, view.picture)
             upkeep.prune(parts, view.t)
         if sync or changes:
             self._opened.sync()

@@ -81,7 +81,9 @@ def test_the_journal_watches_events_and_edits(tmp_path):
         assert await call("watch", 1, when="leaves", subject="pills") == {"when": "leaves", "subject": "pills", "id": 1}
         await call("event", 2, action="note", result="succeeded", instance="pills-1", reason="empty")
         await call("gone", 3, instance="pills-1")
-        assert [each["from_place"] for each in (await call("what_changed", 4, since="1800000001"))["changes"]] == ["shelf"]
+        assert [each["from_place"] for each in (await call("what_changed", 4, since="1800000001"))["changes"]] == [
+            "shelf"
+        ]
         assert (await call("notices", 4))["notices"][0]["sentence"] == "The pills have gone from the shelf."
         assert (await call("reply", 4, text="what is missing?"))["sentence"] == "The pills are missing."
         assert (await call("events", 4, about="pills"))["events"][0]["reason"] == "empty"

@@ -17,9 +17,9 @@ from tf2_msgs.msg import TFMessage
 from emem_ros import msg
 from emem_ros.geometry.pose import Pose
 from emem_ros.nodes.ros.conversions import from_point, from_pose, now_s, to_transform
+from emem_ros.nodes.ros.maps import grid_to_message
 from emem_ros.nodes.ros.messages import view_to_message
 from emem_ros.nodes.ros.running import LATCHED
-from emem_ros.nodes.ros.maps import grid_to_message
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.robot import BasePose, Manipulation
 from emem_ros.sim.manipulator import Manipulator

@@ -47,6 +47,17 @@ def consider(tracker: Tracker, camera: Camera, picture: Picture) -> None:
     hold_budget(parts)
 
 
+def keep(tracker: Tracker, picture: Picture) -> None:
+    """The picture of a whole look, which has no pose."""
+    update, parts = tracker.update, tracker.parts
+    shown = [track for track, _ in tracker.shown if update.holds(track)]
+    room = next(filter(None, (parts.places.room_of(track.place, track.position) for track in shown)), None)
+    parts.scenes.add(
+        update.t, update.source, Pose(), room.key if room else None, picture, [track.name for track in shown]
+    )
+    hold_budget(parts)
+
+
 def _alike(parts: Parts, pose: Pose) -> list[Keyframe]:
     keyframes = parts.scenes.around(*pose.position[:2], ALIKE_M)
     return [keyframe for keyframe in keyframes if _within(keyframe.pose, pose, ALIKE_M, ALIKE_RAD)]

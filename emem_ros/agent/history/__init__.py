@@ -1,0 +1,1 @@
+"""Writes the three memories from a raw history of pictures, actions and words."""
