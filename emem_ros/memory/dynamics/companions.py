@@ -9,13 +9,14 @@ import numpy as np
 
 from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics.arrays import normalised
 from emem_ros.memory.dynamics.observation_log import ObservationLog
 from emem_ros.memory.dynamics.records import RecordCache, rename_key
 
 Hints = dict[str, dict[str, list[float]]]  # companion: its site: the factor on each of the object's states
 
 _TOGETHER_S = 15 * MINUTE
-_RECENT_MOVES, _PARTNERS, _TRIED, _KEPT = 16, 16, 5, 2
+_RECENT_MOVES, _PARTNERS, _TRIED, _KEPT = 16, 16, 4, 2
 _RIDGE = 0.5
 _LEAST_GAIN = 2.0  # nats that a companion must explain, beyond the price of its factors
 _HUMILITY = 0.03  # the share of the routine's belief that is spread over all states
@@ -112,8 +113,7 @@ def _regress(sites: Floats, truth: Floats, belief: Floats, weights: Floats) -> t
     for _ in range(8):
         curvature = weighted @ (improved * (1 - improved)) + _RIDGE
         logits += np.clip(0.6 * (weighted @ (truth - improved) - _RIDGE * logits) / curvature, -1, 1)
-        improved = belief * np.exp(sites @ logits)
-        improved /= improved.sum(axis=1, keepdims=True)
+        improved = normalised(belief * np.exp(sites @ logits))
     fit = (weights * truth * np.log(improved / belief)).sum()
     price = 0.5 * _RIDGE * (logits**2).sum() + 0.35 * np.log(curvature / _RIDGE).sum()
     return float(fit - price), np.exp(logits), improved

@@ -9,7 +9,7 @@ import numpy as np
 from emem_ros.common.durations import DAY, HOUR, spoken
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics.clock import WEEKDAYS
-from emem_ros.memory.dynamics.filtering import Case
+from emem_ros.memory.dynamics.filtering import ANALOGUES, STILL, Case
 from emem_ros.memory.dynamics.routine import FADING, TABLES, Routine
 from emem_ros.memory.dynamics.searches import Search
 from emem_ros.memory.dynamics.tables import WEEKLY
@@ -52,27 +52,27 @@ def of_destinations(case: Case, spell: Spell) -> str:
     return f"When moved, it or others of its class have turned up at {', '.join(map(spell, likeliest))}."
 
 
-def of_routine(routine: Routine, weights: Floats, inactive: float, local_s: float, spell: Spell) -> Iterator[str]:
+def of_routine(routine: Routine, weights: Floats, local_s: float, spell: Spell) -> Iterator[str]:
     """`weights` are the experts'."""
     by_table = weights[1 : 1 + FADING].reshape(len(TABLES), -1).sum(axis=1)
-    weekly, chained = by_table[-len(WEEKLY) :].sum(), weights[1 + FADING :].sum()
+    weekly, chained = by_table[-len(WEEKLY) :].sum(), weights[1 + FADING : STILL].sum()
     table = routine.tables_at(np.array([local_s]))[0, TABLES.index(WEEKLY[0] if weekly > 0.5 else "hour")]
     state = int(np.argmax(table))
     where = f"at {spell(routine.sites[state - 1])}" if state else "at none of its usual places"
     day = f" on a {WEEKDAYS[int(local_s // DAY) % 7]}" if weekly > 0.5 else ""
     clock = f"{int(local_s % DAY // HOUR):02d}:{int(local_s % HOUR // 60):02d}"
-    yield f"Around {clock}{day} it is most often {where} ({table[state]:.0%}, from {_times(routine.rows, 'look')})."
+    basis = _times(routine.rows, "look") if routine.rows else "another of its kind"
+    yield f"Around {clock}{day} it is most often {where} ({table[state]:.0%}, from {basis})."
     shares = {
         "how long it stays": weights[0] + by_table[0],
         "where it is at each hour": by_table[1 : -len(WEEKLY)].sum(),
         "its weekly rhythm": weekly,
         "the order of its moves through the day": chained,
+        "what followed when the home was last this way": weights[ANALOGUES],
     }
     best = max(shares, key=shares.__getitem__)
     yield f"The forecast rests most on {best} ({shares[best]:.0%} of the weight), which has been predicting it best."
-    if routine.changed_at is not None:
-        yield f"Its habits seem to have changed about {spoken(local_s - routine.changed_at)} ago."
-    if inactive > 0.5:
+    if weights[STILL] > 0.5:
         yield "Lately it has stayed put when it would usually have moved, so its routine counts for less."
 
 

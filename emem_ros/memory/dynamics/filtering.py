@@ -8,14 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics.activity import LAGS_S, Analogues
+from emem_ros.memory.dynamics.arrays import between, normalised, total
 from emem_ros.memory.dynamics.clock import HomeClock
 from emem_ros.memory.dynamics.last_seen import LastSeen
 from emem_ros.memory.dynamics.periods import Survival
-from emem_ros.memory.dynamics.routine import EXPERTS, Routine
+from emem_ros.memory.dynamics.routine import EXPERTS, Routine, carried
 from emem_ros.memory.dynamics.searches import Search
 
 _SEARCHES_PER_SITE = 4  # for a single time, earlier ones are taken as one
 _LEAST_LIKELIHOOD = 1e-6
+STILL, ANALOGUES = -2, -1  # the experts that come with a routine, and are not weighted by their record
 _NEW_SITE = 0.2  # the share of elsewhere that any one new site is taken to have
 
 
@@ -29,13 +32,15 @@ class Case:
     routine: Routine | None
     vain: Mapping[str, list[Search]]  # by site
     hints: list[tuple[float, str, str]]  # when, which companion, and where it was seen
+    analogues: Analogues | None
 
 
 @dataclass(frozen=True)
 class Prediction:
     sites: list[str]  # state 0 is elsewhere, and these follow
-    beliefs: Floats  # (time, expert, state): the plain expert, and then the routine's
+    beliefs: Floats  # (time, expert, state): the plain expert, the routine's, `STILL` and `ANALOGUES`
     evidence: Floats  # (time, expert): the chance that each expert gave to the vain searches
+    weights: Floats  # (time, expert), before them
 
     def chances_of(self, site: str) -> Floats:
         """The chance that each expert gives to the vain searches and then, at the last time, a sighting at a site."""
@@ -44,10 +49,9 @@ class Prediction:
             chances = np.maximum(self.beliefs[-1, :, 1 + self.sites.index(site)], 0.1 * chances)
         return (chances + 1e-12) * self.evidence[-1]
 
-    def mixed(self, weights: Floats) -> Floats:
+    def mixed(self) -> Floats:
         """(time, state)"""
-        belief = ((weights * self.evidence)[:, None] @ self.beliefs)[:, 0]
-        return belief / belief.sum(axis=1, keepdims=True)
+        return normalised(((self.weights * self.evidence)[:, None] @ self.beliefs)[:, 0])
 
 
 def sites_of(last: LastSeen, destinations: Mapping[str, float], routine: Routine | None) -> list[str]:
@@ -62,13 +66,13 @@ def drifted(case: Case, times: Floats) -> tuple[list[str], Floats]:
     return sites, ends[1] + untouched[:, None] * (ends[0] - ends[1])
 
 
-def predict(case: Case, times: Floats, clock: HomeClock, suspicion: float = 0.0) -> Prediction:
+def predict(case: Case, times: Floats, clock: HomeClock, weights: Floats, suspicion: float) -> Prediction:
     """At times in order. `suspicion` is the least chance of having gone that a vain search of its site starts from."""
     last, routine, plain = case.last, case.routine, len(case.survival.rates)
     sites = sites_of(last, case.destinations, routine)
     own, known = 1 + sites.index(last.site), 1 + len(routine.sites) if routine else 0
     goes_to = _as_states(case.destinations, sites)
-    beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS if routine else 0), axis=0)
+    beliefs = _as_states(_at_sighting(case), sites)[None].repeat(plain + (EXPERTS + 2 if routine else 0), axis=0)
     evidence, then, done = np.ones(len(beliefs)), last.t, 0
     at, evidence_at = np.zeros((len(times), *beliefs.shape)), np.empty((len(times), len(beliefs)))
     for when, searched, hinted in _steps(case, sites, times):
@@ -78,14 +82,17 @@ def predict(case: Case, times: Floats, clock: HomeClock, suspicion: float = 0.0)
         stays = np.exp((then - ahead)[:, None] * case.survival.rates)[..., None]
         later[:, :plain] = goes_to + stays * (beliefs[:plain] - goes_to)
         if routine:
-            inside = beliefs[plain:, :known]
-            inside[:, 0] += beliefs[plain:, known:].sum(axis=1)
+            inside = beliefs[plain:STILL, :known]
+            inside[:, 0] += beliefs[plain:STILL, known:].sum(axis=1)
             local_s = ahead + (clock.local_s(when) - when)
-            later[:, plain:, :known] = routine.advance(inside, clock.local_s(then), local_s, ahead - then)
+            later[:, plain:STILL, :known] = routine.advance(inside, clock.local_s(then), local_s, ahead - then)
+            later[:, STILL:] = beliefs[STILL:]
+        if case.analogues:
+            table = between(case.analogues.table, (np.append(then, ahead) - last.t) / LAGS_S[1])
+            later[:, ANALOGUES, :known] = carried(beliefs[ANALOGUES, :known], table[0], table[1:])
         at[done:until], evidence_at[done:until], beliefs = later[:-1], evidence, later[-1]
         if hinted is not None:
-            beliefs *= hinted
-            beliefs /= beliefs.sum(axis=1, keepdims=True)
+            beliefs = normalised(beliefs * hinted)
         if searched is not None:
             if suspicion and searched[own] < 1:
                 _doubt(beliefs, own, suspicion * (1 - searched[own]) ** 2, goes_to)
@@ -96,9 +103,9 @@ def predict(case: Case, times: Floats, clock: HomeClock, suspicion: float = 0.0)
         then, done = when, until
     at[done:], evidence_at[done:] = beliefs, evidence
     by_rate = case.survival.weights * evidence_at[:, :plain]
-    total = by_rate.sum(axis=1, keepdims=True)
-    of_plain = (by_rate / total)[:, None] @ at[:, :plain]
-    return Prediction(sites, np.hstack([of_plain, at[:, plain:]]), np.hstack([total, evidence_at[:, plain:]]))
+    at[:, plain - 1 : plain] = normalised(by_rate)[:, None] @ at[:, :plain]  # the rates come to one expert
+    evidence_at[:, plain - 1 : plain] = total(by_rate)
+    return Prediction(sites, at[:, plain - 1 :], evidence_at[:, plain - 1 :], weights)
 
 
 def _doubt(beliefs: Floats, own: int, least_gone: float, goes_to: Floats) -> None:

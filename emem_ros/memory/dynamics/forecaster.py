@@ -9,27 +9,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emem_ros.common.durations import DAY, MINUTE
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics import explanation
+from emem_ros.memory.dynamics.activity import LAGS_S, Activity
+from emem_ros.memory.dynamics.arrays import normalised, total
 from emem_ros.memory.dynamics.clock import HomeClock
 from emem_ros.memory.dynamics.destinations import DestinationPrior
-from emem_ros.memory.dynamics.expert_weights import ExpertWeights, sharpened
-from emem_ros.memory.dynamics.filtering import Case, drifted, predict, sites_of
+from emem_ros.memory.dynamics.expert_weights import ExpertWeights
+from emem_ros.memory.dynamics.filtering import ANALOGUES, STILL, Case, Prediction, drifted, predict, sites_of
 from emem_ros.memory.dynamics.last_seen import LastSeen
 from emem_ros.memory.dynamics.look import Forecast, Recalled, Seen
 from emem_ros.memory.dynamics.past import VISIT_S, PastForecasts
 from emem_ros.memory.dynamics.periods import Survival, fixed_survival, snapped
 from emem_ros.memory.dynamics.records import RecordCache
-from emem_ros.memory.dynamics.routine import Routine
+from emem_ros.memory.dynamics.routine import EXPERTS, Routine
 from emem_ros.memory.dynamics.searches import Searches
 from emem_ros.memory.dynamics.survival import SurvivalModel
 from emem_ros.model.records import is_gripper
 from emem_ros.model.validity import Validity
 
 _SUSPICION, _LEAST_SUSPICION = 0.25, 0.002
-_KNOTS = 2.0 ** np.arange(-3, 24, 0.5)  # of a past forecast, in validity periods; and, with a routine, also:
-_ROUTINE_KNOTS_S = np.arange(0, 4 * DAY, 15 * MINUTE)
+BORROWS = 24
+_SHARPNESS = 1.2  # a mixture of smoothed models is too timid, so it is raised to this power
 _NEVER_ZERO = 1e-4
 
 
@@ -47,6 +48,16 @@ class _Home:
     overlooked: float = 0.0  # how often, lately, a thing that was bound to be there was missed and then seen again
 
 
+@dataclass
+class Lender:
+    name: str = ""  # the object of a kind whose routine rests on the most looks
+
+
+def kind_of(label: str) -> str:
+    """A `coffee mug` is a `mug`."""
+    return label.rpartition(" ")[2]
+
+
 class Forecaster:
     """With `learning` off, every object keeps its configured period and has no routine."""
 
@@ -55,7 +66,8 @@ class Forecaster:
         self._home = cache.records("home", _Home, 1)
         self._last_seen = cache.records("track", LastSeen, 16384)
         self._routines = cache.records("routine", Routine, 256)
-        self._past = PastForecasts(cache)
+        self._lenders = cache.records("kind", Lender, 256)
+        self._past, self._activity = PastForecasts(cache), Activity(cache)
         self._searches, self._destinations = Searches(cache), DestinationPrior(cache)
         self._survival, self._experts = SurvivalModel(cache, validity), ExpertWeights(cache)
 
@@ -79,7 +91,7 @@ class Forecaster:
             missed_late = recalled.missed and t < last.t and kept[2].sites[recalled.site] >= 0.5
             if not missed_late:
                 return kept[2]
-        then = replace(last, missed={}, if_false={}, stays=dict(last.stays))
+        then = replace(last, watched_t=None, missed={}, if_false={}, stays=dict(last.stays))
         then.sight(Seen(object, last.label, recalled.site, recalled.how), recalled.t, sys.maxsize, 1.0)
         then.missed, then.missed_until = {then.site: [list(m) for m in recalled.missed]}, {then.site: sys.maxsize}
         return self._forecast(object, then, t)
@@ -90,14 +102,14 @@ class Forecaster:
         if is_gripper(last.site):
             return ["The robot holds it, so it stays there until the next news."]
         t = max(t, last.t)
-        case, period = self._case(object, last, t), self._validity.period(last.label, last.site)
+        case, period = self._case(object, last, t, t), self._validity.period(last.label, last.site)
         looks = self._survival.evidence(object, last.label)
         sentences = [explanation.of_period(period, case.survival.period_s, *looks, last.label)]
         sentences += explanation.of_evidence(case, t, spell)
         if case.routine is None:
             return [*sentences, explanation.of_destinations(case, spell)]
-        weights, inactive = self._weights(object, case, t), self._experts.inactive(object, t)
-        return [*sentences, *explanation.of_routine(case.routine, weights, inactive, self._clock.local_s(t), spell)]
+        weights = self._weights(object, case, np.array([t]))[0]
+        return [*sentences, *explanation.of_routine(case.routine, weights, self._clock.local_s(t), spell)]
 
     def validities(self) -> list[ValidityRow]:
         """Every class that has been seen."""
@@ -119,8 +131,14 @@ class Forecaster:
         learned = self._learning and not period.pinned and not is_gripper(last.site)
         return self._survival.of(name, last) if learned else fixed_survival(period.seconds)
 
-    def _case(self, name: str, last: LastSeen, t: float) -> Case:
-        routine, destinations = self._routine(name, last), self._destinations.destinations(last, self._clock.local_s(t))
+    def _case(self, name: str, last: LastSeen, first_t: float, t: float) -> Case:
+        """For forecasts from one time to another."""
+        survival, routine = self._survival_of(name, last), self._routine(name, last)
+        destinations, analogues = self._destinations.destinations(last, self._clock.local_s(t)), None
+        if routine and last.watched_t is not None and t - last.t >= VISIT_S and first_t - last.t < LAGS_S[-1]:
+            seen = self._clock.local_s(last.t)
+            since = min(self._clock.local_s(last.watched_t), seen)  # clocks go back in autumn
+            analogues = self._activity.analogues(name, last.site, since, seen, routine.sites)
         vain = {site: self._searches.in_vain(last, site, t) for site in sites_of(last, destinations, routine)}
         hints = [
             (other.t, companion, other.site)
@@ -128,49 +146,54 @@ class Forecaster:
             if (other := self._last_seen.get(companion)) and other.how != "handled"
             if last.t < other.t <= t and other.site in by_site
         ]
-        return Case(last, destinations, self._survival_of(name, last), routine, vain, hints)
+        return Case(last, destinations, survival, routine, vain, hints, analogues)
 
     def _routine(self, name: str, last: LastSeen) -> Routine | None:
-        routine = self._routines.get(name) if self._learning and last.has_routine else None
-        usable = routine and last.site in routine.sites and not self._validity.period(last.label, last.site).pinned
-        return routine if usable else None
+        """A new object borrows the routine of the best known one of its kind, while it keeps to that one's sites."""
+        if not self._learning or is_gripper(last.site) or self._validity.period(last.label, last.site).pinned:
+            return None
+        own = self._routines.get(name) if last.has_routine else None
+        lender = self._lenders.get(kind_of(last.label)) if last.borrows else None
+        lent = self._routines.get(lender.name) if lender and lender.name != name else None
+        if lent and lent.rows > 2 * BORROWS and {last.site, *last.stays} <= set(lent.sites):
+            return replace(lent, rows=0, hints={})
+        return own if own and last.site in own.sites else None
 
     def _forecast(self, name: str, last: LastSeen, t: float) -> Forecast:
         t = max(t, last.t)
-        case = self._case(name, last, t)
-        sites, chances = self._chances(name, case, np.array([t]))
+        case = self._case(name, last, t, t)
+        sites, chances, _ = self._chances(name, case, np.array([t]))
         at_sites = dict(zip(sites, chances[0].tolist(), strict=True))
         return Forecast(at_sites, max(1 - sum(at_sites.values()), 0.0), case.survival.period_s)
 
-    def _keep_past(self, name: str, last: LastSeen, t: float) -> None:
-        """Keeps the forecast from the last sighting until `t`, with a knot on each side of every piece of evidence."""
-        case = self._case(name, last, t)
-        ages_s = [case.survival.period_s * _KNOTS, *([_ROUTINE_KNOTS_S] if case.routine else [])]
-        jumps = np.array([when for own in case.vain.values() for when, _ in own] + [hint[0] for hint in case.hints])
-        inner = np.concatenate([last.t + np.concatenate(ages_s), jumps, np.nextafter(jumps, -np.inf)])
-        times = np.concatenate([[last.t], np.unique(inner[(last.t < inner) & (inner < t)]), [t]])
-        self._past.add(name, last, case.survival.period_s, times, *self._chances(name, case, times))
-
-    def _chances(self, name: str, case: Case, times: Floats) -> tuple[list[str], Floats]:
-        """The sites, and (time, site)."""
+    def _chances(self, name: str, case: Case, times: Floats) -> tuple[list[str], Floats, Prediction | None]:
+        """The sites; (time, site); and what the experts said, unless the plain one was enough."""
+        prediction = None
         if is_gripper(case.last.site):
-            return [case.last.site], np.ones((len(times), 1))
+            return [case.last.site], np.ones((len(times), 1)), None
         if case.routine or any(case.vain.values()):
-            prediction = predict(case, times, self._clock, self._suspicion())
-            sites, chances = prediction.sites, prediction.mixed(self._weights(name, case, times[-1]))[:, 1:]
+            prediction = predict(case, times, self._clock, self._weights(name, case, times), self._suspicion())
+            sites, chances = prediction.sites, prediction.mixed()[:, 1:]
         else:
             sites, chances = drifted(case, times)
         if case.routine:
-            power = self._experts.sharpness(name, case.routine.rows)
-            chances = chances.sum(axis=1, keepdims=True) * sharpened(chances, power)
+            chances = total(chances) * normalised(np.maximum(chances, 1e-30) ** _SHARPNESS)
         chances *= 1 - _NEVER_ZERO
         chances[:, sites.index(case.last.site)] += _NEVER_ZERO
-        return sites, chances
+        return sites, chances, prediction
 
-    def _weights(self, name: str, case: Case, t: float) -> Floats:
+    def _weights(self, name: str, case: Case, times: Floats) -> Floats:
+        """(time, expert)"""
         if case.routine is None:
-            return np.ones(1)
-        return self._experts.weights(name, case.routine.rows, case.survival.period_s, self._experts.inactive(name, t))
+            return np.ones((len(times), 1))
+        rows, seen_t = case.routine.rows, case.last.t
+        weights = np.zeros((len(times), 3 + EXPERTS))
+        weights[:, STILL] = self._experts.inactive(name, rows, seen_t, times)
+        if case.analogues:
+            weights[:, ANALOGUES] = np.interp(times - seen_t, LAGS_S, case.analogues.share) * (1 - weights[:, STILL])
+        rest = 1 - weights[:, STILL] - weights[:, ANALOGUES]
+        weights[:, :STILL] = rest[:, None] * self._experts.weights(name, rows, case.survival.period_s)
+        return weights
 
     def _suspicion(self) -> float:
         """The chance that a sighting was wrong or was followed by an early move, whatever the object's period.

@@ -20,6 +20,7 @@ class LastSeen:
     site: str = ""
     t: float = 0.0
     visit_t: float | None = None  # since when it has been confirmed with no gap; the curves of `past` end there
+    watched_t: float | None = None  # since when it has been watched at its site, in the sense of `activity`
     serial: int = 0  # of the look that saw it, which orders looks with equal stamps
     how: Literal["seen", "told", "handled"] = "seen"
     doubt: float = 0.0  # the chance that it was not at `site` even then
@@ -27,6 +28,7 @@ class LastSeen:
     learned_until: float = 0.0  # confirmations since then have not been learned from yet
     disturbed_t: float = 0.0  # when it was first seen, or a move of it was last learned from
     has_routine: bool = False
+    borrows: int = 0  # for so many more lessons, it may go by the routine of another of its kind
     teaches: bool = True  # its class; of a crowded class only a sample does
     put_off: list[float] = field(default_factory=list)  # confirmations that wait to be learned from together
     stays: dict[str, float] = field(default_factory=dict)  # site: how often it has turned up there lately

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import bisect
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from emem_ros.memory.dynamics import periods
+from emem_ros.memory.dynamics.activity import WATCHED_S
 from emem_ros.memory.dynamics.companions import Companions
-from emem_ros.memory.dynamics.filtering import predict
-from emem_ros.memory.dynamics.forecaster import Forecaster
+from emem_ros.memory.dynamics.filtering import STILL, Prediction
+from emem_ros.memory.dynamics.forecaster import BORROWS, Forecaster, kind_of
 from emem_ros.memory.dynamics.last_seen import MOST_SITES, LastSeen
 from emem_ros.memory.dynamics.look import Look, Missed, Seen
 from emem_ros.memory.dynamics.observation_log import SPACING_S, ObservationLog
-from emem_ros.memory.dynamics.past import TOLERANCE, VISIT_S
+from emem_ros.memory.dynamics.past import TOLERANCE, VISIT_S, knots_of
 from emem_ros.memory.dynamics.records import DictStore, KeyValueStore, RecordCache, rename_key
-from emem_ros.memory.dynamics.routine import fit_routine, is_due
+from emem_ros.memory.dynamics.routine import Routine, fit_routine, is_due
 from emem_ros.model.records import is_gripper
 from emem_ros.model.validity import Validity
 
-_FITS_PER_LOOK = 6  # bounds the time that one look takes; the other routines wait for their next sighting
+_FITS_PER_LOOK = 12  # bounds the time that one look takes; the other routines wait for their next sighting
 _CONFIRMATION = 0.2  # what a sighting at the same site counts among a class's destinations; an arrival counts 1
-_CALM, _CALM_SAMPLE = 11, 4  # after so many sightings in a row at one site, one in so many stands for the others
 _THOROUGH = 0.5  # the least recall of a search that says something by itself
 _BOUND_TO_BE_THERE = 0.85
 _MOST_PUT_OFF = 11
@@ -105,7 +106,8 @@ class Learner(Forecaster):
         for partner in self._companions.rename(old, new):
             if (routine := self._routines.get(partner)) and old in routine.hints:
                 rename_key(self._routines.edit(partner).hints, old, new)
-        for part in (self._last_seen, self._logs, self._routines, self._survival, self._experts, self._past):
+        records = self._last_seen, self._logs, self._routines
+        for part in (*records, self._survival, self._experts, self._past, self._activity):
             part.rename(old, new)
 
     def _take_in(self, sightings: list[Seen], t: float, serial: int) -> list[str]:
@@ -116,17 +118,40 @@ class Learner(Forecaster):
             if last and t < last.t:
                 taught += [seen.object] if self._learn_from_late(seen, last, t) else []
                 continue
-            news.append(seen)
-            if last and last.visit_t is None:
-                last.visit_t = last.t
-            goes_on = last and (seen.site, seen.how) == (last.site, last.how) and not last.missed
-            if last and not (goes_on and (t - last.t < VISIT_S or self._is_foregone(seen.object, last, last.t, t))):
-                self._keep_past(seen.object, last, t)
-                last.visit_t = t
-        taught += [seen.object for seen in news if self._learn_from(seen, t)]
-        for seen in news:
+            news.append((seen, self._close_interval(seen, last, t) if last else None))
+        taught += [seen.object for seen, prediction in news if self._learn_from(seen, t, prediction)]
+        for seen, _ in news:
             self._sight(seen, t, serial)
         return taught
+
+    def _close_interval(self, seen: Seen, last: LastSeen, t: float) -> Prediction | None:
+        """Keeps what was forecast since the last sighting, unless this one only goes on with a visit."""
+        last.visit_t = last.t if last.visit_t is None else last.visit_t
+        goes_on = (seen.site, seen.how) == (last.site, last.how) and not last.missed
+        if goes_on and (t - last.t < VISIT_S or self._is_foregone(seen.object, last, last.t, t)):
+            return None
+        case = self._case(seen.object, last, last.t, t)
+        times = knots_of(case, t)
+        sites, chances, prediction = self._chances(seen.object, case, times)
+        self._past.add(seen.object, case, times, sites, chances)
+        last.visit_t = t
+        return prediction
+
+    def _watch(self, seen: Seen, last: LastSeen, t: float) -> None:
+        """Notes the stay that a move or a gap ends, and a move that was seen to happen."""
+        local_s = self._clock.local_s
+        watched = t - last.t <= WATCHED_S and seen.how == last.how == "seen" and self._learning and bool(last.site)
+        if watched and seen.site == last.site and last.watched_t is not None:
+            return
+        if (
+            last.has_routine
+            and last.watched_t is not None
+            and (end := t if watched else last.t) > last.watched_t + VISIT_S
+        ):
+            self._activity.note_stay(seen.object, last.site, local_s(last.watched_t), local_s(end))
+        if watched and seen.site != last.site:
+            self._activity.note_move(seen.label, seen.site, local_s(t))
+        last.watched_t = t
 
     def _is_foregone(self, name: str, last: LastSeen, since: float, t: float) -> bool:
         """Whether it was all but certain to stay over a short interval, which then needs no forecast of its own."""
@@ -173,6 +198,7 @@ class Learner(Forecaster):
     def _sight(self, seen: Seen, t: float, serial: int) -> None:
         self.relabel(seen.object, seen.label)
         last = self._last_seen.edit(seen.object)
+        self._watch(seen, last, t)
         chance_absent = 1.0
         if seen.site != last.site:
             last.if_false = self._belief_before(seen, last, t)
@@ -180,6 +206,7 @@ class Learner(Forecaster):
             last.learned_until, last.put_off = t, []
         if not last.site:
             last.visit_t, last.disturbed_t, last.teaches = t, t, self._survival.count(seen.label, 1)
+            last.borrows = BORROWS * last.teaches
         if seen.site != last.site and seen.how != "handled" and not is_gripper(seen.site):
             self._destinations.add(seen.label, seen.site, self._clock.local_s(t), 1.0)
         if seen.site == last.site and not last.missed and (seen.trust < 1 or seen.how == "told"):
@@ -203,7 +230,7 @@ class Learner(Forecaster):
             if sum(recall >= _THOROUGH for _, recall in vain) <= 3:  # a thing that is never seen again still teaches
                 self._survival.learn(missed.object, last, vain, t, stayed=None)
 
-    def _learn_from(self, seen: Seen, t: float) -> bool:
+    def _learn_from(self, seen: Seen, t: float, prediction: Prediction | None) -> bool:
         """Learns from the interval that a sighting ends, unless it is no habit or says nothing new."""
         last, name = self._last_seen.get(seen.object), seen.object
         if last is None or not self._learning or seen.how == "handled" or any(map(is_gripper, (seen.site, last.site))):
@@ -218,7 +245,7 @@ class Learner(Forecaster):
                 return False
             if vain and vain[0][1] >= _THOROUGH:
                 self._judge_search(name, last, vain[0][0], stayed)
-            self._score_experts(seen, last, t)
+            self._score_experts(seen, last, t, prediction)
             self._survival.learn(name, last, vain, t, stayed)
         self._write_log(seen, last, t)
         if seen.site != last.site:
@@ -228,6 +255,7 @@ class Learner(Forecaster):
             self._destinations.add(seen.label, seen.site, self._clock.local_s(t), _CONFIRMATION)
         last = self._last_seen.edit(name)
         last.learned_until, last.put_off, last.disturbed_t = t, [], last.disturbed_t if stayed else t
+        last.borrows = max(last.borrows - 1, 0)
         return True
 
     def _can_wait(self, name: str, last: LastSeen, t: float) -> bool:
@@ -243,23 +271,16 @@ class Learner(Forecaster):
             home = self._home.edit("")
             home.overlooked = home.overlooked + 1 if stayed else 0.9 * home.overlooked
 
-    def _score_experts(self, seen: Seen, last: LastSeen, t: float) -> None:
+    def _score_experts(self, seen: Seen, last: LastSeen, t: float, prediction: Prediction | None) -> None:
         name, routine = seen.object, self._routine(seen.object, last)
-        if routine is None:
+        if routine and not prediction:
+            prediction = self._chances(name, self._case(name, last, t, t), np.array([t]))[2]
+        if not routine or not prediction or prediction.weights.shape[1] == 1:
             return
-        log = self._logs.edit(name)
-        log.calm = log.calm + 1 if seen.site == last.site else 0
-        if log.calm > _CALM and log.calm % _CALM_SAMPLE:
-            return
-        times = _CALM_SAMPLE if log.calm > _CALM else 1
-        case = self._case(name, last, t)
-        prediction, weights = predict(case, np.array([t]), self._clock), self._weights(name, case, t)
-        chances = prediction.chances_of(seen.site)
-        log.surprise -= math.log(weights @ chances / (weights @ prediction.evidence[0]))
-        if seen.site in prediction.sites:
-            at_sites = prediction.mixed(weights)[0, 1:]  # only a thing that is somewhere can be seen
-            self._experts.score_sharpness(name, routine.rows, at_sites, prediction.sites.index(seen.site), times)
-        self._experts.score(name, routine.rows, case.survival.period_s, chances, t - last.learned_until, times)
+        chances, weights = prediction.chances_of(seen.site), prediction.weights[-1]
+        self._experts.score(
+            name, routine.rows, chances[:STILL], float(weights[STILL] * chances[STILL] / (weights @ chances))
+        )
 
     def _write_log(self, seen: Seen, last: LastSeen, t: float) -> None:
         log = self._logs.edit(seen.object)
@@ -276,12 +297,16 @@ class Learner(Forecaster):
     def _fit_routines(self, names: list[str]) -> None:
         routines = {name: self._routines.get(name) for name in names if self._last(name).has_routine}
         due = [(name, log) for name in names if is_due(log := self._logs.edit(name), routines.get(name))]
-        for name, log in sorted(due, key=lambda pair: -pair[1].surprise - 0.1 * pair[1].unfitted)[:_FITS_PER_LOOK]:
-            others = {other: self._logs.get(other) for other in self._companions.candidates(name)}
-            companions = {other: its_log for other, its_log in others.items() if its_log}
-            self._routines.set(name, fit_routine(log, routines.get(name), companions))
-            log.unfitted, log.surprise = 0, 0.0
+        for name, log in sorted(due, key=lambda pair: -pair[1].unfitted)[:_FITS_PER_LOOK]:
+            self._routines.set(name, fit_routine(log, routines.get(name) or Routine(), partial(self._partners, name)))
+            log.unfitted = 0
             self._last_seen.edit(name).has_routine = True
+            lender = self._lenders.edit(kind_of(self._last(name).label))
+            if (self._routines.get(lender.name) or Routine()).rows < len(log.local_s):
+                lender.name = name
+
+    def _partners(self, name: str) -> dict[str, ObservationLog]:
+        return {other: log for other in self._companions.candidates(name) if (log := self._logs.get(other))}
 
 
 def _has_rested(last: LastSeen, t: float) -> bool:

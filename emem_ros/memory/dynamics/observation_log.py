@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,8 +25,6 @@ class ObservationLog:
     local_s: Floats = field(default_factory=lambda: np.zeros(0))
     likelihood: Floats = field(default_factory=lambda: np.zeros((0, 1), np.float32))
     unfitted: int = 0  # rows since the routine was fitted
-    surprise: float = 0.0  # and how badly they were forecast, in nats
-    calm: int = 0  # sightings in a row at one site
 
     def sightings(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are sightings at one of its sites, and their states."""
@@ -50,10 +48,6 @@ class ObservationLog:
         """The chance that a move is to a new site: by Good and Turing, the share of moves to a site seen only once."""
         _, states = self.sightings()
         return float(np.count_nonzero(np.bincount(states) == 1) / (np.count_nonzero(np.diff(states)) + 4))
-
-    def since(self, local_s: float) -> ObservationLog:
-        later = self.local_s > local_s
-        return replace(self, local_s=self.local_s[later], likelihood=self.likelihood[later])
 
     def evidence(self) -> Floats:
         """The likelihoods to fit to. A search speaks against elsewhere too: it covers places that the object has not

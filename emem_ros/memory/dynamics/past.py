@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from emem_ros.common.durations import DAY, MINUTE
+from emem_ros.common.durations import DAY, HOUR, MINUTE
 from emem_ros.geometry.pose import Floats
-from emem_ros.memory.dynamics.last_seen import LastSeen
+from emem_ros.memory.dynamics.filtering import Case
 from emem_ros.memory.dynamics.look import Forecast
 from emem_ros.memory.dynamics.records import RecordCache
 
 VISIT_S = MINUTE  # confirmations with no longer gap between them need no curve
+_KNOTS = 2.0 ** np.arange(-3, 24, 0.5)  # in validity periods; but with a routine, at first:
+_ROUTINE_KNOTS_S = np.append(np.arange(0, 60, 10) * MINUTE, np.arange(HOUR, 4 * DAY, 20 * MINUTE))
 TOLERANCE = 0.03  # a knot is kept each time that the chances have changed by this much
 _LEAST_KEPT = 1e-4
 
@@ -31,23 +33,34 @@ class _Day:
     chances: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float16))  # (knot, site)
 
 
+def knots_of(case: Case, t: float) -> Floats:
+    """Times from the last sighting to `t`, with one on each side of every piece of evidence."""
+    seen_t, ages_s = case.last.t, case.survival.period_s * _KNOTS
+    jumps = [when for own in case.vain.values() for when, _ in own] + [hint[0] for hint in case.hints]
+    inner = seen_t + (np.append(ages_s[ages_s > _ROUTINE_KNOTS_S[-1]], _ROUTINE_KNOTS_S) if case.routine else ages_s)
+    inner = np.concatenate([inner, jumps, np.nextafter(jumps, -np.inf)])
+    return np.concatenate([[seen_t], np.sort(inner[(seen_t < inner) & (inner < t)]), [t]])
+
+
 class PastForecasts:
     def __init__(self, cache: RecordCache) -> None:
         self._days = cache.records("past", _Day, 512)
 
-    def add(self, name: str, last: LastSeen, validity_s: float, times: Floats, sites: list[str], at: Floats) -> None:
+    def add(self, name: str, case: Case, times: Floats, sites: list[str], at: Floats) -> None:
         """`at` is (time, site), and the times run from the last sighting to the one that follows it."""
-        day = self._days.edit(f"{name}\n{int(times[-1] // DAY)}")
-        crossed = np.diff(np.abs(np.diff(at, axis=0)).max(axis=1).cumsum() // TOLERANCE, prepend=0) > 0
-        knots = np.concatenate([[True], crossed[1:] | crossed[:-1], [True]])
-        listed = [k for k, site in enumerate(sites) if site == last.site or at[:, k].max() >= _LEAST_KEPT]
+        last, day = case.last, self._days.edit(f"{name}\n{int(times[-1] // DAY)}")
+        knots = np.ones(len(times), bool)
+        if len(times) > 3:
+            steps = np.append(0, np.abs(at[1:] - at[:-1]).max(axis=1).cumsum() // TOLERANCE)
+            knots[1:-1] = steps[2:] > steps[:-2]
+        listed = [k for k, most in enumerate(at.max(axis=0).tolist()) if most >= _LEAST_KEPT or sites[k] == last.site]
         day.sites += [sites[k] for k in listed if sites[k] not in day.sites]
-        first = len(day.age_s)
+        first, own = len(day.age_s), day.sites.index(last.site)
         chances = np.zeros((first + int(knots.sum()), len(day.sites)), np.float16)
         chances[:first, : day.chances.shape[1]] = day.chances
         chances[first:, [day.sites.index(sites[k]) for k in listed]] = at[knots][:, listed]
         day.chances, day.age_s = chances, np.concatenate([day.age_s, times[knots] - last.t], dtype=np.float32)
-        day.curves.append([last.visit_t, last.t, float(times[-1]), validity_s, first, day.sites.index(last.site)])
+        day.curves.append([last.visit_t, last.t, float(times[-1]), case.survival.period_s, first, own])
 
     def at(self, name: str, t: float) -> tuple[str, float, Forecast] | None:
         """The site and time of the sighting that the forecast for `t` went by, and that forecast."""

@@ -19,6 +19,7 @@ from emem_ros.common.errors import StoreError
 FORMAT = 1
 _HEADER = struct.Struct("<HI")  # the format, and the length of the JSON that follows; raw arrays come after that
 _DTYPES = ("<f8", "<f4", "<f2")
+_RETIRED = ("changed_at", "calm", "surprise", "brier")  # stored keys that nothing reads
 _STORED_AS = {"inactive": "lull"}  # fields whose stored key is another word
 _FIELD_OF = {key: name for name, key in _STORED_AS.items()}
 _JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
@@ -73,7 +74,7 @@ def unpack(blob: bytes) -> dict[str, Any]:
     for name, dtype, shape in layout:
         fields[name] = np.frombuffer(blob, _DTYPES[dtype], int(np.prod(shape)), offset).reshape(shape).copy()
         offset += fields[name].nbytes
-    return {_FIELD_OF.get(key, key): value for key, value in fields.items()}
+    return {_FIELD_OF.get(key, key): value for key, value in fields.items() if key not in _RETIRED}
 
 
 def rename_key(values: dict[str, Any], old: str, new: str | None) -> None:

@@ -5,7 +5,7 @@ An expert is either a table with a half-life, at which a belief fades into that 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from emem_ros.common.durations import HOUR
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics import chain
-from emem_ros.memory.dynamics.change import changed_at
+from emem_ros.memory.dynamics.arrays import normalised, total
 from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS
 from emem_ros.memory.dynamics.companions import Hints, fit_hints
 from emem_ros.memory.dynamics.observation_log import ObservationLog
@@ -25,7 +25,8 @@ FADING = len(TABLES) * len(HALF_LIVES_S)  # experts of the first kind
 EXPERTS = FADING + len(chain.CHAINS)
 _HOURLY = DAILY.index("hour")
 _FEWEST_ROWS, _SHORTEST_SPAN_S = 5, 18 * HOUR  # of a log that a daily routine is fitted to
-_GROWTH, _SURPRISE = 0.15, 10.0  # a routine is fitted again after this share of new rows, or this many nats
+_GROWTH, _FEWEST_NEW = 0.03, 2  # the tables are fitted again after this share of new rows, and at least so many
+_CHAIN_GROWTH, _CHAIN_FEWEST_NEW = 0.25, 16  # and the chains and the companions, which cost far more
 
 
 def _empty() -> Floats:
@@ -38,12 +39,12 @@ class Routine:
 
     sites: list[str] = field(default_factory=list)
     rows: int = 0
+    unchained: int = 0  # rows since the chains were fitted
     daily: Floats = field(default_factory=_empty)
     weekly: Floats = field(default_factory=_empty)
     chains: Floats = field(default_factory=_empty)
     hints: Hints = field(default_factory=dict)
     novelty: float = 0.0
-    changed_at: float | None = None  # local time
 
     def tables_at(self, local_s: Floats) -> Floats:
         """(time, table, state)"""
@@ -63,39 +64,44 @@ class Routine:
         tables = self.tables_at(np.append(from_local_s, to_local_s))[:, :, None]
         then, now = tables[0], tables[1:]
         fading = beliefs[:FADING].reshape(len(TABLES), len(HALF_LIVES_S), -1)
-        # As a table changes through the day it takes the belief along, by the fewest moves that do so.
-        kept, rise = fading * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
-        carried = kept + (fading - kept).sum(axis=3, keepdims=True) * (rise / rise.sum(axis=3, keepdims=True))
-        faded = now + (carried - now) * (0.5 ** (elapsed_s[:, None] / HALF_LIVES_S))[:, None, :, None]
-        chained = chain.advance(self.chains.astype(float), beliefs[FADING:], from_local_s, elapsed_s)
+        left = (0.5 ** (elapsed_s[:, None] / HALF_LIVES_S))[:, None, :, None]
+        faded = now + (carried(fading, then, now) - now) * left
+        chained = chain.advance(self.chains, beliefs[FADING:], from_local_s, elapsed_s)
         later = np.concatenate([faded.reshape(len(now), FADING, -1), chained], axis=1)
-        if self.novelty:
-            strays = self.novelty * np.maximum(later - beliefs, 0)
-            later -= strays
-            later[..., 0] += strays.sum(axis=2)
+        strays = self.novelty * np.maximum(later - beliefs, 0)
+        later -= strays
+        later[..., :1] += total(strays)
         return later
+
+
+def carried(beliefs: Floats, then: Floats, now: Floats) -> Floats:
+    """As a table changes it takes beliefs along, by the fewest moves that do so."""
+    kept, rise = beliefs * np.minimum(now / then, 1), np.maximum(now - then, 0) + 1e-12
+    return kept + total(beliefs - kept) * normalised(rise)
 
 
 def is_due(log: ObservationLog, routine: Routine | None) -> bool:
     """Whether to fit. A thing that is always found at one site needs no routine."""
     if routine is not None:
-        grown = log.unfitted >= max(2, _GROWTH * routine.rows)
-        return grown or log.surprise >= _SURPRISE or log.sites != routine.sites
+        return len(log.sites) > len(routine.sites) or log.unfitted >= max(_FEWEST_NEW, _GROWTH * routine.rows)
     if len(log.local_s) < _FEWEST_ROWS or log.local_s[-1] - log.local_s[0] < _SHORTEST_SPAN_S:
         return False
     return len(log.sites) > 1 or int(np.count_nonzero(log.likelihood[:, 1] < 0.5)) >= 2 + 0.12 * len(log.local_s)
 
 
-def fit_routine(log: ObservationLog, earlier: Routine | None, companions: Mapping[str, ObservationLog]) -> Routine:
+def fit_routine(log: ObservationLog, earlier: Routine, companions: Callable[[], dict[str, ObservationLog]]) -> Routine:
     daily, weekly = fit_tables(log)
-    start = earlier.chains[0].astype(float) if earlier and earlier.sites == log.sites else None
-    chains, expected = chain.fit_chains(log, daily[_HOURLY], start)
-    change = changed_at(log)
-    if change is not None:  # the experts that go by what happened lately forget all that came before
-        recent = log.since(change)
-        hourly = fit_tables(recent)[0][_HOURLY]
-        daily[DAILY.index("hour, lately")] = hourly
-        chains[chain.CHAINS.index("lately")] = chain.fit_chains(recent, hourly, None)[0][chain.CHAINS.index("lately")]
-    hints = fit_hints(log, expected, companions) if companions else {}
+    rows, unchained, chains, hints = len(log.local_s), earlier.unchained + log.unfitted, earlier.chains, earlier.hints
+    if log.sites != earlier.sites or unchained >= rows:  # what was learned of the sites that remain is kept
+        chains = np.stack([chain.relaxing(daily[_HOURLY], hours * HOUR) for hours in (2, 4, 1)])
+        if unchained < rows and earlier.sites:
+            pairs = [(k, 1 + log.sites.index(site)) for k, site in enumerate(earlier.sites, 1) if site in log.sites]
+            old, new = np.array([(0, 0), *pairs]).T
+            chains[..., new[:, None], new] = earlier.chains[..., old[:, None], old]
+            chains = normalised(chains)
+        hints = hints if log.sites[: len(earlier.sites)] == earlier.sites else {}
+    if unchained >= max(_CHAIN_FEWEST_NEW, _CHAIN_GROWTH * (rows - unchained)):
+        chains, expected = chain.fit_chains(log, daily[_HOURLY], chains[0].astype(float))
+        hints, unchained = fit_hints(log, expected, companions()), 0
     daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
-    return Routine(list(log.sites), len(log.local_s), daily, weekly, chains, hints, log.novelty(), change)
+    return Routine(list(log.sites), rows, unchained, daily, weekly, chains, hints, log.novelty())

@@ -6,6 +6,7 @@ import numpy as np
 
 from emem_ros.common.durations import DAY
 from emem_ros.geometry.pose import Floats
+from emem_ros.memory.dynamics.arrays import normalised
 from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS, closeness
 from emem_ros.memory.dynamics.observation_log import ObservationLog
 
@@ -34,15 +35,15 @@ def fit_tables(log: ObservationLog) -> tuple[Floats, Floats]:
 
     evidence = log.evidence()
     shares = np.where(log.likelihood[:, :1] < 1, log.likelihood, 0.0).astype(float)  # at first, the sightings
-    for _ in range(4):
+    for _ in range(3 if (log.likelihood[:, 0] == 1).any() else 1):
         counts = count(shares, _LONG_MEMORY_DAYS)
         by_slot = counts.sum(axis=0)
         flat = _leaning(by_slot.sum(axis=0), np.array([0.05, *[0.1] * (states - 1)]), 1.0)
         wide = _leaning(closeness(2.0) @ by_slot, flat, _LEAN)
         hourly = _leaning(closeness(0.7) @ by_slot, wide, _LEAN)
-        by_kind = _leaning(closeness(0.7) @ np.tensordot(_SAME_KIND_OF_DAY, counts, 1), hourly, _LEAN)
-        shares = evidence * (by_kind.reshape(-1, states)[slots] + 0.003)
-        shares /= shares.sum(axis=1, keepdims=True)
+        like_days = (_SAME_KIND_OF_DAY @ counts.reshape(7, -1)).reshape(counts.shape)
+        by_kind = _leaning(closeness(0.7) @ like_days, hourly, _LEAN)
+        shares = normalised(evidence * (by_kind.reshape(-1, states)[slots] + 0.003))
     sharp = _leaning(closeness(0.3) @ by_slot, hourly, _LEAN)
     lately = _leaning(closeness(1.0) @ count(shares, _SHORT_MEMORY_DAYS).sum(axis=0), hourly, 0.3)
     by_weekday = _leaning(closeness(0.9) @ counts, by_kind, _LEAN)
@@ -51,5 +52,4 @@ def fit_tables(log: ObservationLog) -> tuple[Floats, Floats]:
 
 
 def _leaning(counts: Floats, coarser: Floats, strength: float) -> Floats:
-    table = counts + strength * coarser
-    return table / table.sum(axis=-1, keepdims=True)
+    return normalised(counts + strength * coarser)

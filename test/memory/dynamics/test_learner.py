@@ -205,7 +205,6 @@ def test_a_changed_habit_replaces_the_old_one_within_a_week(learner):
     patrol(learner, range(42, 49), lambda day, hour: {"mug": "table" if 9 <= hour < 17 else "sink"})
     see(learner, at(49, 6), mug="sink")
     assert chance(learner, "mug", at(49, 13), "table") > 0.75
-    assert any("habits seem to have changed" in sentence for sentence in learner.explain("mug", at(49, 13)))
 
 
 def test_a_mug_that_starts_to_move_loses_its_long_period(learner):
