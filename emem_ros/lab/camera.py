@@ -1,4 +1,4 @@
-"""A camera and detector that err, and cost little: no image is rendered, and the depth is painted from boxes."""
+"""A camera and detector that err, and cost little: no image is rendered, and the depth is cast against boxes."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ import numpy as np
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pinhole import Intrinsics
 from emem_ros.geometry.pose import Floats, Pose, Vec3
+from emem_ros.lab.home import Furniture
 from emem_ros.lab.things import APPEARANCE_SIZE, COLORS, LABELS, SIZES, Thing, make_thing
 from emem_ros.lab.world import World
 from emem_ros.model.view import Camera, Detection, Embedding, View
@@ -68,6 +69,9 @@ class Gaze:
         }
         shut = (self.outline(piece.box) for piece in here if piece.name not in names)
         self._outlines = [*things.values(), *filter(None, shut)]
+        near = [thing for thing, at in things.items() if abs(at.u - _COLUMNS / 2) < _COLUMNS / 2 + at.half_u]
+        self._solids = [Box(world.lying[thing].position, thing.size, world.lying[thing].yaw) for thing in near]
+        self._solids += [_board(piece) if piece.name in names else piece.box for piece in here]
         self.things = [thing for thing, outline in things.items() if self.shows(outline)]
 
     def outline(self, box: Box) -> Outline | None:
@@ -88,25 +92,22 @@ class Gaze:
         return framed and not any(other.hides(outline) for other in self._outlines)
 
     def depth_m(self) -> Floats:
-        """The room's walls, what things stand on, and each box as a flat patch at its centre's depth."""
+        """By rays against the room, what things stand on, shut containers and the things' boxes."""
         cos, sin, cos_tilt, sin_tilt = self._turn
-        ahead, fall = cos_tilt + sin_tilt * _DOWN, np.maximum(cos_tilt * _DOWN - sin_tilt, 1e-6)
-        rays, walls = (cos * ahead + sin * _RIGHT, sin * ahead - cos * _RIGHT), []
-        for axis, ray in enumerate(rays):
-            to_middle_m = self._room.center[axis] - self.eye[axis]
-            walls.append((self._room.size[axis] / 2 + to_middle_m * np.sign(ray)) / (np.abs(ray) + 1e-9))
-        depth: Floats = np.maximum(np.minimum(*walls), 0.1)
-        for piece in self.uncovered:
-            if (outline := self.outline(piece.box)) and abs(outline.u - _COLUMNS / 2) < _COLUMNS / 2 + outline.half_u:
-                level_m = (HEIGHT_M - piece.floor_z) / fall
-                sides_m = piece.box.size[:2] if abs(math.cos(piece.box.yaw)) > 0.5 else piece.box.size[1::-1]
-                x, y = (np.abs(self.eye[k] - piece.box.center[k] + level_m * rays[k]) < sides_m[k] / 2 for k in (0, 1))
-                np.minimum(depth, level_m, out=depth, where=x & y)
-        for near_m, u, v, half_u, half_v in self._outlines:
-            if u + half_u > 0 and v + half_v > 0:
-                rows = slice(max(0, int(v - half_v)), int(v + half_v) + 1)
-                patch = depth[rows, max(0, int(u - half_u)) : int(u + half_u) + 1]
-                np.minimum(patch, near_m, out=patch)
+        ahead = cos_tilt + sin_tilt * _DOWN
+        parts = np.broadcast_arrays(cos * ahead + sin * _RIGHT, sin * ahead - cos * _RIGHT, sin_tilt - cos_tilt * _DOWN)
+        per_m = 1 / (np.stack(parts) + 1e-9)
+
+        def span_m(box: Box) -> tuple[Floats, Floats]:
+            """Where each ray enters and leaves a box, which stands square to the walls."""
+            size = box.size if abs(math.cos(box.yaw)) > 0.5 else (box.size[1], box.size[0], box.size[2])
+            middle = np.subtract(box.center, self.eye)[:, None, None] * per_m
+            half = np.abs(np.multiply(size, 0.5)[:, None, None] * per_m)
+            return (middle - half).max(axis=0), (middle + half).min(axis=0)
+
+        depth: Floats = np.maximum(span_m(self._room)[1], 0.1)
+        for enters, leaves in map(span_m, self._solids):
+            np.minimum(depth, enters, out=depth, where=(enters < leaves) & (enters > 0))
         return depth
 
 
@@ -180,6 +181,12 @@ class NoisyCamera:
             color=luck.color,
             embedding=Embedding("bench", vector / math.sqrt(vector @ vector)),
         )
+
+
+def _board(piece: Furniture) -> Box:
+    """What things stand on."""
+    (x, y, _), (length_m, width_m, _) = piece.box.center, piece.box.size
+    return Box((x, y, piece.floor_z - 0.02), (length_m, width_m, 0.04), piece.box.yaw)
 
 
 def _optical_pose(x: float, y: float, yaw: float, tilt: float) -> Pose:

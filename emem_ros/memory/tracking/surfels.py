@@ -110,7 +110,7 @@ def on_walls(surfels: Floats) -> Mask:
         normals = seeds[:, 3:5]
         alike = normals @ surfels[:, 3:5].T > 0.9
         normals = alike @ surfels[:, 3:5]
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
         on_plane = np.abs(normals @ surfels[:, :2].T - (normals * seeds[:, :2]).sum(axis=1, keepdims=True)) < VOXEL_M
         walls |= on_plane[(on_plane & alike & ~walls).sum(axis=1).argmax()]
     return walls
