@@ -12,11 +12,12 @@
 
     gripper_action: /stretch_controller/follow_joint_trajectory
     gripper_joints: [gripper_aperture]
-    gripper_open: 0.07
+    gripper_open: 0.15
     gripper_closed: 0.0
-    reach_m: 0.8
+    reach_m: 0.9
+    stows_arm: true
 
-    base_radius_m: 0.22
+    base_radius_m: 0.3  # its tail, as it turns
     speed_m_s: 0.26
 
     run_stop_topic: is_runstopped

@@ -92,7 +92,9 @@ class Planner:
 
     def _perform(self, task: Callable[[Skills], Result], context: TaskContext) -> Result:
         try:
-            result = task(Skills(self.memory, self.robot, self.human, self.settings, context))
+            skills = Skills(self.memory, self.robot, self.human, self.settings, context)
+            skills.arm("stow")  # the last task may have been stopped with the arm out
+            result = task(skills)
         except (Stop, EmemError) as error:
             return Result(False, str(error))
         if context.caveat and result.succeeded:

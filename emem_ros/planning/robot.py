@@ -38,7 +38,7 @@ class Manipulation:
     The point is in the map as the robot's own localiser has it now, which may differ from the memory's.
     """
 
-    action: Literal["pick", "place", "open", "close"]
+    action: Literal["pick", "place", "open", "close", "offer", "stow"]  # the last two with `stows_arm` only
     label: str = ""
     object: str = ""  # its name in the memory
     place: str = ""

@@ -44,6 +44,7 @@ class Settings(Checked):
     )
     goal_tolerance_m: float = setting(0.25, "How far short of a goal Nav2 may stop: its xy_goal_tolerance", 0.0, 2.0)
     reach_m: float = setting(1.0, "From the base's centre to the farthest point that the arm works at", 0.2, 3.0)
+    stows_arm: bool = setting(False, "The manipulation server also takes the steps `stow` and `offer`")
     stand_off_m: float = setting(1.2, "The best distance from which to look at a small thing", 0.3, 10.0)
     view_range_m: float = setting(2.0, "The farthest at which the detector finds a small thing", 0.5, 20.0)
     camera_height_m: float = setting(1.2, "The camera's height over the floor", 0.0, 5.0)

@@ -41,6 +41,8 @@ class Manipulator:
     `pose` is the truth. Goals are in the map as the localiser has it, which is exact unless one is given.
     """
 
+    radius_m, speed_m_s, turn_rad_s = RADIUS_M, SPEED_M_S, TURN_RAD_S
+
     def __init__(self, world: World, localiser: Localiser | None = None) -> None:
         self.world, self.localiser = world, localiser or Localiser()
         self.pose = BasePose(*world.home.dock.position[:2], world.home.dock.yaw)
@@ -80,9 +82,9 @@ class Manipulator:
     def path_to(self, goal: BasePose, start: BasePose | None = None) -> Floats | None:
         """The corners of the way, shape (n, 2); None where there is none, or the base does not fit at the goal."""
         grid = self.world.home.grid
-        if not all(map(math.isfinite, (*goal, *(start or ())))) or not grid.is_free(goal[:2], RADIUS_M - 0.03):
+        if not all(map(math.isfinite, (*goal, *(start or ())))) or not grid.is_free(goal[:2], self.radius_m - 0.03):
             return None
-        return grid.roadmap(RADIUS_M).path(start or self.pose, goal)
+        return grid.roadmap(self.radius_m).path(start or self.pose, goal)
 
     def navigate(self, goal: BasePose) -> Job:
         """It stops where the localiser says that the goal is; if something stands there, as near to that as it can."""
@@ -121,7 +123,7 @@ class Manipulator:
             if left_m > 0.1:  # a shorter way is shuffled
                 yield from self._turn(wrap_angle(heading - self.pose.yaw))
             while left_m > 0:
-                step_m = min(left_m, SPEED_M_S * (yield))
+                step_m = min(left_m, self.speed_m_s * (yield))
                 left_m -= step_m
                 self.pose = BasePose(x - left_m * math.cos(heading), y - left_m * math.sin(heading), self.pose.yaw)
                 self.driven_m += step_m
@@ -138,7 +140,7 @@ class Manipulator:
     def _turn(self, angle_rad: float) -> Generator[None, float, None]:
         start, turned = self.pose.yaw, 0.0
         while turned != angle_rad:
-            turned = towards(turned, angle_rad, TURN_RAD_S * (yield))
+            turned = towards(turned, angle_rad, self.turn_rad_s * (yield))
             self.pose = self.pose._replace(yaw=wrap_angle(start + turned))
 
     def _point_head(self, pan_rad: float, tilt_rad: float) -> Steps:

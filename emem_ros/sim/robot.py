@@ -15,7 +15,7 @@ from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import PerceptionSettings
 from emem_ros.planning.job import Job, Outcome
 from emem_ros.planning.navigation.grid import Grid
-from emem_ros.planning.robot import BasePose, RobotStatus
+from emem_ros.planning.robot import BasePose, Manipulation, RobotStatus
 from emem_ros.sim.ground_truth import GroundTruthDetector
 from emem_ros.sim.localiser import DEFAULT_ERROR, Localiser
 from emem_ros.sim.manipulator import Manipulator
@@ -46,11 +46,13 @@ class SimulatedRobot:
         settings: PerceptionSettings | None = None,
         seed: int = 0,
         localization_error: float = DEFAULT_ERROR,
+        body: Manipulator | None = None,
     ) -> None:
         self.world, self.people = world, people
-        self.body = body = Manipulator(world, Localiser(localization_error, seed))
+        self.body = body = body or Manipulator(world, Localiser(localization_error, seed))
         self.navigate, self.spin, self.point_head = body.navigate, body.spin, body.point_head
-        self.grip, self.manipulate = body.grip, body.manipulate
+        self.grip = body.grip
+        self.manipulate: Callable[[Manipulation], Job] = body.manipulate
         self.frames = 0
         self._observe, self._t, self._steady_s = observe, start_t, 0.0
         self._detector = detector or GroundTruthDetector(world.home, seed=seed)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from emem_ros.common.errors import unknown
 from emem_ros.geometry.pose import Vec3
@@ -142,6 +143,13 @@ class Skills:
         return self._manipulate(
             Manipulation("place", belief.label, belief.object, spot.place or "", spot.point), spot, purpose
         )
+
+    def arm(self, action: Literal["offer", "stow"]) -> None:
+        """Holds out what it carries, or folds the arm for driving, where the server can."""
+        if self.settings.stows_arm and self.robot.status().can_manipulate:
+            outcome = self.context.move(partial(self.robot.manipulate, Manipulation(action)), self.settings.job_timeout_s)
+            if not outcome.succeeded and action == "stow":
+                raise Stop(f"I could not stow my arm, so I do not drive: {outcome.reason.removeprefix(ROBOT_PREFIX)}.")
 
     def hand_over(self, belief: Belief) -> Outcome:
         outcome = self.context.move(partial(self.robot.grip, False), self.settings.job_timeout_s)

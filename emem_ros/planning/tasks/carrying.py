@@ -46,7 +46,10 @@ class Carrying:
         skills.report(f"Bringing the {belief.label}", "I was asked for it here")
         if not skills.go_back(start):
             raise Stop(f"I have the {belief.label}, but I cannot get back to where I started.")
-        if self._dialogue.offer(belief) and skills.hand_over(belief).succeeded:
+        skills.arm("offer")
+        taken = self._dialogue.offer(belief) and skills.hand_over(belief).succeeded
+        skills.arm("stow")
+        if taken:
             return Result(True, f"I handed over the {belief.label}.", belief.object, "person")
         return Result(True, f"I brought the {belief.label}, and I am still holding it.", belief.object, skills.gripper)
 

@@ -1,0 +1,1 @@
+"""Stretch in the built-in home, moved by MuJoCo."""
