@@ -37,6 +37,7 @@ setup(
         "yolo": requirements("models") + requirements("yolo") + requirements("backends"),
         "agent": requirements("agent"),
         "web": requirements("web"),
+        "stretch": requirements("models") + requirements("stretch"),
         "train": requirements("models") + requirements("train"),
     },
     entry_points={"console_scripts": ["emem-ros = emem_ros.cli.main:main"]},

@@ -1,6 +1,6 @@
 """Usage: ./run COMMAND
 
-  demo [ARGS]         the whole loop, told line by line; `--sim gazebo` runs it in Gazebo
+  demo [ARGS]         the whole loop, told line by line; `--sim stretch` fetches by physics, `--sim gazebo` runs Gazebo
   test [PYTEST_ARGS]  the tests, in parallel if there are no ARGS; `--gazebo` runs those that need Gazebo
   emem ARGS           the command line; try `./run emem --help`
   exec COMMAND ...    any command, with ROS 2 and this package's interfaces at hand
@@ -55,7 +55,7 @@ def main(command: str = "--help", *args: str) -> int:
 
 def packages_for(command: str, args: tuple[str, ...]) -> tuple[str, ...]:
     if command == "demo" and not any(word.startswith("--detector") for word in args):  # one may need another back end
-        return python_env.DEMO
+        return (*python_env.DEMO, *(["stretch"] if any(word.endswith("stretch") for word in args) else ()))
     return python_env.COMMAND_LINE if command in ("demo", "emem") else python_env.EVERYTHING
 
 

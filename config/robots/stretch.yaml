@@ -15,7 +15,6 @@
     gripper_open: 0.15
     gripper_closed: 0.0
     reach_m: 0.9
-    stows_arm: true
 
     base_radius_m: 0.3  # its tail, as it turns
     speed_m_s: 0.26

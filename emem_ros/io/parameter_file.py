@@ -20,7 +20,9 @@ NODE_NAMES = {  # by executable
     **{f"{job}_node": f"emem_{job}" for job in ("perception", "memory", "planner", "captioner", "handover", "sim")},
     "uplink_node": "emem_uplink",
     "web_node": "emem_web",
+    "stretch_node": "emem_stretch",
     "gazebo_node": "emem_sim",
+    "stretch_sim_node": "emem_sim",
 }
 
 

@@ -59,7 +59,7 @@ def stretch_settings() -> Settings:
     """Those of `robot:=stretch`."""
     profile = read_parameters(resource("config/robots/stretch.yaml"), "", "emem_planner")
     own = {name: value for name, value in profile.items() if name in Settings.__dataclass_fields__}
-    return Settings(**own, interruption_cost_s=NEVER_ASK_S, time_zone="UTC")
+    return Settings(**own, stows_arm=True, interruption_cost_s=NEVER_ASK_S, time_zone="UTC")
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,7 @@ def _by_static_map(label: str, wanted: str, skills: Skills) -> Result:
         return Result(False, f"the map has no {label}")
     if not skills.approach(target := exactly(vec3(known.position), spot), to_reach=True):
         return Result(False, "there is no way to it")
+    skills.gaze.look_at(target.point)  # so that it is as well localised
     if (outcome := skills.pick(known, target)).succeeded:
         outcome = set_down(skills, known, goal)
     return Result(outcome.succeeded, outcome.reason)

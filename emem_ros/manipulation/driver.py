@@ -11,6 +11,7 @@ from emem_ros.planning.job import Job
 
 Mode = Literal["navigation", "position", "trajectory"]
 
+ACTION = "/stretch_controller/follow_joint_trajectory"
 LIFT, ARM, APERTURE, FINGER = "joint_lift", "wrist_extension", "gripper_aperture", "joint_gripper_finger_left"
 YAW, PITCH, ROLL = "joint_wrist_yaw", "joint_wrist_pitch", "joint_wrist_roll"
 PAN, TILT = "joint_head_pan", "joint_head_tilt"

@@ -70,7 +70,8 @@ class StretchManipulation:
                 if not failure.may_move:
                     raise
                 outcome = Outcome(False, str(failure))
-            self.say("stowing the arm")
+            if not moves.is_stowed():
+                self.say("stowing the arm")
             yield from moves.stow(self._clear_lift)
             yield from moves.switch("navigation")
         except Failed as failure:

@@ -46,8 +46,8 @@ class GazeboNode(SimNode):
         self._gazebo.close()
         super().destroy_node()
 
-    def _make_robot(self, world: World, localiser: Localiser) -> WheeledManipulator:
-        return WheeledManipulator(world, localiser)
+    def _make_robot(self, localiser: Localiser) -> WheeledManipulator:
+        return WheeledManipulator(World(), localiser)
 
     def _make_camera(self) -> GazeboCamera:
         return GazeboCamera(self, self._settings.camera)

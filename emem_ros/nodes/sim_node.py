@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from geometry_msgs.msg import PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
@@ -69,8 +69,8 @@ class SimNode(Node):
         super().__init__("emem_sim")
         self._settings = settings = declare(self, SimSettings)
         self._t = settings.start_hour * HOUR + 1.0  # a ROS time of 0 means that there is no clock yet
-        self._world = world = World()
-        self._robot = robot = self._make_robot(world, Localiser(settings.localization_error, settings.seed))
+        self._robot = robot = self._make_robot(Localiser(settings.localization_error, settings.seed))
+        self._world = world = robot.world
         self._people = People(world, self._t, ROUTINE if settings.routine else (), settings.seed)
         self._ground_truth = None
         if settings.detector == "ground_truth":
@@ -81,8 +81,6 @@ class SimNode(Node):
 
         self._clock_publisher = self.create_publisher(ClockMessage, "/clock", 1)
         self._tf = self.create_publisher(TFMessage, "tf", 100)
-        self._joints = self.create_publisher(JointState, "joint_states", 5)
-        self._battery = self.create_publisher(BatteryState, "battery_state", 1)
         self._run_stop = self.create_publisher(Bool, "is_runstopped", LATCHED)
         self.create_publisher(OccupancyGrid, "map", LATCHED).publish(
             grid_to_message(world.home.grid, self._t, MAP_FRAME)
@@ -91,8 +89,7 @@ class SimNode(Node):
         self._stated: BasePose | None = None
 
         self._servers = RobotServers(self, robot, lambda: self._t)
-        self._servers.serve_joints("gripper_controller", [GRIPPER_JOINT], lambda: [robot.finger_m], self._grip)
-        self._servers.serve(Manipulate, "emem/manipulate", self._manipulate, _manipulation_result, _doing)
+        self._serve_the_body()
         switches = {"press": partial(self._set_run_stop, True), "release": partial(self._set_run_stop, False)}
         ScriptServer(self, world, lambda: self._t, self._skip, switches)
 
@@ -106,8 +103,16 @@ class SimNode(Node):
             self._perception.destroy_node()
         super().destroy_node()
 
-    def _make_robot(self, world: World, localiser: Localiser) -> Manipulator:
-        return Manipulator(world, localiser)
+    def _make_robot(self, localiser: Localiser) -> Manipulator:
+        return Manipulator(World(), localiser)
+
+    def _serve_the_body(self) -> None:
+        robot, servers = self._robot, self._servers
+        self._joints = self.create_publisher(JointState, "joint_states", 5)
+        self._battery = self.create_publisher(BatteryState, "battery_state", 1)
+        servers.serve_joints("head_controller", HEAD_JOINTS, lambda: (robot.pan_rad, robot.tilt_rad), robot.point_head)
+        servers.serve_joints("gripper_controller", [GRIPPER_JOINT], lambda: [robot.finger_m], self._grip)
+        servers.serve(Manipulate, "emem/manipulate", self._manipulate, _manipulation_result, _doing)
 
     def _make_camera(self) -> PacedCamera:
         return SimCamera(self, self._robot, self._settings.camera, self._ground_truth, self._settings.seed)
@@ -138,14 +143,19 @@ class SimNode(Node):
             self.get_logger().info(f"A person's chore: {chore.action} {chore.object} {chore.place}".strip())
 
     def _report_pose(self) -> None:
-        robot, t, self._reported = self._robot, self._t, time.monotonic()
-        base = to_transform(Pose.planar(*robot.pose), t, "odom", "base_link")
-        camera = to_transform(camera_in_base(robot.pan_rad, robot.tilt_rad), t, "base_link", CAMERA_FRAME)
-        names, positions = [*HEAD_JOINTS, GRIPPER_JOINT], [robot.pan_rad, robot.tilt_rad, robot.finger_m]
-        self._clock_publisher.publish(ClockMessage(clock=to_stamp(t)))
+        self._reported = time.monotonic()
+        self._clock_publisher.publish(ClockMessage(clock=to_stamp(self._t)))
         self._state_the_estimate()
-        self._tf.publish(TFMessage(transforms=[base, camera, to_transform(robot.odom_in_map, t, MAP_FRAME, "odom")]))
+        correction = to_transform(self._robot.odom_in_map, self._t, MAP_FRAME, "odom")
+        self._tf.publish(TFMessage(transforms=[*self._report_the_body(), correction]))
+
+    def _report_the_body(self) -> list[TransformStamped]:
+        """Publishes its joints, and returns its transforms."""
+        robot, t = self._robot, self._t
+        names, positions = [*HEAD_JOINTS, GRIPPER_JOINT], [robot.pan_rad, robot.tilt_rad, robot.finger_m]
         self._joints.publish(JointState(header=to_header(t, ""), name=names, position=positions))
+        base = to_transform(Pose.planar(*robot.pose), t, "odom", "base_link")
+        return [base, to_transform(camera_in_base(robot.pan_rad, robot.tilt_rad), t, "base_link", CAMERA_FRAME)]
 
     def _state_the_estimate(self) -> None:
         """As AMCL does: latched, and anew only once the base has moved."""
@@ -157,10 +167,13 @@ class SimNode(Node):
             self._estimates.publish(message)
 
     def _report_switches(self) -> None:
+        self._report_the_battery()
+        self._run_stop.publish(Bool(data=self._robot.run_stopped))
+
+    def _report_the_battery(self) -> None:
         battery = BatteryState(header=to_header(self._t, ""), percentage=self._robot.battery, present=True)
         battery.power_supply_status = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
         self._battery.publish(battery)
-        self._run_stop.publish(Bool(data=self._robot.run_stopped))
 
     def _host_perception(self) -> None:
         """The ground-truth detector needs the renderer, so the real perception node joins this node's executor."""

@@ -29,6 +29,7 @@ class Motion:
 
     def stop(self, reason: str) -> None:
         self._outcome = self._outcome or Outcome(False, reason)
+        self._steps.close()
 
     def _resume(self, dt_s: float | None) -> None:
         try:

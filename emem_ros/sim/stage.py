@@ -13,7 +13,7 @@ from emem_ros.model.view import View
 from emem_ros.planning.context import Result
 from emem_ros.sim.narration import Narration
 
-Task = Literal["survey", "look_around", "find_object", "put_away"]
+Task = Literal["survey", "look_around", "find_object", "fetch_object", "put_away"]
 NO_IDEA = "I don't know."
 
 
@@ -42,7 +42,7 @@ class Stage(Protocol):
     def script(self, action: str, object: str = "", place: str = "", seconds: float = 0.0) -> Truth:
         """One request of `srv/Script.srv`. Returns where the object truly is afterwards."""
 
-    def ask_robot(self, task: Task, words: str = "", reply: str = NO_IDEA) -> Result:
+    def ask_robot(self, task: Task, words: str = "", reply: str = NO_IDEA, place: str = "") -> Result:
         """Runs a task to its end. A person gives `reply` to any question."""
 
     def park(self) -> None:

@@ -44,24 +44,47 @@ class Story:
             self._stage.telling.begin(Chapter(number, len(chapters), title))
             play()
 
-    def _map_the_home(self) -> None:
+    def play_a_fetch(self) -> None:
+        """For a robot with physics."""
+        stage = self._stage
+        stage.telling.begin(Chapter(1, 2, "Map the home"))
+        stage.script("remove", "blue cup")
+        self._map_the_home(("red cup", "bottle", "bowl", "laptop"))
+        stage.telling.begin(Chapter(2, 2, "Fetch a cup that has been moved"))
+        self._say("story", "Someone takes the cup to the sideboard. Hours later: Bring the cup to the coffee table.")
+        stage.script("move", "red cup", "sideboard")
+        stage.script("skip", seconds=5 * HOUR)
+        cup = self._belief("red cup")
+        _expect(cup.status != "fresh", "the robot does not doubt its entry")
+        self._say("ok", f"It doubts its entry: the cup is {cup.still_there:.0%} likely to be on the kitchen table.")
+        stage.telling.goal("fetch_object", "cup")
+        result = stage.ask_robot("fetch_object", "cup", place="coffee table")
+        self._say("robot", f'"{result.message}"')
+        _expect(result.succeeded, f"the fetch failed: {result.message}")
+        self._expect_at("red cup", "coffee table")
+        cups = [each.place for each in self._memory.where("cup", stage.now()) if each.status != "missing"]
+        _expect(cups == ["coffee table"], f"the memory has cups at {cups}")
+        proof = "It found the cup, and carried it to the coffee table by friction alone."
+        self._say("ok", proof, self._last_view_of("red cup"))
+
+    def _map_the_home(self, cast: Sequence[str] = tuple(CAST)) -> None:
         stage = self._stage
         stage.script("remove", "banana")  # it has no part in the story, and DETR often gives it another name
         self._say("story", "The robot is new here. It has a floor plan and the names of a few places.")
         self._succeed("survey")
-        if missed := [thing for thing in CAST if not self._entries_for(thing)]:
+        if missed := [thing for thing in cast if not self._entries_for(thing)]:
             self._say("story", f"The detector missed the {' and the '.join(missed)}, so the robot tours once more.")
             self._succeed("survey")
-        for thing in CAST:
+        for thing in cast:
             near = self._entries_for(thing)
             _expect(len(near) == 1, f"the memory has {len(near)} entries for the {thing}")
             self._names[thing] = near[0].object
-        worst_cm = math.ceil(100 * max(self._error_m(self._belief(thing).position, thing) for thing in CAST))
+        worst_cm = math.ceil(100 * max(self._error_m(self._belief(thing).position, thing) for thing in cast))
         count = len(self._memory.objects(stage.now()))
         proof = (
-            f"It remembers {count} objects. The cups, bottle, bowl and laptop are within {worst_cm} cm of the truth."
+            f"It remembers {count} objects. Those of the story are within {worst_cm} cm of the truth."
         )
-        self._say("ok", proof, self._last_view_of(*CAST))
+        self._say("ok", proof, self._last_view_of(*cast))
 
     def _let_a_day_pass(self) -> None:
         stage = self._stage

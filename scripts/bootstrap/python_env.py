@@ -10,7 +10,7 @@ from bootstrap import cpu_torch, pip, system
 from bootstrap.steps import CACHE, ROOT, Environment, SetupError, call, digest, locked, prepend, say, succeeds
 
 DEMO = ("core", "models", "yolo")  # the lists in requirements/ that each use needs
-COMMAND_LINE = (*DEMO, "backends", "agent", "train", "web")
+COMMAND_LINE = (*DEMO, "backends", "agent", "train", "web", "stretch")
 EVERYTHING = (*COMMAND_LINE, "dev")
 FITS_THE_WHEELS = "import sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (3, 12))"
 LIST_VERSIONS = "from importlib import metadata as m; [print('has', d.name, d.version) for d in m.distributions()]"

@@ -15,7 +15,7 @@ def register(commands: Commands) -> None:
         help="show the whole loop in a simulated home",
         description="Starts the nodes in a DDS domain of their own, plays a story, and exits 0 only if it happened.",
     )
-    parser.add_argument("--sim", choices=("home", "gazebo"), default="home", help="the simulator (default: home)")
+    parser.add_argument("--sim", choices=("home", "stretch", "gazebo"), default="home", help="the simulator (default: home)")
     parser.add_argument(
         "--detector",
         default="",
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     except ImportError as error:
         raise EmemError(f"the demo needs ROS 2 and this package's interfaces ({error}): try ./run demo") from error
 
-    if args.detector == GROUND_TRUTH and args.sim != "home":
+    if args.detector == GROUND_TRUTH and args.sim == "gazebo":
         raise InputError("the ground-truth detector works in the built-in home only")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the nodes are stopped
     performance = Performance(args.out.expanduser(), args.sim, args.detector, named=not args.no_places)

@@ -61,7 +61,10 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
                 stage.wait_until_ready()
                 detector = _name_the_detector(performance, processes, write)
                 moments = _record(node, stage)
-                Story(stage).play(with_arm=performance.sim == "home", by_sight=performance.detector != GROUND_TRUTH)
+                if performance.sim == "stretch":
+                    Story(stage).play_a_fetch()
+                else:
+                    Story(stage).play(with_arm=performance.sim == "home", by_sight=performance.detector != GROUND_TRUTH)
                 processes.check()
             except (StoryError, EmemError) as error:
                 failure = f'The story did not happen. In "{telling.chapter}": {error}'
@@ -84,9 +87,12 @@ def perform(performance: Performance, write: Callable[[str], object]) -> bool:
 def nodes_for(performance: Performance, store: Path, namespace: str = "") -> list[NodeSpec]:
     true_boxes = performance.detector == GROUND_TRUTH
     simulator: dict[str, Any] = {"routine": False, "seed": performance.seed}
-    home = simulator | {"clock_rate": 3.0, "moving_clock_rate": 10.0}
+    if true_boxes:
+        simulator |= {"detector": GROUND_TRUTH, "camera.width": 320, "qos": "reliable"}
     parameters: dict[str, dict[str, Any]] = {
-        "sim_node": home | ({"detector": GROUND_TRUTH, "camera.width": 320, "qos": "reliable"} if true_boxes else {}),
+        "sim_node": simulator | {"clock_rate": 3.0, "moving_clock_rate": 10.0},
+        "stretch_sim_node": simulator | {"moving_clock_rate": 8.0},
+        "stretch_node": {"server_timeout_s": PLANNER["server_timeout_s"]},
         "gazebo_node": simulator,
         "perception_node": {"detector": performance.detector or FALLBACK_MODEL},
         "planner_node": PLANNER,

@@ -85,7 +85,7 @@ class RosStage:
             self.wait_for(lambda: self.now() >= before + seconds, "the memory's clock to follow the skip")
         return Truth(reply.place or None, from_point(reply.position) if reply.place else None)
 
-    def ask_robot(self, task: Task, words: str = "", reply: str = NO_IDEA) -> Result:
+    def ask_robot(self, task: Task, words: str = "", reply: str = NO_IDEA, place: str = "") -> Result:
         self._progressed = time.monotonic()
 
         def meanwhile() -> None:
@@ -96,7 +96,7 @@ class RosStage:
                 self.telling.dialogue(question.text, reply)
                 self._planner.answer(reply, question.id)
 
-        goal = ACTIONS[task].Goal(**({"label": words} if words else {}))
+        goal = ACTIONS[task].Goal(**{name: text for name, text in (("label", words), ("place", place)) if text})
         result = self._planner.run(task, goal, meanwhile=meanwhile)
         self._tell_the_news()
         return result

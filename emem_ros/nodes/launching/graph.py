@@ -17,11 +17,13 @@ from emem_ros.model.client import MemoryClient
 from emem_ros.model.view import IMAGE_TEXT_MODEL
 from emem_ros.nodes.launching.processes import NodeSpec
 
-SIMULATORS = ("home", "gazebo", "isaac")
+_OF_THE_HOME = {"home": "sim_node", "gazebo": "gazebo_node", "stretch": "stretch_sim_node"}
+SIMULATORS = (*_OF_THE_HOME, "isaac")
 _TF_TOPICS = ("tf", "tf_static")
 _SHARED_BY_A_FLEET = (
     *(name for name in vars(MemoryClient) if name[0] != "_"),
     "record_robot_event",
+    "notices_after",
     "stalest_objects",
     "latest_objects",
     "calendar",
@@ -35,7 +37,7 @@ _SHARED_BY_A_FLEET = (
 class Options(Checked):
     """The launch arguments. None stands for `auto`: true in a simulator, false on a robot."""
 
-    sim: str = setting("", "home (or true) for the built-in home, gazebo, or isaac; empty on a robot")
+    sim: str = setting("", "home (or true) for the built-in home, stretch, gazebo or isaac; empty on a robot")
     rviz: bool = setting(False, "Start RViz")
     web: bool = setting(False, "Serve the live page, at http://127.0.0.1:8642")
     perception: bool = setting(True, "Start the perception node; false if you publish your own detections")
@@ -43,6 +45,7 @@ class Options(Checked):
     planner: bool = setting(True, "Start the planner")
     captioner: bool = setting(False, "Start the captioner")
     rescan: bool | None = setting(None, "Let the idle robot drive off to look again; auto: only in a simulator")
+    grasp: bool | None = setting(None, "Start Stretch's manipulation server; auto: only with sim:=stretch")
     camera: str = setting("", "A name in config/cameras, or a parameter file")
     robot: str = setting("", "A name in config/robots, or a parameter file")
     model: str = setting("", "A language model for emem/instruct, by name or folder; empty for none")
@@ -84,10 +87,10 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
         return NodeSpec(executable, [values], namespace, _remappings(options))
 
     nodes = []
-    if sim == "home":
-        nodes.append(node("sim_node", use_sim_time=False))  # it makes the clock
-    if sim == "gazebo":
-        nodes.append(node("gazebo_node", use_sim_time=False))
+    if sim in _OF_THE_HOME:
+        nodes.append(node(_OF_THE_HOME[sim], use_sim_time=False))  # it makes the clock
+    if grasps := options.grasp or (options.grasp is None and sim == "stretch"):
+        nodes.append(node("stretch_node"))
     if options.perception:
         [memory] = node("memory_node").parameters
         path = memory.get("validity_file") if isinstance(memory, Mapping) else None
@@ -96,7 +99,7 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
         nodes.append(node("uplink_node"))
     if options.memory:
         defaults = {"image_text_model": IMAGE_TEXT_MODEL} | ({"map_name": f"sim_{sim}"} if sim else {})
-        if sim in ("home", "gazebo"):
+        if sim in _OF_THE_HOME:
             defaults["places_file"] = str(resource("config/home_places.yaml"))
         chosen = {"db": _absolute(options.db)} if options.db else {}
         if model := options.image_text_model.strip():
@@ -105,7 +108,7 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if options.planner:
         said = {name: getattr(options, name) for name in ("rescan", "model", "endpoint")}
         said = {name: value for name, value in said.items() if value not in (None, "")}
-        nodes.append(node("planner_node", {"rescan": bool(sim)}, **said))
+        nodes.append(node("planner_node", {"rescan": bool(sim), "stows_arm": grasps}, **said))
     if options.captioner:
         nodes.append(node("captioner_node"))
     if options.web:
@@ -152,7 +155,7 @@ def _rviz(options: Options, use_sim_time: bool, color_topic: str | None) -> Node
 
 def _profiles(options: Options, sim: str) -> list[Path]:
     """The shipped parameter files, the most general first."""
-    profiles = [resource(f"config/{sim}.yaml")] if sim in ("home", "gazebo") else []
+    profiles = [resource(f"config/{sim}.yaml")] if sim in _OF_THE_HOME else []
     for kind, name in (("robots", options.robot), ("cameras", options.camera)):
         folder = resource("config/validity.yaml").parent / kind
         shipped = {path.stem: path for path in sorted(folder.glob("*.yaml"))}

@@ -73,7 +73,7 @@ class Gripper:
             return Outcome(False, "the robot has no gripper", unserved=True)
         joints = self._settings.gripper_joints
         position = self._settings.gripper_closed if closed else self._settings.gripper_open
-        return self.goals.send(_trajectory(joints, [position] * len(joints), 1.0))
+        return self.goals.send(trajectory(joints, [position] * len(joints), 1.0))
 
 
 class RosRobot:
@@ -144,7 +144,7 @@ class RosRobot:
         joints, target = self._settings.head_joints, (pan_rad, tilt_rad)
         before = self._state.joints(joints)
         duration_s = max(0.15, _apart(before, target) / _HEAD_RAD_S) if before else 2.0
-        job = self._head.send(_trajectory(joints, target, duration_s))
+        job = self._head.send(trajectory(joints, target, duration_s))
         return _Arrival(job, lambda: self._state.joints(joints), target, self._settings.server_timeout_s)
 
     def grip(self, closed: bool) -> Job:
@@ -212,7 +212,7 @@ def _if_served(goals: Goals, goal: Any) -> Job:
     return goals.send(goal) if goals.is_served() else Outcome(False, f"no server offers {goals.name}", unserved=True)
 
 
-def _trajectory(joints: Sequence[str], positions: Sequence[float], duration_s: float) -> Any:
+def trajectory(joints: Sequence[str], positions: Sequence[float], duration_s: float) -> Any:
     point = JointTrajectoryPoint(positions=[float(each) for each in positions], time_from_start=to_duration(duration_s))
     return FollowJointTrajectory.Goal(trajectory=JointTrajectory(joint_names=list(joints), points=[point]))
 

@@ -28,10 +28,7 @@ HEAD_JOINTS = ("head_pan", "head_tilt")
 
 
 class Chassis(Protocol):
-    """A base and a head. Each does one job at a time, and a new job makes the last one fail."""
-
-    pan_rad: float
-    tilt_rad: float
+    """A base. It does one job at a time, and a new job makes the last one fail."""
 
     @property
     def estimated_pose(self) -> BasePose: ...
@@ -43,8 +40,6 @@ class Chassis(Protocol):
 
     def spin(self, angle_rad: float) -> Job: ...
 
-    def point_head(self, pan_rad: float, tilt_rad: float) -> Job: ...
-
 
 @dataclass(frozen=True)
 class _Running:
@@ -55,7 +50,7 @@ class _Running:
 
 
 class RobotServers:
-    """Serves `navigate_to_pose`, `spin`, `compute_path_to_pose` and the head. Call `poll` after each step."""
+    """Serves `navigate_to_pose`, `spin` and `compute_path_to_pose`. Call `poll` after each step."""
 
     def __init__(self, node: Node, chassis: Chassis, now_s: Callable[[], float]) -> None:
         self._node, self._chassis, self._now_s = node, chassis, now_s
@@ -63,9 +58,6 @@ class RobotServers:
         self._servers = [ActionServer(node, ComputePathToPose, "compute_path_to_pose", self._compute_path)]
         self.serve(NavigateToPose, "navigate_to_pose", self._navigate, _nav2_result, self._navigation_feedback)
         self.serve(Spin, "spin", lambda goal: chassis.spin(goal.target_yaw), _nav2_result)
-        self.serve_joints(
-            "head_controller", HEAD_JOINTS, lambda: (chassis.pan_rad, chassis.tilt_rad), chassis.point_head
-        )
 
     def serve(
         self,

@@ -22,7 +22,7 @@ from emem_ros.sim.manipulator import Manipulator
 from emem_ros.sim.pacing import Pacing
 from emem_ros.sim.renderer import Renderer, camera_intrinsics
 
-CAMERA_FRAME = "camera_optical_frame"
+CAMERA_FRAME, DEPTH_TOPIC = "camera_optical_frame", "camera/depth/image_raw"
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class CameraSettings(Checked):
 class PacedCamera(ABC):
     """A simulator's camera topics. The simulator asks `is_due` at each step, and then calls `publish`."""
 
-    def __init__(self, node: Node, settings: CameraSettings) -> None:
+    def __init__(self, node: Node, settings: CameraSettings, depth_topic: str = DEPTH_TOPIC) -> None:
         self._color = node.create_publisher(Image, "camera/color/image_raw", 2)
-        self._depth = node.create_publisher(Image, "camera/depth/image_raw", 2)
+        self._depth = node.create_publisher(Image, depth_topic, 2)
         self._info = node.create_publisher(CameraInfo, "camera/color/camera_info", 2)
         self._node, self._pacing = node, Pacing(settings.rate_hz)
         self._views = node.create_subscription(View, "emem/views", self._on_view, 5) if settings.lockstep else None
@@ -69,17 +69,20 @@ class PacedCamera(ABC):
 
 class SimCamera(PacedCamera):
     def __init__(
-        self, node: Node, robot: Manipulator, settings: CameraSettings, truth: GroundTruthDetector | None, seed: int
+        self, node: Node, robot: Manipulator, settings: CameraSettings, truth: GroundTruthDetector | None, seed: int,
+        mounted: tuple[Intrinsics, str, str] | None = None,
     ) -> None:
-        super().__init__(node, settings)
+        """`mounted` is another camera's lens, frame and depth topic."""
+        plain = camera_intrinsics(settings.width, settings.width * 3 // 4), CAMERA_FRAME, DEPTH_TOPIC
+        self._intrinsics, self._frame, depth_topic = mounted or plain
+        super().__init__(node, settings, depth_topic)
         self._robot, self._ground_truth = robot, truth
         self._renderer, self._rng = Renderer(robot.world), np.random.default_rng(seed)
-        self._intrinsics = camera_intrinsics(settings.width, settings.width * 3 // 4)
         self._renderer.render(robot.pose_camera_in_map, self._intrinsics)  # Open3D takes seconds to load
 
     def _send(self, t: float) -> None:
         shot = self._renderer.render(self._robot.pose_camera_in_map, self._intrinsics)
-        header = to_header(t, CAMERA_FRAME)
+        header = to_header(t, self._frame)
         if self._ground_truth is not None:
             self._ground_truth.expect(shot)
         depth_mm = np.nan_to_num(1000 * shot.depth_m(self._rng)).round().astype("<u2")

@@ -100,6 +100,10 @@ class StretchBody(Manipulator):
                 return Outcome(False, f"{name} cannot go to {value:.2f}")
         return self._start("arm", self._move(goals))
 
+    def halt(self, reason: str = "the robot was told to stop") -> None:
+        for motion in self._motions.values():
+            motion.stop(reason)
+
     def _ignored(self) -> Job:
         return Outcome(False, f"the base did not move: the driver is in {self.mode} mode")
 
@@ -147,5 +151,4 @@ class StretchBody(Manipulator):
         if math.dist((x, y), self.pose[:2]) > _BASE_GUARDED[0] or abs(yaw - self._turned) > _BASE_GUARDED[1]:
             self.pose = BasePose(x, y, wrap_angle(yaw))
             self._command()
-            for motion in self._motions.values():
-                motion.stop(f"the base's {driver.CONTACT}")
+            self.halt(f"the base's {driver.CONTACT}")
