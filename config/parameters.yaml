@@ -210,6 +210,8 @@
     goal_tolerance_m: 0.25
     # From the base's centre to the farthest point that the arm works at (from 0.2 to 3)
     reach_m: 1.0
+    # The manipulation server also takes the steps `stow` and `offer`
+    stows_arm: false
     # The best distance from which to look at a small thing (from 0.3 to 10)
     stand_off_m: 1.2
     # The farthest at which the detector finds a small thing (from 0.5 to 20)
@@ -318,3 +320,16 @@
     map_frame: map
     # As the planner's, which the launch file passes on
     base_frame: base_link
+
+/**/emem_stretch:
+  ros__parameters:
+    # The head camera's depth, raw
+    depth_topic: camera/aligned_depth_to_color/image_raw
+    # Of that depth
+    camera_info_topic: camera/color/camera_info
+    # The driver's
+    joint_states_topic: joint_states
+    # The frame of the goals
+    map_frame: map
+    # How long the driver and the memory have to answer (from 0.1 to 600)
+    server_timeout_s: 10.0

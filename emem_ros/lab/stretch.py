@@ -39,7 +39,9 @@ class SteadyError(Localiser):
 
     def _draw(self) -> Floats:
         heading = self._rng.uniform(0.0, math.tau)
-        return np.array([ERROR_M * math.cos(heading), ERROR_M * math.sin(heading), self._rng.choice((-1, 1)) * ERROR_RAD])
+        return np.array(
+            [ERROR_M * math.cos(heading), ERROR_M * math.sin(heading), self._rng.choice((-1, 1)) * ERROR_RAD]
+        )
 
 
 class _NobodyHome:
@@ -110,10 +112,19 @@ def play(episode: Episode, hear: Callable[[str], object] = lambda _: None) -> di
         label = world.items[episode.thing].label or ""
         ours = _attempt(episode, mapped, t, hear, lambda planner: planner.fetch(label, wanted))
         static = _attempt(episode, mapped, t, hear, lambda planner: planner.run(partial(_by_static_map, label, wanted)))
-    return {"episode": episode.number, "object": label, "to": wanted, "moved": episode.moved, **ours, "static_map": static}
+    return {
+        "episode": episode.number,
+        "object": label,
+        "to": wanted,
+        "moved": episode.moved,
+        **ours,
+        "static_map": static,
+    }
 
 
-def _planner(episode: Episode, world: PhysicalWorld, memory: Memory, t: float, hear: Callable[[str], object]) -> Planner:
+def _planner(
+    episode: Episode, world: PhysicalWorld, memory: Memory, t: float, hear: Callable[[str], object]
+) -> Planner:
     seed = int(np.random.default_rng([episode.seed, episode.number, t > START_T]).integers(2**31))
     robot = SimulatedStretch(world, memory, t, SteadyError(1.0, seed), seed)
     robot.server.say = hear

@@ -130,6 +130,6 @@ def _grasp_of(points: Floats, surface_z: float) -> Grasp | None:
     apart = np.linalg.norm(centres[:, None] - band, axis=2)
     votes = np.stack([np.exp(-(((apart - radius_m) / 0.004) ** 2)).sum(axis=1) for radius_m in _RADII_M])
     across_m = float(np.ptp(band @ (middle[1], -middle[0]))) / float(np.linalg.norm(middle))
-    votes[_RADII_M > across_m / 2 + 0.012] = 0  # a flat face would fit any large circle
+    votes[across_m / 2 + 0.012 < _RADII_M] = 0  # a flat face would fit any large circle
     radius, centre = np.unravel_index(votes.argmax(), votes.shape)
     return Grasp(vec3((*centres[centre], z)), float(_RADII_M[radius]), height_m)

@@ -38,7 +38,7 @@ _SETTLED, _SETTLING_S = 0.002, 0.3  # metres or radians, in so long
 _PATIENCE_S = 60.0
 
 
-class Failed(Exception):  # noqa: N818
+class Failed(Exception):
     """The message is the goal's `reason`."""
 
     def __init__(self, reason: Failure | str, may_move: bool = True) -> None:

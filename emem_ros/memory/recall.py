@@ -82,7 +82,11 @@ class Recall:
         if (inspected := parts.history.last_inspection(place.key, t)) is not None:
             searches.append((inspected, 1.0))
         return PlaceStatus(
-            parts.places.public(place), self.usable(place.key, t), states, *max(searches, default=(None, 0.0))
+            parts.places.public(place),
+            self.usable(place.key, t),
+            states,
+            *max(searches, default=(None, 0.0)),
+            place.declared,
         )
 
     def carriers(self, place: str) -> list[str]:

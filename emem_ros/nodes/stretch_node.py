@@ -56,7 +56,9 @@ class RosDriver:
     def __init__(self, node: Node, settings: NodeSettings) -> None:
         self._node, self._settings = node, settings
         self.goals = Goals(node, FollowJointTrajectory, ACTION, settings.server_timeout_s)
-        self._modes = {mode: node.create_client(Trigger, f"/switch_to_{mode}_mode") for mode in ("navigation", "position")}
+        self._modes = {
+            mode: node.create_client(Trigger, f"/switch_to_{mode}_mode") for mode in ("navigation", "position")
+        }
         self._transforms = TfListener(node).buffer
         self._last: dict[type, Any] = {}
         self._joints: dict[str, float] = {}

@@ -81,9 +81,7 @@ class Story:
             self._names[thing] = near[0].object
         worst_cm = math.ceil(100 * max(self._error_m(self._belief(thing).position, thing) for thing in cast))
         count = len(self._memory.objects(stage.now()))
-        proof = (
-            f"It remembers {count} objects. Those of the story are within {worst_cm} cm of the truth."
-        )
+        proof = f"It remembers {count} objects. Those of the story are within {worst_cm} cm of the truth."
         self._say("ok", proof, self._last_view_of(*cast))
 
     def _let_a_day_pass(self) -> None:

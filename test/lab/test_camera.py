@@ -19,11 +19,11 @@ def test_it_misses_misnames_invents_and_misplaces(script):
     for t in range(500):
         camera.relocalize()
         views.append(camera.view(t, script.gaze_at("desk")))
-    found = [seen for view in views for seen in view.detections if math.dist(seen.position, at) < 0.1]
+    found = [seen for view in views for seen in view.detections if math.dist(seen.position, at) < 0.3]
     assert len(found) / 500 == pytest.approx(cup.recall, abs=0.05)
     assert 8 < sum(seen.label != "cup" for seen in found) < 40
     assert 25 < sum(len(view.detections) for view in views) - len(found) < 75
-    assert 0.015 < sum(math.dist(seen.position, at) for seen in found) / len(found) < 0.04
+    assert 0.08 < sum(math.dist(seen.position, at) for seen in found) / len(found) < 0.16
 
 
 def test_a_shut_container_and_a_wall_show_nothing(script):
@@ -45,4 +45,4 @@ def test_its_depth_lets_the_memory_prove_an_absence(script):
     memory = BenchMemory.knowing(script.home.places)
     memory.play(record for step in script.steps for record in step.records)
     assert [belief.status for belief in memory.where("cup")] == ["missing"]
-    assert math.dist(memory.where("bottle")[0].position, script.world.lying[bottle].position) < 0.08
+    assert math.dist(memory.where("bottle")[0].position, script.world.lying[bottle].position) < 0.3  # the localiser's

@@ -15,7 +15,9 @@ def register(commands: Commands) -> None:
         help="show the whole loop in a simulated home",
         description="Starts the nodes in a DDS domain of their own, plays a story, and exits 0 only if it happened.",
     )
-    parser.add_argument("--sim", choices=("home", "stretch", "gazebo"), default="home", help="the simulator (default: home)")
+    parser.add_argument(
+        "--sim", choices=("home", "stretch", "gazebo"), default="home", help="the simulator (default: home)"
+    )
     parser.add_argument(
         "--detector",
         default="",

@@ -16,6 +16,7 @@ from emem_ros.model.records import Place, is_gripper
 
 ABOVE_M = 0.35  # how far over a surface a thing's centre can be
 EDGE_M, SUNK_M = 0.05, 0.15
+DECLARED_EDGE_M = 0.15  # a box that a person gave is not registered, so it is off by a localiser's error
 BY_THE_WALL_M = 0.6  # a map's room may end at the front of the furniture along its wall
 SPOT_M = 0.5  # the grain of sites at no known place
 _CELL_M = 4.0
@@ -119,8 +120,8 @@ class Places:
         """The innermost place of a position. `but` is the object in question, which does not stand on itself."""
         ranked = []
         for place in self.around(position):
-            box = place.box
-            if box is None or (but and place.anchor == but) or box.distance_xy(position) > EDGE_M:
+            box, edge_m = place.box, DECLARED_EDGE_M if place.declared and place.kind != "room" else EDGE_M
+            if box is None or (but and place.anchor == but) or box.distance_xy(position) > edge_m:
                 continue
             over = position[2] - box.top
             if place.kind == "room":

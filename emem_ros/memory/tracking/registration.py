@@ -171,7 +171,9 @@ class Registration:
             fit = self._fit(submap, known, start)
             if fit.seen_through <= fit.confirmed / 2:  # then what changed is the room
                 return fit
-        return self._fit(submap, known, match_geometry(self._camera, known, start, self._localizer))
+        fit = self._fit(submap, known, match_geometry(self._camera, known, start, self._localizer))
+        # What is known there may be the next room's, behind a wall. A scrap of that always fits something.
+        return fit if fit.confirmed >= min(ROOM_SCALE, len(known) / 4) else self._fit(submap, known, start)
 
     def _fit(self, submap: Submap, known: Floats, estimate: Estimate) -> Fit:
         assert self._camera

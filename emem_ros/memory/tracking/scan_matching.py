@@ -14,7 +14,7 @@ import numpy as np
 
 from emem_ros.geometry.pose import Floats, Pose, Vec3
 from emem_ros.memory.tracking.sensor import depth_sigma_m
-from emem_ros.memory.tracking.surfels import Mask, compare
+from emem_ros.memory.tracking.surfels import Mask, compare, on_walls
 from emem_ros.model.view import Camera
 
 LEVER_M = 1.5  # the usual distance of what is looked at, by which a turn is weighed against a shift
@@ -60,12 +60,15 @@ def match_geometry(camera: Camera, surfels: Floats, predicted: Estimate, localiz
     found = _match(camera, surfels, upright, predicted, localizer, _ROBUST_SCALES_M)
     if np.abs((found.mean - predicted.mean) * _SCALE).max() < _ROBUST_SCALES_M[-3]:
         return found
-    # The planes may have been those of a chair that was pushed: then only the near ones count.
+    # The planes may have been those of a chair that was pushed: then only the near ones count. Walls stay put.
     rivals = found, _match(camera, surfels, upright, predicted, localizer, _ROBUST_SCALES_M[-3:])
     means = np.array([rival.mean for rival in rivals])
     steps = means - predicted.mean
     surprises = (steps * np.linalg.solve(predicted.covariance + localizer, steps.T).T).sum(axis=1) / 2
-    return rivals[int((surprises + NATS_PER_SURFEL * _misfits(camera, surfels, predicted.mean, means)).argmin())]
+    walls = compare(camera, surfels[on_walls(surfels)], means).confirmed.sum(axis=1)
+    return rivals[
+        int((surprises + NATS_PER_SURFEL * (_misfits(camera, surfels, predicted.mean, means) - walls)).argmin())
+    ]
 
 
 def _match(

@@ -69,7 +69,12 @@ class PacedCamera(ABC):
 
 class SimCamera(PacedCamera):
     def __init__(
-        self, node: Node, robot: Manipulator, settings: CameraSettings, truth: GroundTruthDetector | None, seed: int,
+        self,
+        node: Node,
+        robot: Manipulator,
+        settings: CameraSettings,
+        truth: GroundTruthDetector | None,
+        seed: int,
         mounted: tuple[Intrinsics, str, str] | None = None,
     ) -> None:
         """`mounted` is another camera's lens, frame and depth topic."""

@@ -49,7 +49,9 @@ class StretchDriver:
         odometry = Odometry(header=to_header(t, "odom"), child_frame_id="base_link")
         odometry.pose.pose = to_pose(base)
         self._odometry.publish(odometry)
-        links = (to_transform(base.inverse() @ self._body.world.pose_of(name), t, "base_link", name) for name in _FRAMES)
+        links = (
+            to_transform(base.inverse() @ self._body.world.pose_of(name), t, "base_link", name) for name in _FRAMES
+        )
         return [to_transform(base, t, "odom", "base_link"), *links]
 
     def report_switches(self, t: float) -> None:

@@ -13,7 +13,7 @@ from emem_ros.planning.job import Outcome
 from emem_ros.planning.skills.primitives import Skills, exactly
 from emem_ros.planning.spots import Spot
 
-_EDGE_M = 0.15  # things are set down this far from an edge
+_EDGE_M, _SAFE_EDGE_M = 0.15, 0.3  # from an edge: the least, and what a localiser's error cannot use up
 _ELBOW_ROOM_M = 0.25
 
 
@@ -64,7 +64,8 @@ def free_spot(skills: Skills, status: PlaceStatus) -> Spot:
             return math.inf
         crowded_m = max([0.0, *(_ELBOW_ROOM_M - math.dist(point[:2], other[:2]) for other in taken)])
         stretch_m = max(0.0, math.dist(stand_off[0][:2], point[:2]) - 0.85 * skills.settings.reach_m)
-        return stand_off[1] + 40 * (crowded_m + stretch_m)
+        brink_m = max(0.0, _SAFE_EDGE_M - (np.divide(box.size[:2], 2) - np.abs(box.pose.unapply(point)[:2])).min())
+        return stand_off[1] + 40 * (crowded_m + stretch_m) + 20 * float(brink_m)
 
     halves_m = (max(0.0, side / 2 - _EDGE_M) for side in box.size[:2])
     steps = (

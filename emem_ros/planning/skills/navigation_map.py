@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emem_ros.geometry.box import Box
-from emem_ros.geometry.pose import Floats
+from emem_ros.geometry.pose import Floats, vec3
 from emem_ros.model.records import Place
 from emem_ros.planning.navigation.grid import OCCUPIED, Grid
 from emem_ros.planning.navigation.roadmap import Point
@@ -21,6 +21,7 @@ from emem_ros.planning.spots import Spot
 
 _RUG_M, _HEADROOM_M = 0.1, 0.2  # a robot drives over what is lower, and is this much taller than its camera
 _OTHER_SIDE_RAD = math.radians(35)
+_WELL_INSIDE_M = 0.15
 _AT_THE_WALL_M = 0.06  # a thing on a wall, or measured a little into it, is still in sight
 _EASY_REACH = 0.8  # of the whole
 _LONGEST_STEP_M = 1.0
@@ -90,8 +91,14 @@ class NavigationMap:
         return BasePose(x, y, bearing(ends[best].tolist(), point))
 
     def placements(self, spot: Spot, to_reach: bool = False) -> BasePlacements:
-        x, y, _ = spot.point
-        return self._placements(round(x * 20) / 20, round(y * 20) / 20, round(spot.width_m, 1), to_reach)
+        """A point is measured with a localiser's error, so it may lie in the wall behind its furniture. The side to
+        see it from is that of the furniture."""
+        point = within = spot.point
+        if spot.status and (box := spot.status.place.box):
+            inner = np.maximum(0.0, np.divide(box.size, 2) - _WELL_INSIDE_M)
+            within = vec3(box.pose.apply(np.clip(box.pose.unapply(point), -inner, inner)))
+        at, seen = ((round(x * 20) / 20, round(y * 20) / 20) for x, y, _ in (point, within))
+        return self._placements(at, seen, round(spot.width_m, 1), to_reach)
 
     def stand_off(
         self, spot: Spot, start: Point, to_reach: bool = False, tried: Sequence[Point] = ()
@@ -143,9 +150,9 @@ class NavigationMap:
         legs = zip(corners[1:-1].tolist(), corners[2:].tolist(), strict=True)
         return [*(BasePose(corner[0], corner[1], bearing(corner, after)) for corner, after in legs), goal]
 
-    def _find_placements(self, x: float, y: float, width_m: float, to_reach: bool) -> BasePlacements:
-        settings, target = self._settings, np.array([x, y])
-        if self.is_kept_out((x, y)):
+    def _find_placements(self, at: Point, seen: Point, width_m: float, to_reach: bool) -> BasePlacements:
+        settings, target = self._settings, np.array(at)
+        if self.is_kept_out(at):
             return BasePlacements(np.empty(0, np.intp), np.empty(0))
         if to_reach:
             sure_m = 0.95 * settings.reach_m - settings.goal_tolerance_m  # in reach wherever the navigation stops
@@ -158,7 +165,7 @@ class NavigationMap:
         range_m = np.linalg.norm(self.roadmap.points[nodes] - target, axis=1)
         near = (range_m <= far_m) & (range_m > settings.base_radius_m)
         nodes, range_m = nodes[near], range_m[near]
-        in_sight = self.sees(self.roadmap.points[nodes], target)
+        in_sight = self.sees(self.roadmap.points[nodes], np.array(seen))
         if in_sight.any():  # otherwise what looks like a wall is a thin shelf, or the thing itself
             nodes, range_m = nodes[in_sight], range_m[in_sight]
         over_m = self.grid.crossed_m(self.grid.solid, self.roadmap.points[nodes], target)

@@ -147,7 +147,9 @@ class Skills:
     def arm(self, action: Literal["offer", "stow"]) -> None:
         """Holds out what it carries, or folds the arm for driving, where the server can."""
         if self.settings.stows_arm and self.robot.status().can_manipulate:
-            outcome = self.context.move(partial(self.robot.manipulate, Manipulation(action)), self.settings.job_timeout_s)
+            outcome = self.context.move(
+                partial(self.robot.manipulate, Manipulation(action)), self.settings.job_timeout_s
+            )
             if not outcome.succeeded and action == "stow":
                 raise Stop(f"I could not stow my arm, so I do not drive: {outcome.reason.removeprefix(ROBOT_PREFIX)}.")
 
@@ -205,10 +207,13 @@ class Skills:
         record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
         tried: list[Point] = []
         point = step.point or spot.point
+        on_the_map = step.action != "pick" and bool(spot.status and spot.status.declared)
         while True:
             if step.action != "close":  # which follows another step, from where that was done
                 self.gaze.face(point)
-            aim = self._within_reach(point)
+            if step.action == "pick":
+                point = self._last_look(step.object, point)
+            aim = self._within_reach(point, on_the_map)
             try:
                 start = partial(self.robot.manipulate, replace(step, point=aim)) if aim else _out_of_reach
                 outcome = self.context.move(start, self.settings.job_timeout_s)
@@ -228,11 +233,26 @@ class Skills:
             if not self.approach(exactly(point, spot), to_reach=True, tried=tried):
                 return outcome
 
-    def _within_reach(self, point: Vec3) -> Vec3 | None:
+    def _last_look(self, name: str, point: Vec3) -> Vec3:
+        """Where an object is as seen from here, which takes out what error registration has left."""
+        arrived = self.robot.now()
+
+        def seen() -> list[Vec3]:
+            beliefs = self.memory.where(t=self.robot.now(), instance=name)
+            return [b.position for b in beliefs if b.position and b.last_seen > arrived and b.status != "missing"]
+
+        self.gaze.look_at(point, lambda: bool(seen()))
+        return next(iter(seen()), point)
+
+    def _within_reach(self, point: Vec3, on_the_map: bool) -> Vec3 | None:
         """The point as the arm has to be told it, once the base is measured to be near enough. A navigation succeeds
-        anywhere within its tolerance."""
+        anywhere within its tolerance. A point that was given `on_the_map`, and not measured, needs no correction."""
+
+        def aimed() -> Vec3:
+            return point if on_the_map else self.gaze.to_localiser(point)
+
         for _ in range(_TRIES):
-            aim, pose = self.gaze.to_localiser(point), self.pose()
+            aim, pose = aimed(), self.pose()
             if (range_m := math.dist(aim[:2], pose[:2])) <= self.settings.reach_m:
                 return aim
             if (goal := self.navigation_map().step_closer(aim, pose, self.settings.goal_tolerance_m)) is None:
@@ -240,7 +260,7 @@ class Skills:
             self.report("Moving closer", f"it is {range_m:.2f} m away, and I reach {self.settings.reach_m:g} m")
             self.navigate(goal)
             self.gaze.face(point)
-        aim = self.gaze.to_localiser(point)
+        aim = aimed()
         return aim if math.dist(aim[:2], self.pose()[:2]) <= self.settings.reach_m else None
 
     def _record(

@@ -72,7 +72,9 @@ def _urdf(path: Path) -> str:
 
 def _motorise(mujoco: Any, spec: Any) -> None:
     kinds = mujoco.mjtJoint
-    for name, kind, axis in zip(BASE, (kinds.mjJNT_SLIDE, kinds.mjJNT_SLIDE, kinds.mjJNT_HINGE), np.eye(3), strict=True):
+    for name, kind, axis in zip(
+        BASE, (kinds.mjJNT_SLIDE, kinds.mjJNT_SLIDE, kinds.mjJNT_HINGE), np.eye(3), strict=True
+    ):
         spec.body("base_link").add_joint(name=name, type=kind, axis=axis)
     for body in spec.bodies:
         body.gravcomp = 1.0  # as the lift's counterweight and the servos' feed-forward do

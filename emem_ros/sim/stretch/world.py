@@ -40,7 +40,9 @@ class PhysicalWorld(World):
         if self._still_s < 0.5:
             self._mujoco.mj_step(self.model, self.data, max(1, round(dt_s / STEP_S)))
             self._still_s = self._still_s + dt_s if np.abs(self.data.qvel).max() < _AT_REST else 0.0
-            drawn = np.concatenate([self.data.geom_xpos[list(self._meshes)].ravel(), self.data.qpos[-7 * len(self.items) :]])
+            drawn = np.concatenate(
+                [self.data.geom_xpos[list(self._meshes)].ravel(), self.data.qpos[-7 * len(self.items) :]]
+            )
             if len(drawn) != len(self._drawn) or np.abs(drawn - self._drawn).max() > 1e-3:
                 self._drawn, self.version = drawn, self.version + 1
 

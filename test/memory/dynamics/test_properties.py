@@ -109,7 +109,9 @@ def test_the_short_cut_for_plain_objects_gives_what_the_full_filter_does(seed, c
     for name in LABELS:
         case = replace(learner._case(name, learner._last(name), t, t), routine=None, vain={}, hints=[], analogues=None)
         times = np.array([case.last.t, t])
-        assert drifted(case, times)[1] == pytest.approx(predict(case, times, HomeClock("UTC"), np.ones((2, 1)), 0).beliefs[:, 0, 1:])
+        assert drifted(case, times)[1] == pytest.approx(
+            predict(case, times, HomeClock("UTC"), np.ones((2, 1)), 0).beliefs[:, 0, 1:]
+        )
 
 
 class CountingStore(DictStore):
