@@ -1,4 +1,4 @@
-"""What the server needs of `stretch_driver` and the camera, and the measures of a Stretch 3 with its standard gripper."""
+"""What the server needs of `stretch_driver` and the camera, and the measures of a Stretch 3 and its gripper."""
 
 from __future__ import annotations
 

@@ -121,7 +121,7 @@ class StretchManipulation:
         yield from moves.to({LIFT: raised})
         left_behind = (GRASP_CENTRE[0], y, surface_z)
         after = LastLook((yield from moves.look(gripped)), left_behind, 0.05)
-        low, high = np.add(left_behind, (-0.07, -0.07, 0.015)), np.add(left_behind, (0.07, 0.07, 0.05))
+        low, high = (vec3(np.add(left_behind, corner)) for corner in ((-0.07, -0.07, 0.015), (0.07, 0.07, 0.05)))
         if not (moves.holds_something() and after.shows(gripped, 0.1)) or top_within(after.points, low, high) > 0:
             self._held = None
             yield from moves.to({LIFT: z - GRASP_CENTRE[2]})

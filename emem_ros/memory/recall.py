@@ -81,11 +81,13 @@ class Recall:
         searches = [(place.visit.last, place.visit.coverage)] if place.visit else []
         if (inspected := parts.history.last_inspection(place.key, t)) is not None:
             searches.append((inspected, 1.0))
+        searched, coverage = max(searches, default=(None, 0.0))
         return PlaceStatus(
             parts.places.public(place),
             self.usable(place.key, t),
             states,
-            *max(searches, default=(None, 0.0)),
+            searched,
+            coverage,
             place.declared,
         )
 

@@ -97,7 +97,8 @@ class RosDriver:
             pose = self._transforms.lookup("base_link", image.header.frame_id)  # the head stands still
         except TransformError:
             return None
-        lens = Intrinsics(*(float(info.k[i]) for i in (0, 4, 2, 5)), info.width, info.height)
+        fx, _, cx, _, fy, cy, *_ = map(float, info.k)
+        lens = Intrinsics(fx, fy, cx, cy, info.width, info.height)
         return Frame(t, depth_of(image), lens.resized(image.width, image.height), pose)
 
     def now(self) -> float:

@@ -10,6 +10,7 @@ from emem_ros.geometry.pose import Pose
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.detectors.detector import Box2D, Detector
 
+BoxPx = tuple[float, float, float, float]
 STEEPEST_SINE = 0.2  # within 12 degrees of straight up or down, an image has no up
 
 
@@ -32,10 +33,15 @@ def detect_upright(detector: Detector, rgb: Rgb, pose_camera_in_map: Pose) -> li
     return [_turn_back(found, turns, *upright.shape[:2]) for found in detector.detect(upright)]
 
 
-def _turn_back(found: Box2D, turns: int, height: int, width: int) -> Box2D:
-    x0, y0, x1, y1 = found.box
+def turn_box(box: BoxPx, turns: int, height: int, width: int) -> BoxPx:
+    """A box of an image of that size, after so many clockwise quarter turns."""
+    x0, y0, x1, y1 = box
     for _ in range(turns):
         x0, y0, x1, y1 = height - y1, x0, height - y0, x1
         height, width = width, height
+    return x0, y0, x1, y1
+
+
+def _turn_back(found: Box2D, turns: int, height: int, width: int) -> Box2D:
     mask = None if found.mask is None else np.rot90(found.mask, -turns)
-    return Box2D(found.label, (x0, y0, x1, y1), found.score, mask)
+    return Box2D(found.label, turn_box(found.box, turns, height, width), found.score, mask)

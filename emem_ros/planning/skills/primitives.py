@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
 from emem_ros.common.errors import unknown
 from emem_ros.geometry.pose import Vec3
@@ -204,7 +204,9 @@ class Skills:
         """What is out of reach is tried from other sides. A lost goal is not sent again: it may have been done."""
         if self.settings.keep_out and self.navigation_map().is_kept_out(step.point or spot.point):
             return Outcome(False, "it is in a room that I must keep out of")
-        record = partial(self._record, step.action, place=step.place, label=step.label, instance=step.object)
+        record = partial(
+            self._record, cast(Action, step.action), place=step.place, label=step.label, instance=step.object
+        )
         tried: list[Point] = []
         point = step.point or spot.point
         on_the_map = step.action != "pick" and bool(spot.status and spot.status.declared)

@@ -15,6 +15,7 @@ from PIL import Image
 from emem_ros.common.durations import DAY
 from emem_ros.common.files import replacing
 from emem_ros.common.pillow import NO_DITHER
+from emem_ros.perception.detectors.upright import quarter_turns, turn_box
 from emem_ros.sim.film.editing import edit
 from emem_ros.sim.film.moment import Moment, Photo
 from emem_ros.sim.film.palette import palette_for
@@ -87,12 +88,16 @@ def _header(chapter: Chapter, clock: str) -> Image.Image:
 @lru_cache(maxsize=1)
 def _photo(photo: Photo) -> Image.Image:
     pen, image = Pen(PHOTO_SIZE), Image.open(io.BytesIO(photo.jpeg))
-    pen.picture(image)
-    scale = PHOTO_SIZE[0] / image.width
+    turns = quarter_turns(photo.view.camera.pose) if photo.view.camera else 0
+    boxes = [
+        (each, turn_box(each.box_px, -turns % 4, *image.size[::-1])) for each in photo.view.detections if each.box_px
+    ]
+    image = image.rotate(90 * turns, expand=True)
+    scale = min(PHOTO_SIZE[0] / image.width, PHOTO_SIZE[1] / image.height)
+    left = (PHOTO_SIZE[0] - scale * image.width) / 2
+    pen.picture(image, left, scale)
     found = [
-        (each, np.clip(np.multiply(each.box_px, scale), 0, PHOTO_SIZE * 2))
-        for each in photo.view.detections
-        if each.box_px
+        (each, np.clip(np.multiply(box, scale) + np.array([left, 0] * 2), 0, PHOTO_SIZE * 2)) for each, box in boxes
     ]
     for _, box in found:
         pen.rectangle(tuple(box), None, ROBOT)

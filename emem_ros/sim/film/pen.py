@@ -27,9 +27,9 @@ class Pen:
     def finish(self) -> Image.Image:
         return self._image.reduce(_SCALE)
 
-    def picture(self, image: Image.Image) -> None:
-        """Fills the whole page."""
-        self._image.paste(image.resize(self._image.size, Resampling.BICUBIC))
+    def picture(self, image: Image.Image, left: float, scale: float) -> None:
+        size = round(image.width * scale * _SCALE), round(image.height * scale * _SCALE)
+        self._image.paste(image.resize(size, Resampling.BICUBIC), (round(left * _SCALE), 0))
 
     def polygon(self, points: Sequence[Point], color: str) -> None:
         self._draw.polygon(_scaled(points), color)
