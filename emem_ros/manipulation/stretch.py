@@ -38,6 +38,7 @@ _PLAY_M = 0.03  # between each finger and the thing, on the way in
 _HALF_WRIST_M = 0.07
 _UNDER_GRIP_M = 0.05  # how far the wrist hangs below the fingers
 _SWING_M = 0.36  # of the wrist, with what it holds
+_FLANKS_RAD = (0.7, -0.7)
 _OFFERED = {LIFT: 0.85, YAW: math.pi / 2}  # straight ahead
 
 
@@ -178,16 +179,23 @@ class StretchManipulation:
         """Brings the base to where the arm's line meets a point. Returns the point as it then lies."""
         moves, range_m = self._moves, math.hypot(*point[:2])
         in_odom = moves.base("odom").apply(point)
+        for side_rad in _FLANKS_RAD:  # the camera's view is narrow, and the tail swings all round
+            heading = math.atan2(point[1], point[0]) + side_rad
+            seen = np.concatenate([seen, (yield from moves.look((0.5 * math.cos(heading), 0.5 * math.sin(heading), 0.3)))])
         most_m = nearest_m(seen, TURNING_RADIUS_M) - TURNING_RADIUS_M - 0.03
         ahead_m = min(range_m - min(max(range_m, _NEAREST_M + 0.03), _FARTHEST_M - 0.05), most_m)
         if range_m - ahead_m > _FARTHEST_M:
             raise Failed(Failure.OUT_OF_REACH)
         self.say("turning the arm's side to it")
-        if abs(ahead_m) > 0.004:
-            yield from moves.turn(math.atan2(point[1], point[0]))
-            yield from moves.drive(ahead_m)
-        x, y, _ = moves.base("odom").unapply(in_odom)
-        yield from moves.turn(math.atan2(y, x) + math.acos(GRASP_CENTRE[0] / math.hypot(x, y)))
+        try:
+            if abs(ahead_m) > 0.004:
+                yield from moves.turn(math.atan2(point[1], point[0]))
+                yield from moves.drive(ahead_m)
+            x, y, _ = moves.base("odom").unapply(in_odom)
+            yield from moves.turn(math.atan2(y, x) + math.acos(GRASP_CENTRE[0] / math.hypot(x, y)))
+        except Failed as failure:  # there is no room to turn here, but there may be on another side
+            self.say(str(failure))
+            raise Failed(Failure.OUT_OF_REACH) if failure.may_move else failure from None
         return vec3(moves.base("odom").unapply(in_odom))
 
     def _obstacles(self, look: LastLook, around: Surroundings) -> Floats:

@@ -92,10 +92,10 @@ def _photo(photo: Photo) -> Image.Image:
     boxes = [
         (each, turn_box(each.box_px, -turns % 4, *image.size[::-1])) for each in photo.view.detections if each.box_px
     ]
-    image = image.rotate(90 * turns, expand=True)
-    scale = min(PHOTO_SIZE[0] / image.width, PHOTO_SIZE[1] / image.height)
-    left = (PHOTO_SIZE[0] - scale * image.width) / 2
-    pen.picture(image, left, scale)
+    upright = image.rotate(90 * turns, expand=True)
+    scale = min(PHOTO_SIZE[0] / upright.width, PHOTO_SIZE[1] / upright.height)
+    left = (PHOTO_SIZE[0] - scale * upright.width) / 2
+    pen.picture(upright, left, scale)
     found = [
         (each, np.clip(np.multiply(box, scale) + np.array([left, 0] * 2), 0, PHOTO_SIZE * 2)) for each, box in boxes
     ]
