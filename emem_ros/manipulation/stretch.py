@@ -181,7 +181,9 @@ class StretchManipulation:
         in_odom = moves.base("odom").apply(point)
         for side_rad in _FLANKS_RAD:  # the camera's view is narrow, and the tail swings all round
             heading = math.atan2(point[1], point[0]) + side_rad
-            seen = np.concatenate([seen, (yield from moves.look((0.5 * math.cos(heading), 0.5 * math.sin(heading), 0.3)))])
+            seen = np.concatenate(
+                [seen, (yield from moves.look((0.5 * math.cos(heading), 0.5 * math.sin(heading), 0.3)))]
+            )
         most_m = nearest_m(seen, TURNING_RADIUS_M) - TURNING_RADIUS_M - 0.03
         ahead_m = min(range_m - min(max(range_m, _NEAREST_M + 0.03), _FARTHEST_M - 0.05), most_m)
         if range_m - ahead_m > _FARTHEST_M:

@@ -94,3 +94,11 @@ def test_nodes_can_be_left_out_and_added():
 def test_a_bad_argument_is_named(words, complaint):
     with pytest.raises(InputError, match=complaint):
         graph(**words)
+
+
+def test_the_simulated_stretch_runs_the_real_one_s_profile_and_server():
+    simulated, real = graph(sim="stretch"), graph(robot="stretch", grasp="true")
+    for name in ("head_action", "gripper_joints", "reach_m", "stows_arm"):
+        assert simulated["planner_node"][name] == real["planner_node"][name]
+    assert "stretch_node" in simulated and "stretch_node" in real
+    assert "stretch_node" not in graph(robot="stretch")

@@ -20,7 +20,7 @@ from emem_ros.common.errors import InputError
 from emem_ros.geometry.box import Box
 from emem_ros.geometry.pose import Pose
 from emem_ros.memory.memory import Memory
-from emem_ros.model.records import Correction, Event, Place, Told
+from emem_ros.model.records import Correction, Edit, Event, Place, Told, Watch
 from emem_ros.model.view import Detection, View
 from emem_ros.nodes.memory.client import MemoryUnavailableError, connect
 from emem_ros.nodes.ros.calendar import FIRST_SIMULATED_DAY
@@ -248,3 +248,35 @@ def test_a_long_question_holds_up_no_other(rig):
     assert len(everything.result().objects) >= 3000
     with pytest.raises(InputError, match="label"):
         rig.memory.where(" ")
+
+
+def test_a_watch_is_announced_once_and_kept_for_a_client_that_was_away(rig):
+    rig.start()
+    memory, t, notices = rig.memory, float(int(time.time()) - 600), listen(rig.node, msg.Notice, "emem/notices")
+    rig.see(t, Detection("pills", ON_THE_DESK), inspected=["desk"])
+    rig.until(lambda: memory.where("pills"))
+    watch = memory.add_watch(Watch("leaves", "pills", "desk"))
+    assert memory.is_clear("desk", t + 1).probability < 0.1
+
+    for later in (60, 120):
+        rig.see(t + later, inspected=["desk"])
+    rig.until(lambda: notices and memory.is_clear("desk", t + 121).probability > 0.9)
+    assert [notice.watch for notice in memory.notices()] == [watch]
+    assert [notice.sentence for notice in notices] == [memory.notices()[0].sentence]
+    assert [(each.kind, each.from_place) for each in memory.what_changed(t + 1)] == [("vanished", "Desk")]
+    assert "pills" in memory.reply("what is missing?").sentence
+    memory.remove_watch(watch.id)
+    assert memory.watches() == []
+
+
+def test_an_edit_and_its_undoing_go_over_the_services(rig):
+    rig.start()
+    memory, t = rig.memory, float(int(time.time()) - 600)
+    rig.see(t, Detection("cup", ON_THE_DESK))
+    rig.until(lambda: memory.where("cup"))
+    memory.edit(Edit(t + 1, "edit", ("cup-1",), "my mug"))
+    assert [belief.object for belief in memory.where(instance="cup-1")] == ["my mug"]
+    memory.undo()
+    assert [belief.object for belief in memory.where("cup")] == ["cup-1"]
+    with pytest.raises(InputError, match="cup-1"):
+        memory.edit(Edit(t + 2, "gone", ("cup-7",)))

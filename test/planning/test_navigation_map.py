@@ -1,6 +1,8 @@
 import numpy as np
 
 from emem_ros.geometry.box import Box
+from emem_ros.model.answers import PlaceStatus
+from emem_ros.model.records import Place
 from emem_ros.planning.navigation.grid import Grid
 from emem_ros.planning.robot import BasePose
 from emem_ros.planning.search.survey import plan_tour
@@ -42,3 +44,10 @@ def test_a_survey_looks_at_a_table_of_which_a_laser_maps_only_the_legs():
     tour = plan_tour(NavigationMap(grid_of(*legs), Settings()), Settings(), (1, 1))
     assert len(tour) <= 5
     assert min(np.hypot(x - 5.5, y - 4) for viewpoint in tour for x, y, _ in viewpoint.gazes) < 0.7
+
+
+def test_a_thing_that_was_measured_into_the_wall_is_looked_at_from_its_table_s_side():
+    floor = NavigationMap(grid_of((4, 2.2, 0.1, 4.4), (3.65, 2, 0.6, 2)), Settings())
+    table = PlaceStatus(Place("table", box=Box((3.65, 2, 0.7), (0.6, 2, 0.04))))
+    pose, _ = floor.stand_off(Spot("cup", (4.05, 2, 0.9), status=table), (5, 2))
+    assert pose.x < 3.4

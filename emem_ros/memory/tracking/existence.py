@@ -20,7 +20,7 @@ from emem_ros.memory.tracking.visibility import Visibility, ray_test
 FREE_SPACE = "the depth showed free space where it stood"
 OVERLOOKED = "the detector kept missing it in close, open view"
 SOMETHING_ELSE = "the detector, which rarely overlooks things, does not find it among what is there"
-REPLACED = 0.15  # the chance that a spot which was left is taken by something else
+REPLACED, FURNITURE_REPLACED = 0.15, 0.01  # the chance that a spot which was left is filled by something else
 MOST_FOR_A_MISS = 0.75  # of the detector alone
 MOST_FOR_A_BODY = 0.7  # what the depth shows on the spot may be something else
 STRAY_MISS = 0.25  # against a tentative track: a stray box recurs in under a third of the frames
@@ -70,7 +70,7 @@ def miss(track: Track, visibility: Visibility, sensor: SensorModel, nameable: bo
     elif visibility in (Visibility.OCCUPIED, Visibility.OBSCURED) and track.present:
         # Either the detector overlooks it, as it then tends to all through a visit, or this is something else.
         overlooks = max(sensor.miss_rate, track.misses / (track.hits + track.misses + 1e-9)) if nameable else 1.0
-        limit = min(0.0, math.log10(overlooks / REPLACED))
+        limit = min(0.0, math.log10(overlooks / (FURNITURE_REPLACED if track.large else REPLACED)))
         limit = MOST_FOR_A_BODY if limit == 0 and visibility is Visibility.OCCUPIED else limit
         step = max(-weight / 3, min(weight / 3, limit - track.log_odds))
         track.log_odds += step if visibility is Visibility.OCCUPIED else min(0.0, step)

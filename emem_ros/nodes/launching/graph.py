@@ -108,7 +108,7 @@ def describe(options: Options, parameters: Mapping[str, Mapping[str, Any]] | Non
     if options.planner:
         said = {name: getattr(options, name) for name in ("rescan", "model", "endpoint")}
         said = {name: value for name, value in said.items() if value not in (None, "")}
-        nodes.append(node("planner_node", {"rescan": bool(sim), "stows_arm": grasps}, **said))
+        nodes.append(node("planner_node", {"rescan": bool(sim)} | ({"stows_arm": True} if grasps else {}), **said))
     if options.captioner:
         nodes.append(node("captioner_node"))
     if options.web:
