@@ -241,7 +241,7 @@ table:
   place_kind: surface
   flat_topped: true
   confused_with: [bench, bed]
-dining table: {kind: table, period: 6 months, count: 4}  # COCO's detectors call every table so
+dining table: {kind: table, period: 6 months}
 desk: {kind: table, period: 6 months, count: 1.5, room: office}
 coffee table: {kind: table, count: 1.2, room: living room}
 nightstand: {kind: table, size_m: [0.3, 1.1], count: 2, room: bedroom}
