@@ -28,6 +28,7 @@ EDGE = 7.0  # the same, between neighbouring pixels
 LEAST_CLARITY, CLEAR = 0.45, 0.8
 CORD_M = 0.007  # what is thinner joins no two things
 _TO_BYTES = np.array([5, 1, 1], np.float32)
+_PLAN_M, _PLAN_BINS = 0.03, 256  # a floor plan around the camera
 TALL_M = 0.05  # what rises so far is apart from the flat things that it hides
 
 
@@ -121,10 +122,25 @@ def _surfaces(frame: Frame, columns: int, rows: int) -> Iterator[_Surface]:
             if cv2.contourArea(contour) >= least / 2:
                 cv2.fillConvexPoly(outline, cv2.convexHull(contour), 1)
         level &= ~(np.abs(over_m) < TALL_M + noise_m)
-        inside = outline.view(bool) & ~(over_m < -RISE_M - noise_m)
+        walls = _on_walls(points, over_m)
+        inside = outline.view(bool) & ~(over_m < -RISE_M - noise_m) & ~walls
         if (bare & inside).any():
             range_m = np.float32(plane[2]) / np.minimum(rays @ normal, -1e-3)
-            yield _Surface(bare & inside, inside, over_m - noise_m, range_m)
+            yield _Surface(bare & inside, inside, np.where(walls, np.nan, over_m - noise_m), range_m)
+
+
+def _on_walls(points: Floats, over_m: Floats) -> Mask:
+    """The cells under something that stands taller than a thing to carry. A thing before it would be one blob with it."""
+    known = np.isfinite(over_m)
+    bins = np.where(known[..., None], points[..., :2], 0.0) / _PLAN_M + _PLAN_BINS / 2
+    x, y = np.moveaxis(bins.astype(np.intp).clip(0, _PLAN_BINS - 1), -1, 0)
+    middle, high, cut = np.zeros((3, _PLAN_BINS, _PLAN_BINS), np.uint8)
+    for plan, share in ((middle, 0.6), (high, 1.0)):  # both, or it may be a cupboard that hangs above
+        band = (over_m > share * SIZE_M[1]) & (over_m < (share + 0.25) * SIZE_M[1])
+        plan[x[band], y[band]] = 1
+    rim = (over_m > 3 * TALL_M) & np.pad(np.zeros(np.subtract(known.shape, 2), bool), 1, constant_values=True)
+    cut[x[rim], y[rim]] = 1  # it goes on beyond the image
+    return np.asarray(cv2.dilate(middle & high | cut, np.ones((3, 3), np.uint8)).view(bool)[x, y] & known)
 
 
 def _blobs(lab: Floats, surface: _Surface, focal_px: float) -> Iterator[_Blob]:

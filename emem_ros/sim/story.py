@@ -126,7 +126,10 @@ class Story:
         self._say("story", "Someone leaves a puzzle cube on the sideboard. The detector has no word for it.")
         stage.script("move", "puzzle cube", "sideboard")
         self._succeed("look_around")
-        stage.wait_for(lambda: self._memory.search("puzzle cube", stage.now()), "the puzzle cube to be noticed")
+        if not self._memory.search("puzzle cube", stage.now()):
+            self._say("story", "It did not make the cube out from here, so it tours the home.")
+            self._succeed("survey")
+        _expect(bool(self._memory.search("puzzle cube", stage.now())), "it has not noticed the puzzle cube")
         _expect(not self._memory.search("the stapler", stage.now()), "it knows of a stapler, and the home has none")
         found = self._succeed("find_object", "my puzzle cube", may_ask=False)
         self._names["puzzle cube"] = found.object or ""
