@@ -130,7 +130,7 @@ def _surfaces(frame: Frame, columns: int, rows: int) -> Iterator[_Surface]:
 
 
 def _on_walls(points: Floats, over_m: Floats) -> Mask:
-    """The cells under something that stands taller than a thing to carry. A thing before it would be one blob with it."""
+    """The cells of whatever stands taller than a thing to carry. A thing before it would be one blob with it."""
     known = np.isfinite(over_m)
     bins = np.where(known[..., None], points[..., :2], 0.0) / _PLAN_M + _PLAN_BINS / 2
     x, y = np.moveaxis(bins.astype(np.intp).clip(0, _PLAN_BINS - 1), -1, 0)
