@@ -2,7 +2,7 @@
 
 const COLOURS = {fresh: [0, 135, 90], suspect: [230, 159, 0], stale: [209, 57, 31], missing: [150, 160, 170],
   room: [255, 255, 255], surface: [226, 211, 180], container: [143, 176, 210, 110], edge: [130, 142, 156], robot: [109, 40, 217]};
-const WALL_M = 0.3, UNKNOWN_SIZE = [0.08, 0.08, 0.08], ROBOT = [[0.4, 0.36, 0.2, 0.1], [0.06, 0.06, 1, 0.7], [0.14, 0.2, 0.12, 1.26]];
+const WALL_M = 0.3, LARGE_M = 0.6, UNKNOWN_SIZE = [0.08, 0.08, 0.08], ROBOT = [[0.4, 0.36, 0.2, 0.1], [0.06, 0.06, 1, 0.7], [0.14, 0.2, 0.12, 1.26]];
 
 const solid = (box, colour) => ({foot: corners(box, box.center[2] - box.size[2] / 2), height: box.size[2], colour});
 const sides = outline => outline.map((corner, i) => [corner, outline[(i + 1) % outline.length]]);
@@ -75,22 +75,25 @@ const scene = {
       return this.parts[name].rows;
     };
     const ofKind = kind => boxedPlaces().filter(place => place.kind === kind);
+    const bodies = (large, opacity) => app.listed
+      .filter(object => !likeliest(object).lost && likeliest(object).position && Math.max(...object.size ?? UNKNOWN_SIZE) > LARGE_M === large)
+      .map(object => solid({center: pointOf(object), size: object.size ?? UNKNOWN_SIZE, yaw: object.yaw}, [...COLOURS[object.status], opacity]));
     const rows = [
       kept("places", app.places, () => [...ofKind("surface").map(place => solid(place.box, COLOURS.surface)),
         ...ofKind("room").map(place => ({foot: raised(outlineOf(place), floorOf(place.box) - 0.03), height: 0.02, colour: COLOURS.room}))]),
-      kept("objects", app.listed, () => app.listed.filter(object => !likeliest(object).lost && likeliest(object).position)
-        .map(object => solid({center: pointOf(object), size: object.size ?? UNKNOWN_SIZE, yaw: object.yaw}, COLOURS[object.status]))),
+      kept("objects", app.listed, () => bodies(false, 255)),
       kept("robot", app.robot, () => !app.robot ? [] :
         ROBOT.map(([dx, dy, dz, z]) => solid({center: [app.robot[0], app.robot[1], z], size: [dx, dy, dz], yaw: app.robot[2]}, COLOURS.robot))),
       kept("containers", app.places, () => ofKind("container").map(place => solid(place.box, COLOURS.container))),
+      kept("furniture", app.listed, () => bodies(true, 50)),  // last and faint, so that it hides nothing
       kept("edges", app.places, () => boxedPlaces().flatMap(edgesOf)),
     ];
     const looks = JSON.stringify([this.state, app.size]);
     if (looks !== this.drawn?.looks || rows.some((each, i) => each !== this.drawn.rows[i])) {
       this.drawn = {looks, rows};
       this.deck.setProps({viewState: this.state, layers: [
-        new deck.LineLayer({id: "edges", data: rows[4], getSourcePosition: edge => edge[0], getTargetPosition: edge => edge[1], getColor: COLOURS.edge}),
-        ...rows.slice(0, 4).map((data, i) => new deck.SolidPolygonLayer({id: `solids ${i}`, data, extruded: true, material: {ambient: 0.62, diffuse: 0.45, specularColor: [0, 0, 0]},
+        new deck.LineLayer({id: "edges", data: rows.at(-1), getSourcePosition: edge => edge[0], getTargetPosition: edge => edge[1], getColor: COLOURS.edge}),
+        ...rows.slice(0, -1).map((data, i) => new deck.SolidPolygonLayer({id: `solids ${i}`, data, extruded: true, material: {ambient: 0.62, diffuse: 0.45, specularColor: [0, 0, 0]},
           getPolygon: each => each.foot, getElevation: each => each.height, getFillColor: each => each.colour})),
       ]});
     }
