@@ -82,14 +82,7 @@ class Recall:
         if (inspected := parts.history.last_inspection(place.key, t)) is not None:
             searches.append((inspected, 1.0))
         searched, coverage = max(searches, default=(None, 0.0))
-        return PlaceStatus(
-            parts.places.public(place),
-            self.usable(place.key, t),
-            states,
-            searched,
-            coverage,
-            place.declared,
-        )
+        return PlaceStatus(parts.places.public(place), self.usable(place.key, t), states, searched, coverage)
 
     def carriers(self, place: str) -> list[str]:
         """The places that a place stands on or in, such as the desk under a box."""

@@ -126,7 +126,6 @@ class PlaceStatus:
     states: tuple[State, ...] = ()
     last_searched: float | None = None
     coverage: float = 0.0  # the share of it that this search saw
-    declared: bool = False  # a person gave its box, in the map's coordinates; otherwise the memory measured it
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def test_a_file_that_is_no_memory_is_refused_at_the_start(tmp_path, capsys):
 
 
 def test_the_journal_watches_events_and_edits(tmp_path):
-    async def conversation(client):
+    async def conversation(client, _):
         async def call(tool, t, **arguments):
             return (await client.call_tool(tool, {"t": str(1_800_000_000 + t), **arguments})).structured_content
 

@@ -69,8 +69,10 @@ def test_the_real_frames_give_their_logs_answers_from_each_kind_of_bag(replay, s
 def test_a_bag_is_played_with_the_named_detector_and_counts_once(replay, tmp_path, capsys):
     frames = list(table_frames(5, seed=7))
     bag, db = write_bag(tmp_path, [sent for frame in frames for sent in messages_of(frame)]), tmp_path / "home.db"
+    weights = tiny_yolo()
+    capsys.readouterr()  # of its training, where it was not cached
     for played in (5, 0):
-        assert main(["replay", str(bag / "metadata.yaml"), "--db", str(db), "--detector", str(tiny_yolo())]) == 0
+        assert main(["replay", str(bag / "metadata.yaml"), "--db", str(db), "--detector", str(weights)]) == 0
         said = capsys.readouterr()
         assert not said.out and "5/5" in said.err
         assert f"played {played} frames; the memory holds bowl (1), cup (1)" in said.err

@@ -19,7 +19,13 @@ def test_it_misses_misnames_invents_and_misplaces(script):
     for t in range(500):
         camera.relocalize()
         views.append(camera.view(t, script.gaze_at("desk")))
-    found = [seen for view in views for seen in view.detections if math.dist(seen.position, at) < 0.3]
+
+    def is_the_cup(seen):
+        return seen.embedding.vector @ cup.appearance > 0.8
+
+    found = [
+        seen for view in views for seen in view.detections if math.dist(seen.position, at) < 0.3 and is_the_cup(seen)
+    ]
     assert len(found) / 500 == pytest.approx(cup.recall, abs=0.05)
     assert 8 < sum(seen.label != "cup" for seen in found) < 40
     assert 25 < sum(len(view.detections) for view in views) - len(found) < 75

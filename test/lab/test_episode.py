@@ -14,6 +14,7 @@ def blank_trial(family):
 def drive_to(trial, place):
     x, y, _ = trial.world.furniture[place].point(0.0, 0.6, 0.0)
     assert trial.robot.navigate(BasePose(x, y)).succeeded
+    trial.robot._camera.error = BasePose(0.0, 0.0, 0.0)  # the goals here are true points
 
 
 def test_the_judge_reads_the_world_and_the_arm_needs_reach_and_an_open_container():

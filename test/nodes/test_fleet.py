@@ -170,6 +170,7 @@ def what_a_robot_saw_while_cut_off_arrives_and_overrides_nothing_newer(fleet):
         f"{loner.name} has been cut off for {time.time() - cut:.0f} s, and keeps {loner.uplink('views waiting')} views."
     )
 
+    assert [belief.status for belief in fleet.ask("where", "clock")] == ["missing"]
     announced = len(others[0].report("changes"))
     fleet.network.restore(loner.name)
     restored = time.time()
@@ -177,7 +178,7 @@ def what_a_robot_saw_while_cut_off_arrives_and_overrides_nothing_newer(fleet):
     print(f"Its clock has been set meanwhile. Its views arrive {time.time() - restored:.0f} s after the link is back.")
     (book,), (clock,), (bear,) = (fleet.ask("where", label) for label in ("book", "clock", "teddy bear"))
     assert is_at(bear, "cellar", 0.0) and is_within(bear.last_seen, saw_the_bear)
-    assert is_at(book, "hall", BOOK_AT_LAST) and clock.status == "missing"
+    assert is_at(book, "hall", BOOK_AT_LAST) and clock.status == "missing", fleet.ask("history", clock.object)
     late = [row for row in fleet.ask("history", book.object) if is_at(row, "hall", BOOK_MEANWHILE)]
     assert late and all(row.source.startswith(loner.name) and is_within(row.t, saw_the_book) for row in late)
     news = fleet.until(lambda: [c for c in others[0].report("changes")[announced:] if "stale" not in c], "the change")

@@ -264,6 +264,7 @@ def test_a_restarted_planner_cancels_the_goal_that_it_left_and_a_shutdown_stops_
     graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
     assert task.result(60).message == "The planner is shutting down."
     graph.processes.start(graph.planner)
+    graph.until_it_reports(state="idle", memory="True")  # or the next test's goal would go to the one that has gone
 
 
 def test_ctrl_c_on_a_launch_ends_the_task_though_the_memory_node_goes_at_the_same_moment(graph):

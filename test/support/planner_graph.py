@@ -66,7 +66,8 @@ class Graph:
         """Starts a find whose drive does not end."""
         self.robot.speed = 0.01
         task = self.find("bottle")
-        self.until(lambda: self.robot.body.moving, "the drive")
+        self.until(lambda: self.robot.body.moving or task.done(), "the drive")
+        assert not task.done(), (task.result(), self.decisions)
         return task
 
     def emem(self, *words, typed=""):

@@ -188,11 +188,14 @@ class Forecaster:
             return np.ones((len(times), 1))
         rows, seen_t = case.routine.rows, case.last.t
         weights = np.zeros((len(times), 3 + EXPERTS))
-        weights[:, STILL] = self._experts.inactive(name, rows, seen_t, times)
+        by_record = self._experts.weights(name, rows, case.survival.period_s)
+        weights[:, STILL] = (1 - by_record[0]) * self._experts.inactive(
+            name, rows, seen_t, times
+        )  # the routine's share
         if case.analogues:
             weights[:, ANALOGUES] = np.interp(times - seen_t, LAGS_S, case.analogues.share) * (1 - weights[:, STILL])
         rest = 1 - weights[:, STILL] - weights[:, ANALOGUES]
-        weights[:, :STILL] = rest[:, None] * self._experts.weights(name, rows, case.survival.period_s)
+        weights[:, :STILL] = rest[:, None] * by_record
         return weights
 
     def _suspicion(self) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -48,6 +48,10 @@ class ObservationLog:
         """The chance that a move is to a new site: by Good and Turing, the share of moves to a site seen only once."""
         _, states = self.sightings()
         return float(np.count_nonzero(np.bincount(states) == 1) / (np.count_nonzero(np.diff(states)) + 4))
+
+    def since(self, local_s: float) -> ObservationLog:
+        later = self.local_s > local_s
+        return replace(self, local_s=self.local_s[later], likelihood=self.likelihood[later])
 
     def evidence(self) -> Floats:
         """The likelihoods to fit to. A search speaks against elsewhere too: it covers places that the object has not

@@ -14,6 +14,7 @@ from emem_ros.common.durations import HOUR
 from emem_ros.geometry.pose import Floats
 from emem_ros.memory.dynamics import chain
 from emem_ros.memory.dynamics.arrays import normalised, total
+from emem_ros.memory.dynamics.change import changed_at
 from emem_ros.memory.dynamics.clock import SLOT_S, SLOTS
 from emem_ros.memory.dynamics.companions import Hints, fit_hints
 from emem_ros.memory.dynamics.observation_log import ObservationLog
@@ -103,5 +104,10 @@ def fit_routine(log: ObservationLog, earlier: Routine, companions: Callable[[], 
     if unchained >= max(_CHAIN_FEWEST_NEW, _CHAIN_GROWTH * (rows - unchained)):
         chains, expected = chain.fit_chains(log, daily[_HOURLY], chains[0].astype(float))
         hints, unchained = fit_hints(log, expected, companions()), 0
+    if (change := changed_at(log)) is not None:  # the experts that go by what happened lately forget all before it
+        recent, lately = log.since(change), chain.CHAINS.index("lately")
+        hourly = daily[DAILY.index("hour, lately")] = fit_tables(recent)[0][_HOURLY]
+        chains = chains.copy()
+        chains[lately] = chain.fit_chains(recent, hourly, chain.relaxing(hourly, 2 * HOUR))[0][lately]
     daily, weekly, chains = (np.maximum(array, 1e-9).astype(np.float32) for array in (daily, weekly, chains))
     return Routine(list(log.sites), rows, unchained, daily, weekly, chains, hints, log.novelty())

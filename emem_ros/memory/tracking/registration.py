@@ -201,7 +201,8 @@ class Registration:
             self._camera,
             [track for track in tracks if track.submap == (self.submap.number if self.submap else None)],
         )
-        if camera and not (self._measured and self._source.unregistered_m >= PARKED_M):
+        has_moved = self._measured and self._source.unregistered_m >= PARKED_M
+        if camera and not has_moved and self.sigma_m < SHARP_M:
             return
         narrow = self._estimate if camera else Estimate(self._estimate.mean, np.zeros((3, 3)))
         wide, self._estimate = Estimate(narrow.mean, narrow.covariance + self._localizer), narrow
@@ -211,7 +212,7 @@ class Registration:
         owners, seen, known, sigma_m = map(np.array, zip(*pairs, strict=True))
         evidence = seen - self._eye, known - self._eye, owners, sigma_m
         best, fits = match_landmarks(narrow, *evidence, 0.0)
-        if 2 * fits < len(set(owners.tolist())):
+        if (has_moved or not camera) and 2 * fits < len(set(owners.tolist())):
             rival, rival_fits = match_landmarks(wide, *evidence, NATS_PER_LANDMARK)
             if rival_fits > max(1, 2 * fits) and not self._geometry_denies(rival):
                 self._estimate = rival

@@ -209,13 +209,12 @@ class Skills:
         )
         tried: list[Point] = []
         point = step.point or spot.point
-        on_the_map = step.action != "pick" and bool(spot.status and spot.status.declared)
         while True:
             if step.action != "close":  # which follows another step, from where that was done
                 self.gaze.face(point)
             if step.action == "pick":
                 point = self._last_look(step.object, point)
-            aim = self._within_reach(point, on_the_map)
+            aim = self._within_reach(point)
             try:
                 start = partial(self.robot.manipulate, replace(step, point=aim)) if aim else _out_of_reach
                 outcome = self.context.move(start, self.settings.job_timeout_s)
@@ -246,15 +245,11 @@ class Skills:
         self.gaze.look_at(point, lambda: bool(seen()))
         return next(iter(seen()), point)
 
-    def _within_reach(self, point: Vec3, on_the_map: bool) -> Vec3 | None:
+    def _within_reach(self, point: Vec3) -> Vec3 | None:
         """The point as the arm has to be told it, once the base is measured to be near enough. A navigation succeeds
-        anywhere within its tolerance. A point that was given `on_the_map`, and not measured, needs no correction."""
-
-        def aimed() -> Vec3:
-            return point if on_the_map else self.gaze.to_localiser(point)
-
+        anywhere within its tolerance."""
         for _ in range(_TRIES):
-            aim, pose = aimed(), self.pose()
+            aim, pose = self.gaze.to_localiser(point), self.pose()
             if (range_m := math.dist(aim[:2], pose[:2])) <= self.settings.reach_m:
                 return aim
             if (goal := self.navigation_map().step_closer(aim, pose, self.settings.goal_tolerance_m)) is None:
@@ -262,7 +257,7 @@ class Skills:
             self.report("Moving closer", f"it is {range_m:.2f} m away, and I reach {self.settings.reach_m:g} m")
             self.navigate(goal)
             self.gaze.face(point)
-        aim = aimed()
+        aim = self.gaze.to_localiser(point)
         return aim if math.dist(aim[:2], self.pose()[:2]) <= self.settings.reach_m else None
 
     def _record(
