@@ -132,13 +132,13 @@ class NoisyCamera:
         self._ghost: tuple[Thing, Vec3, float] | None = None
 
     def view(self, t: float, gaze: Gaze) -> View:
-        rng, detections = self._rng, []
+        rng, detections, has_driven = self._rng, [], not self._luck
         for thing in gaze.things:
             lying = self._world.lying[thing]
             nearness = (MAX_RANGE_M - math.dist(gaze.eye, lying.position)) / (MAX_RANGE_M - CLEAR_RANGE_M)
             if (luck := self._luck_with(thing)).roll < thing.recall * min(1.0, nearness):
                 detections.append(self._detection(thing, lying.position, lying.yaw, gaze, luck))
-        if not self._luck or rng.random() >= REPEATS:
+        if has_driven or rng.random() >= REPEATS:
             self._ghost = self._false_alarm(gaze) if rng.random() < FALSE_ALARMS_PER_FRAME else None
         if self._ghost and (outline := gaze.outline(Box(self._ghost[1], self._ghost[0].size))) and gaze.shows(outline):
             detections.append(self._detection(*self._ghost, gaze, self._luck_with(self._ghost[0])))

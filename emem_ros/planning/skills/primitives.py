@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, cast
 
+import numpy as np
+
 from emem_ros.common.errors import unknown
-from emem_ros.geometry.pose import Vec3
+from emem_ros.geometry.pose import Vec3, vec3
 from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
@@ -209,6 +211,7 @@ class Skills:
         )
         tried: list[Point] = []
         point = step.point or spot.point
+        may_be_drawn = step.action != "pick"
         while True:
             if step.action != "close":  # which follows another step, from where that was done
                 self.gaze.face(point)
@@ -227,6 +230,12 @@ class Skills:
             if outcome.unserved or outcome.failure is Failure.ROBOT:
                 reason = outcome.reason.removeprefix(ROBOT_PREFIX)
                 raise Stop(f"I could not {step.action} the {step.label or step.place}: {reason}.")
+            # A box that a person drew is in the map's coordinates, which the memory's own may be decimetres from.
+            is_unexplained = outcome.failure is Failure.OTHER
+            if is_unexplained and may_be_drawn and aim and math.dist(aim, point) > _ARRIVED_M:
+                self.report(f"Trying to {step.action} once more", "the place may be where the map has it")
+                point, may_be_drawn = vec3(np.add(point, np.subtract(point, aim))), False
+                continue
             tried.append(self.pose())
             if outcome.failure is not Failure.OUT_OF_REACH or len(tried) == _TRIES:
                 return outcome
