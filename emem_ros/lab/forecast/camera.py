@@ -28,7 +28,7 @@ PATROLS_A_DAY, QUESTIONS_A_DAY = 6, 30
 VISITED = 0.7  # the share of the surfaces that a patrol goes to
 _STAND_OFF_M = 1.25
 _PANS_RAD = (-0.2, -0.1, 0.0, 0.1, 0.2)
-_SAME_THING_M = 0.25
+_SAME_THING_M = 0.5  # the memory's frame inherits some of the localiser's error
 
 
 class Whereabouts(NamedTuple):
