@@ -23,8 +23,9 @@ _OWN_GAIN, _OWN_KEPT = 0.85, 0.975  # per nat, and per sighting
 _HOME_SIGHTINGS, _HOME_KEPT = 100.0, 0.999  # the home's record counts as at most this many of the object's own
 _WORST_NATS = 3.5  # one sighting costs an expert no more than this
 _STAGES = (16, 64)  # rows of a log: young routines are judged apart from grown ones
-_REGIME_S = 4 * DAY  # the time constant of the switch between the two regimes
-_INACTIVE_SHARE, _SHARE_SIGHTINGS = 0.08, 50.0  # of the time, at first; and what that guess is worth
+_KNOWN_ROWS = 40  # a routine that is hardly known cannot be told to be off
+_REGIME_S = 2 * DAY  # the time constant of the switch between the two regimes
+_INACTIVE_SHARE, _SHARE_SIGHTINGS = 0.25, 50.0  # of the time, at first; and what that guess is worth
 
 
 @dataclass
@@ -64,6 +65,7 @@ class ExpertWeights:
             return 0 * times
         own, home = self._objects.get(name) or _BLANK, self._home.get(_stage(rows)) or _BLANK
         usual = (home.inactive + _SHARE_SIGHTINGS * _INACTIVE_SHARE) / (home.sightings + _SHARE_SIGHTINGS)
+        usual *= min(1.0, rows / _KNOWN_ROWS)
         return usual + (own.inactive - usual) * np.exp((seen_t - times) / _REGIME_S)
 
     def note_move(self, name: str, t: float) -> None:
