@@ -275,7 +275,8 @@ def test_ctrl_c_on_a_launch_ends_the_task_though_the_memory_node_goes_at_the_sam
         assert task.result(60).message == "The planner is shutting down."
         graph.until(lambda: not graph.robot.body.moving, "the robot to stand")
     finally:
-        graph.processes.start(graph.memory_node)
+        graph.processes.start(graph.memory_node, graph.planner)
+        graph.until_it_reports(state="idle", memory="True")
 
 
 def test_a_robot_of_a_fleet_holds_things_in_a_gripper_of_its_own(processes, namespace, tmp_path):
@@ -293,6 +294,8 @@ def test_a_robot_of_a_fleet_holds_things_in_a_gripper_of_its_own(processes, name
 
 def test_the_example_tree_finds_the_first_thing_that_can_be_found(graph):
     command = [sys.executable, str(Path(__file__).parents[2] / "examples/find_tree.py"), "unicorn", "bottle"]
-    ended = subprocess.run([*command, "--ros-args", "-r", f"__ns:=/{graph.namespace}"], capture_output=True, text=True)
+    ended = subprocess.run(
+        [*command, "--ros-args", "-r", f"__ns:=/{graph.namespace}"], capture_output=True, text=True, timeout=180
+    )
     refusal, found = ended.stdout.splitlines()
     assert ended.returncode == 0 and "cannot see 'unicorn'" in refusal and found == "The bottle is on the desk."

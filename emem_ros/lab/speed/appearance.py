@@ -17,7 +17,7 @@ from emem_ros.perception.image_text import ImageTextEmbedder
 from emem_ros.perception.settings import PerceptionSettings
 
 MOST_OVERHEAD = 1.2
-GETTING_TO_KNOW = 10  # frames
+GETTING_TO_KNOW = 25  # frames: until each thing has its votes, and a picture has come to crop it from
 
 
 def figures(options: Options) -> Iterator[Figure]:

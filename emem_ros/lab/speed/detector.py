@@ -20,12 +20,12 @@ from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.camera.stream import CameraStream
 from emem_ros.perception.detectors.detector import Box2D, Detector
 from emem_ros.perception.detectors.loading import DEFAULT_MODEL
-from emem_ros.perception.detectors.yolo import YoloDetector, find_weights, import_ultralytics
+from emem_ros.perception.detectors.yolo import YoloDetector, fastest, find_weights, import_ultralytics
 from emem_ros.perception.models import loading, log_warning
 from emem_ros.perception.pipeline import Perception
 from emem_ros.perception.settings import BACKENDS, CameraSettings, PerceptionSettings
 
-MOST_OVERHEAD = 1.15
+MOST_OVERHEAD = 1.0
 LEAST_SPEED_UP = 1.5
 SETTLE_S = 0.2
 FRAMES_PER_TICK = 5  # the memory node ticks twice a second, and so commits the frames that changed nothing
@@ -51,7 +51,7 @@ def yolo11n(folder: Path) -> Path:
 
 
 def _overhead(weights: Path, frames: Sequence[Exposure], rounds: int, options: Options) -> Iterator[Figure]:
-    detector = YoloDetector(weights, device="cpu")
+    detector = fastest(weights, "cpu", 0.0, log_warning)  # as with default settings
     relays: dict[str, Callable[[View], View]] = {"in one process": lambda view: view}
     try:
         from emem_ros.nodes.memory.wire import over_the_wire
