@@ -17,12 +17,12 @@ from emem_ros.perception.image_text import ImageTextEmbedder
 from emem_ros.perception.settings import PerceptionSettings
 
 MOST_OVERHEAD = 1.2
-GETTING_TO_KNOW = 25  # frames: until each thing has its votes, and a picture has come to crop it from
+GETTING_TO_KNOW = 45  # frames: until each thing has its votes, and a picture has come to crop it from
 
 
 def figures(options: Options) -> Iterator[Figure]:
-    timed, rounds = (5, 1) if options.quick else (30, 3)
-    frames = exposures(GETTING_TO_KNOW + timed)
+    timed, rounds = (5, 1) if options.quick else (30, 2)
+    frames = exposures(GETTING_TO_KNOW + timed, step_m=0.0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         detector = YoloDetector(find_weights(options.detector) if options.detector else yolo11n(folder), device="cpu")

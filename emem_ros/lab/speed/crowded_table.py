@@ -33,7 +33,8 @@ class Exposure:
     boxes: list[Box2D]  # the true ones
 
 
-def exposures(count: int) -> list[Exposure]:
+def exposures(count: int, step_m: float = 0.015) -> list[Exposure]:
+    """The camera slides by `step_m` from each to the next."""
     renderer, lens, rng = Renderer(World(_home())), camera_intrinsics(), np.random.default_rng(0)
     x, y = TABLE_AT
     matrix = [lens.fx, 0.0, lens.cx, 0.0, lens.fy, lens.cy, 0.0, 0.0, 1.0]
@@ -47,7 +48,7 @@ def exposures(count: int) -> list[Exposure]:
     taken = []
     for number in range(count):
         t = START_T + number * PERIOD_S
-        shot = renderer.render(Pose.looking_at((x - 1.35, y - 0.3 + 0.015 * number, 1.6), (x, y, 0.7)), lens)
+        shot = renderer.render(Pose.looking_at((x - 1.35, y - 0.3 + step_m * number, 1.6), (x, y, 0.7)), lens)
         depth_mm = np.nan_to_num(shot.depth_m(rng) * 1000).astype("<u2")
         messages = {
             "info": _message(t, depth_mm, **calibration),
