@@ -11,7 +11,7 @@ from support.tiny_yolo import tiny_yolo
 def test_the_section_runs_and_gives_each_figure(capsys):
     assert main(["bench-speed", "detector", "--quick", "--detector", str(tiny_yolo())]) == 0
     said = capsys.readouterr().out
-    assert len(re.findall(r"20 objects in view.*: [\d.]+ times the bare call .*at most 1.15", said)) == 2
+    assert len(re.findall(r"20 objects in view.*: [\d.]+ times the bare call .*at most 1:", said)) == 2
     assert "backend: openvino" in said and "backend: onnx" in said and said.count("at least 1.5") == 1
 
 
