@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
-from rclpy.task import Future
 
-from emem_ros.action import Ask, Manipulate
+from emem_ros.action import Ask
 from emem_ros.language import consent
 from emem_ros.language.replies import calls_off
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
-from emem_ros.nodes.planner.goals import Goals, on_executor
+from emem_ros.nodes.planner.goals import Goals
+from emem_ros.nodes.planner.manipulate_server import serve_manipulate
 from emem_ros.nodes.planner.ros_robot import Gripper, GripperSettings
 from emem_ros.nodes.ros.parameters import declare
 from emem_ros.nodes.ros.running import run_node
@@ -43,32 +41,10 @@ class HandoverNode(Node):
         settings = declare(self, GripperSettings)
         self._gripper = Gripper(self, settings)
         self._questions = Goals(self, Ask, "emem/ask", settings.server_timeout_s, _reply)
-        self._one_at_a_time = threading.Lock()
-        self._server = ActionServer(
-            self,
-            Manipulate,
-            "emem/manipulate",
-            self._execute,
-            goal_callback=lambda goal: GoalResponse.ACCEPT if goal.action in REQUESTS else GoalResponse.REJECT,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-        )
+        self._server = serve_manipulate(self, REQUESTS, self._perform, "waiting for a person's help")
 
-    async def _execute(self, handle: Any) -> Any:
-        ended = Future(executor=self.executor)
-
-        def work() -> None:
-            with self._one_at_a_time:
-                outcome = self._manipulate(handle.request, lambda job: _finish(job, lambda: handle.is_cancel_requested))
-            on_executor(self, lambda: ended.set_result(outcome))
-
-        handle.publish_feedback(Manipulate.Feedback(doing="waiting for a person's help"))
-        threading.Thread(target=work, daemon=True).start()
-        outcome = await ended
-        if handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.succeed() if outcome.succeeded else handle.abort()
-        return Manipulate.Result(succeeded=outcome.succeeded, reason=outcome.reason)
+    def _perform(self, handle: Any) -> Outcome:
+        return self._manipulate(handle.request, lambda job: _finish(job, lambda: handle.is_cancel_requested))
 
     def _manipulate(self, goal: Any, finish: Callable[[Job], Outcome]) -> Outcome:
         """Put your own manipulation here."""

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from control_msgs.action import FollowJointTrajectory
-from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from rclpy.task import Future
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -28,6 +25,7 @@ from emem_ros.manipulation.stretch import ACTIONS, StretchManipulation
 from emem_ros.model.failures import ROBOT_PREFIX
 from emem_ros.nodes.memory.client import RemoteMemory
 from emem_ros.nodes.planner.goals import Goals, on_executor
+from emem_ros.nodes.planner.manipulate_server import serve_manipulate
 from emem_ros.nodes.planner.ros_robot import trajectory
 from emem_ros.nodes.ros.conversions import from_point, now_s, seconds
 from emem_ros.nodes.ros.parameters import declare
@@ -120,36 +118,13 @@ class StretchNode(Node):
         self._settings = settings = declare(self, NodeSettings)
         self._driver = RosDriver(self, settings)
         self._arm = StretchManipulation(self._driver, RemoteMemory(self, settings.server_timeout_s))
-        self._one_at_a_time, self._stopping = threading.Lock(), False
-        self._server = ActionServer(
-            self,
-            Manipulate,
-            "emem/manipulate",
-            self._execute,
-            goal_callback=lambda goal: GoalResponse.ACCEPT if goal.action in ACTIONS else GoalResponse.REJECT,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
-        )
+        self._stopping = False
+        self._server = serve_manipulate(self, ACTIONS, self._perform)
 
     def stop(self) -> None:
         self._stopping = True
         self._driver.goals.halt()
         time.sleep(0.3)  # for the cancel to leave
-
-    async def _execute(self, handle: Any) -> Any:
-        ended = Future(executor=self.executor)
-
-        def work() -> None:
-            with self._one_at_a_time:
-                outcome = self._perform(handle)
-            on_executor(self, lambda: ended.set_result(outcome))
-
-        threading.Thread(target=work, daemon=True).start()
-        outcome = await ended
-        if handle.is_cancel_requested:
-            handle.canceled()
-        else:
-            handle.succeed() if outcome.succeeded else handle.abort()
-        return Manipulate.Result(succeeded=outcome.succeeded, reason=outcome.reason)
 
     def _perform(self, handle: Any) -> Outcome:
         goal = handle.request

@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from emem_ros.geometry.pose import Pose
+from emem_ros.model.view import PixelBox
 from emem_ros.perception.camera.frame import Rgb
 from emem_ros.perception.detectors.detector import Box2D, Detector
 
-BoxPx = tuple[float, float, float, float]
 STEEPEST_SINE = 0.2  # within 12 degrees of straight up or down, an image has no up
 
 
@@ -33,7 +33,7 @@ def detect_upright(detector: Detector, rgb: Rgb, pose_camera_in_map: Pose) -> li
     return [_turn_back(found, turns, *upright.shape[:2]) for found in detector.detect(upright)]
 
 
-def turn_box(box: BoxPx, turns: int, height: int, width: int) -> BoxPx:
+def turn_box(box: PixelBox, turns: int, height: int, width: int) -> PixelBox:
     """A box of an image of that size, after so many clockwise quarter turns."""
     x0, y0, x1, y1 = box
     for _ in range(turns):
