@@ -14,7 +14,7 @@ from emem_ros.memory.parts import Parts
 from emem_ros.memory.places.known_place import KnownPlace
 from emem_ros.memory.places.registry import place_of
 from emem_ros.memory.storage.history import LOCATING
-from emem_ros.memory.tracking.existence import posterior
+from emem_ros.memory.tracking.existence import STRAY_MISS, posterior
 from emem_ros.memory.tracking.observation import gap_m
 from emem_ros.memory.tracking.track import Track
 from emem_ros.model.answers import Belief, Candidate, Relation, Status
@@ -22,7 +22,7 @@ from emem_ros.model.records import is_gripper
 from emem_ros.model.validity import STAYED_AT_PERIOD
 
 OLD_SPOT_SHARE = 0.005  # a move may be a mistake, so the spot that was left is never ruled out
-GLIMPSE_TRUST = 0.6
+GLIMPSE_TRUST = 0.6  # after one frame
 NEAR_M = 0.4
 _LEAST_LISTED = 1e-4
 _PAST_ROWS = 60
@@ -129,7 +129,7 @@ def _compose(parts: Parts, track: Track, forecast: Forecast, t: float, near: boo
 def _status(track: Track, there: float) -> Status:
     if there < 0.5:
         return "stale" if track.missing_at is None else "missing"
-    return "fresh" if there >= STAYED_AT_PERIOD and track.missing_at is None else "suspect"
+    return "fresh" if there >= STAYED_AT_PERIOD and track.present else "suspect"
 
 
 def _locate(parts: Parts, track: Track, site: str, position: Vec3 | None) -> tuple[str | None, Vec3 | None]:
@@ -209,6 +209,7 @@ def _glimpsed(parts: Parts, glimpse: Track, t: float) -> Belief | None:
     learner = _prior(parts)
     learner.observe(Look(glimpse.last_seen, [Seen(glimpse.name, glimpse.label, glimpse.site)]))
     forecast = learner.forecast(glimpse.name, t)
-    trust = GLIMPSE_TRUST * glimpse.hits / (glimpse.hits + (glimpse.misses + glimpse.miss_run) / 4)
+    votes = glimpse.hits - 1 - (glimpse.misses + glimpse.miss_run) * STRAY_MISS
+    trust = posterior(GLIMPSE_TRUST, votes)
     sites = {site: trust * share for site, share in forecast.sites.items()}
     return _compose(parts, glimpse, replace(forecast, sites=sites), t)

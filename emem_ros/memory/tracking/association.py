@@ -26,6 +26,7 @@ from emem_ros.model.view import Camera
 ON_SPOT = 5.0  # for a perfect match of position; it is 0 at the sensor's tolerance
 BY_RAY = 1.3  # for a match in the image alone, which comes before any tentative track's
 SWAP_S = 5.0  # a thing that was seen more recently has hardly been swapped for another, however it looks now
+MISNAMED = -2.5  # a detector errs more often than a thing is swapped for another kind of the same size and looks
 UNLIKE = -16.0  # no location makes up for this
 NEARBY_M, NEARBY_ODDS = 0.4, 4.0  # things that are moved mostly go a little way
 NUDGE_M = 0.2  # a thing that moved no further may hide or touch its old spot
@@ -92,6 +93,8 @@ def stayed(track: Track, seen: Observation, sensor: SensorModel, catalog: ClassC
     size, label, appearance = likeness(track, seen, catalog)
     if abs(t - track.last_seen) <= SWAP_S and not sensor.whole:
         label, appearance = label / 2, max(-1.0, appearance / 4)
+    elif appearance > -1 and size > -1 and track.embedding and seen.detection.embedding:
+        label = max(label, MISNAMED)
     # A part lies anywhere within its whole; but one that has another label is likelier a thing that stands there.
     apart = math.dist(track.position, seen.position) / (tolerance_m + min(_radius_m(track), _radius_m(seen)) / 2)
     score = ON_SPOT * location + size + label * (1 + apart**2) + min(0.0, 0.7 * appearance)

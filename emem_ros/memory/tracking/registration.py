@@ -20,17 +20,20 @@ from emem_ros.memory.parts import Parts
 from emem_ros.memory.storage.sources import Source
 from emem_ros.memory.tracking import surfels
 from emem_ros.memory.tracking.association import landmark_pairs
+from emem_ros.memory.tracking.existence import Shown
 from emem_ros.memory.tracking.observation import Observation
 from emem_ros.memory.tracking.scan_matching import (
     LEVER_M,
     NATS_PER_LANDMARK,
+    NATS_PER_SURFEL,
     ONE_PUSH,
     Estimate,
     match_geometry,
     match_landmarks,
+    surprise,
     weighed,
 )
-from emem_ros.memory.tracking.sensor import VISIT_GAP_S, motion_m
+from emem_ros.memory.tracking.sensor import VISIT_GAP_S, SensorModel, depth_sigma_m, motion_m
 from emem_ros.memory.tracking.submap import KEPT_FIXES, MOST_SURFELS, RADIUS_M, Submap
 from emem_ros.memory.tracking.track import Track
 from emem_ros.model.view import Camera
@@ -43,6 +46,7 @@ JUMP_M = 0.08  # in map → odom: a loop closure or a relocalisation
 JUMP_REACHES_BACK_S, KEPT_JUMPS = 3600.0, 4
 FIX_EVERY_S = 120.0
 ROOM_SCALE = 0.5 / surfels.VOXEL_M**2  # surfels on half a square metre
+SCRAP = 12  # fewer surfels fix nothing; more count ever less, as one corner is like another
 
 
 class Fit(NamedTuple):
@@ -50,6 +54,10 @@ class Fit(NamedTuple):
     estimate: Estimate
     confirmed: int = 0
     seen_through: int = 0
+
+    @property
+    def score(self) -> int:
+        return self.confirmed - 2 * self.seen_through
 
 
 class Registration:
@@ -80,7 +88,7 @@ class Registration:
         return self._estimate.sigma_m(self._ahead)
 
     def _predict(self) -> list[Estimate]:
-        """The last correction, worn by the motion since; and other starts that are worth a try."""
+        """The last correction, worn by the motion since; and, for the submap that it was measured in, as it was."""
         source, camera, eye = self._source, self._camera, self._eye
         last, correction = source.last_frame, planar(source.correction)
         if last is None or source.covariance is None:
@@ -116,9 +124,8 @@ class Registration:
         self._measured, layer = True, self.submap.layer if self.submap else 0
         candidates, fit = self._candidates(), None
         for submap, starts in candidates:
-            best = max(
-                (self._match(submap, start) for start in starts), key=lambda fit: fit.confirmed - 2 * fit.seen_through
-            )
+            likeliest, *others = (self._match(submap, start) for start in starts)
+            best = max([likeliest, *others], key=lambda fit: fit.score + ROOM_SCALE * (fit is likeliest))
             if not self._is_another_room(best, observations):
                 fit = best
                 break
@@ -144,7 +151,8 @@ class Registration:
         for start, jumped_at in starts:
             looks_at = vec3(start.correction(self._eye).apply(self._eye + self._ahead))
             for submap in self._parts.submaps.near(looks_at, RADIUS_M):
-                if jumped_at == math.inf or self._is_unsettled(submap, jumped_at):
+                is_usual = jumped_at == math.inf and (start is self._starts[0] or submap is self.submap)
+                if is_usual or self._is_unsettled(submap, jumped_at):
                     distance_m = math.dist(submap.origin, looks_at) - (submap is self.submap)
                     best = found.get(submap.layer)
                     if best and best[1] is submap:
@@ -167,13 +175,14 @@ class Registration:
     def _match(self, submap: Submap, start: Estimate) -> Fit:
         assert self._camera
         known, _ = self._in_view(submap, start, margin=0.1)
-        if self._source.unregistered_m < PARKED_M and submap is self.submap:
-            fit = self._fit(submap, known, start)
-            if fit.seen_through <= fit.confirmed / 2:  # then what changed is the room
-                return fit
+        held, is_parked = self._fit(submap, known, start), self._source.unregistered_m < PARKED_M
+        if is_parked and submap is self.submap and held.seen_through <= held.confirmed / 2:  # then the room has changed
+            return held
         fit = self._fit(submap, known, match_geometry(self._camera, known, start, self._localizer))
         # What is known there may be the next room's, behind a wall. A scrap of that always fits something.
-        return fit if fit.confirmed >= min(ROOM_SCALE, len(known) / 4) else self._fit(submap, known, start)
+        is_scrap = fit.confirmed < min(ROOM_SCALE, max(SCRAP, len(known) / 4))
+        worth = NATS_PER_SURFEL * SCRAP * math.log1p(max(0, fit.confirmed - fit.seen_through) / SCRAP)
+        return held if is_scrap or worth < surprise(fit.estimate.mean, start, self._localizer) else fit
 
     def _fit(self, submap: Submap, known: Floats, estimate: Estimate) -> Fit:
         assert self._camera
@@ -286,6 +295,19 @@ class Registration:
             anchoring.move_submap(self._parts, submap, move)
             source.near = []
             self._estimate = Estimate.of(correction, self._eye, self._estimate.covariance)
+
+
+def follow_matches(source: Source, sensor: SensorModel, matches: Shown) -> None:
+    """Where registration was left in doubt, the correction goes by the objects that were matched, so that an arm is
+    sent to where the camera sees them."""
+    offsets = [
+        np.subtract(track.position, seen.position)[:2]
+        for track, seen in matches
+        if track.position and seen.position and not (track.large or track.partial or seen.detection.truncated)
+    ]
+    if offsets and sensor.camera and source.correction and sensor.camera.pose_sigma_m > SHARP_M / 2:
+        shift = np.median(offsets, axis=0) / (1 + (depth_sigma_m(2.0) / sensor.camera.pose_sigma_m) ** 2)
+        source.correction = flat(Pose((*shift.tolist(), 0.0)) @ planar(source.correction))
 
 
 def flat(pose: Pose) -> list[float]:

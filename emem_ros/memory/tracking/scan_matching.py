@@ -63,12 +63,17 @@ def match_geometry(camera: Camera, surfels: Floats, predicted: Estimate, localiz
     # The planes may have been those of a chair that was pushed: then only the near ones count. Walls stay put.
     rivals = found, _match(camera, surfels, upright, predicted, localizer, _ROBUST_SCALES_M[-3:])
     means = np.array([rival.mean for rival in rivals])
-    steps = means - predicted.mean
-    surprises = (steps * np.linalg.solve(predicted.covariance + localizer, steps.T).T).sum(axis=1) / 2
+    surprises = np.array([surprise(mean, predicted, localizer) for mean in means])
     walls = compare(camera, surfels[on_walls(surfels)], means).confirmed.sum(axis=1)
     return rivals[
         int((surprises + NATS_PER_SURFEL * (_misfits(camera, surfels, predicted.mean, means) - walls)).argmin())
     ]
+
+
+def surprise(offset: Floats, predicted: Estimate, localizer: Floats) -> float:
+    """In nats, if the localiser's error is all new."""
+    step = offset - predicted.mean
+    return float(step @ np.linalg.solve(predicted.covariance + localizer, step)) / 2
 
 
 def _match(

@@ -18,6 +18,7 @@ from emem_ros.memory.tracking import (
     existence,
     extent,
     out_of_sequence,
+    registration,
     reidentification,
 )
 from emem_ros.memory.tracking.measurement import Measurement
@@ -52,6 +53,7 @@ class Tracker:
         for score, track, seen in association.assign(options):
             self._hit(track, seen, measured=score != association.BY_RAY)
             matches[seen] = track
+        registration.follow_matches(self.source, self.sensor, self.shown)
         second_boxes = duplicates.second_boxes(options, matches)
         for seen in self.measurement.observations:
             if seen not in matches and seen not in second_boxes and not self._is_explained(seen, matches):

@@ -43,16 +43,18 @@ class Request:
         return f"{self.color} {self.label}" if self.color and self.others else self.label
 
     def known(self, memory: MemoryClient, t: float) -> list[Belief]:
-        """The objects that would do. A newcomer does for a chosen one that is not where it was: it may be that one."""
+        """The objects that would do. A newcomer does for a chosen one that is in doubt: it may be that one."""
         if self.words:
             return self._by_sight(memory, t)
         found = [belief for label in self.labels for belief in memory.where(label, t)]
         meant = [belief for belief in found if belief.object in self.chosen]
         for name in sorted(self.chosen - {belief.object for belief in meant}):  # its label may have changed
             meant += memory.where(t=t, instance=name)
-        if any(belief.status != "missing" for belief in meant):
+        newcomers = [belief for belief in found if belief.object not in self.chosen and self._may_be(belief)]
+        left = [belief for belief in meant if belief.status != "missing"]
+        if any(belief.status == "fresh" for belief in left):
             return meant
-        return meant + [belief for belief in found if belief.object not in self.chosen and self._may_be(belief)]
+        return meant + [new for new in newcomers if all(new.last_seen > belief.last_seen for belief in left)]
 
     def _by_sight(self, memory: MemoryClient, t: float) -> list[Belief]:
         found = [belief for name in sorted(self.chosen) for belief in memory.where(t=t, instance=name)]

@@ -6,13 +6,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
+from emem_ros.geometry.pose import Vec3, vec3, wrap_angle
+from emem_ros.planning.skills.navigation_map import bearing
 from emem_ros.model.answers import Belief
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.search.request import Request
 from emem_ros.planning.skills.primitives import Skills
-from emem_ros.planning.spots import Spot
+from emem_ros.planning.spots import SPOT_WIDTH_M, Spot
 
-_LOOKS = 2  # while it is still believed to be there, a few more frames cost less than another drive
+_LOOKS = 3  # while it is still believed to be there, a few more frames cost less than another drive
+_CORNERS = np.array([(x, y, 0.0) for x in (-1, 1) for y in (-1, 1)])
 
 
 @dataclass(frozen=True)
@@ -36,13 +41,33 @@ class SpotSearch:
             return outcome
         for _ in range(_LOOKS):
             skills.gaze.look_at(spot.point, self.has_seen)
-            if (found := self.found()) or all(belief.unverifiable for belief in self.still_expected(spot)):
+            expected = self.still_expected(spot)
+            if (found := self.found()) or all(b.unverifiable and b.last_seen <= self._since for b in expected):
+                break
+        for point in () if found else self._rest_of(spot):
+            if skills.gaze.look_at(point, self.has_seen) and (found := self.found()):
                 break
         if found and spot.container and found.spot.container == spot.container:
             return Found(found.belief, spot, opened=was_shut)
         if was_shut:
             skills.close(spot)
         return found
+
+    def _rest_of(self, spot: Spot) -> list[Vec3]:
+        """Where to look for the ends of a surface, if the robot stands too near to take it all in."""
+        if spot.container or not (spot.status and (box := spot.status.place.box)):
+            return []
+        eye, half_rad = self._skills.gaze.corrected_pose(), self._skills.settings.field_of_view_rad / 2
+        middle, halves = box.pose.unapply(self._skills.layout().centred(spot).point), np.divide(box.size, 2)
+        corners = box.pose.apply(np.clip(middle + _CORNERS * SPOT_WIDTH_M / 2, -halves, halves))
+        ahead, range_m = bearing(eye, spot.point), math.dist(eye[:2], spot.point[:2])
+        turns = [wrap_angle(bearing(eye, corner) - ahead) for corner in corners.tolist()]
+        headings = (
+            ahead + side * min(side * turn - 0.7 * half_rad, 1.7 * half_rad)
+            for side, turn in ((-1, min(turns)), (1, max(turns)))
+            if side * turn > half_rad
+        )
+        return [(eye.x + range_m * math.cos(to), eye.y + range_m * math.sin(to), spot.point[2]) for to in headings]
 
     def has_seen(self) -> bool:
         return bool(self._sighted())

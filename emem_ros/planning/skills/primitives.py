@@ -8,10 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, cast
 
-import numpy as np
-
 from emem_ros.common.errors import unknown
-from emem_ros.geometry.pose import Vec3, vec3
+from emem_ros.geometry.pose import Vec3
 from emem_ros.model.answers import Belief
 from emem_ros.model.client import MemoryClient
 from emem_ros.model.failures import ROBOT_PREFIX, Failure
@@ -44,6 +42,7 @@ class Skills:
         self.report = context.report
         self.gripper = gripper_of(settings.robot_name)
         self._human = human
+        self._as_drawn: set[str] = set()  # places that were not where the correction put them
         self._nav_map: tuple[Grid, NavigationMap] | None = None  # with the map that it was made from
 
     def layout(self) -> Layout:
@@ -211,13 +210,9 @@ class Skills:
         )
         tried: list[Point] = []
         point = step.point or spot.point
-        may_be_drawn = step.action != "pick"
+        may_be_drawn = step.action != "pick" and step.place not in self._as_drawn
         while True:
-            if step.action != "close":  # which follows another step, from where that was done
-                self.gaze.face(point)
-            if step.action == "pick":
-                point = self._last_look(step.object, point)
-            aim = self._within_reach(point)
+            point, aim = self._within_reach(step, point)
             try:
                 start = partial(self.robot.manipulate, replace(step, point=aim)) if aim else _out_of_reach
                 outcome = self.context.move(start, self.settings.job_timeout_s)
@@ -234,7 +229,8 @@ class Skills:
             is_unexplained = outcome.failure is Failure.OTHER
             if is_unexplained and may_be_drawn and aim and math.dist(aim, point) > _ARRIVED_M:
                 self.report(f"Trying to {step.action} once more", "the place may be where the map has it")
-                point, may_be_drawn = vec3(np.add(point, np.subtract(point, aim))), False
+                self._as_drawn.add(step.place)
+                may_be_drawn = False
                 continue
             tried.append(self.pose())
             if outcome.failure is not Failure.OUT_OF_REACH or len(tried) == _TRIES:
@@ -254,20 +250,24 @@ class Skills:
         self.gaze.look_at(point, lambda: bool(seen()))
         return next(iter(seen()), point)
 
-    def _within_reach(self, point: Vec3) -> Vec3 | None:
-        """The point as the arm has to be told it, once the base is measured to be near enough. A navigation succeeds
-        anywhere within its tolerance."""
-        for _ in range(_TRIES):
-            aim, pose = self.gaze.to_localiser(point), self.pose()
+    def _within_reach(self, step: Manipulation, point: Vec3) -> tuple[Vec3, Vec3 | None]:
+        """The point as last seen; and as the arm has to be told it, once the base is measured to be near enough. A
+        navigation succeeds anywhere within its tolerance."""
+        as_drawn = step.action != "pick" and step.place in self._as_drawn
+        for moves in range(_TRIES + 1):
+            if moves or step.action != "close":  # which follows another step, from where that was done
+                self.gaze.face(point)
+            if step.action == "pick":
+                point = self._last_look(step.object, point)
+            aim, pose = point if as_drawn else self.gaze.to_localiser(point), self.pose()
             if (range_m := math.dist(aim[:2], pose[:2])) <= self.settings.reach_m:
-                return aim
-            if (goal := self.navigation_map().step_closer(aim, pose, self.settings.goal_tolerance_m)) is None:
+                return point, aim
+            goal = self.navigation_map().step_closer(aim, pose, self.settings.goal_tolerance_m)
+            if goal is None or moves == _TRIES:
                 break
             self.report("Moving closer", f"it is {range_m:.2f} m away, and I reach {self.settings.reach_m:g} m")
             self.navigate(goal)
-            self.gaze.face(point)
-        aim = self.gaze.to_localiser(point)
-        return aim if math.dist(aim[:2], self.pose()[:2]) <= self.settings.reach_m else None
+        return point, None
 
     def _record(
         self,
