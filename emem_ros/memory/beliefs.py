@@ -209,7 +209,7 @@ def _glimpsed(parts: Parts, glimpse: Track, t: float) -> Belief | None:
     learner = _prior(parts)
     learner.observe(Look(glimpse.last_seen, [Seen(glimpse.name, glimpse.label, glimpse.site)]))
     forecast = learner.forecast(glimpse.name, t)
-    votes = glimpse.hits - 1 - (glimpse.misses + glimpse.miss_run) * STRAY_MISS
+    votes = (glimpse.hits - 1 - (glimpse.misses + glimpse.miss_run) * STRAY_MISS) / 2  # a detector's errors repeat
     trust = posterior(GLIMPSE_TRUST, votes)
     sites = {site: trust * share for site, share in forecast.sites.items()}
     return _compose(parts, glimpse, replace(forecast, sites=sites), t)

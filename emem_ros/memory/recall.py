@@ -28,13 +28,9 @@ class Recall:
         return sorted(filter(None, (self.named(each.name, t) for each in self.tracks_of(label))), key=by_likelihood)
 
     def tracks_of(self, label: str) -> list[Track]:
-        """Also glimpses, less those that later frames have mostly failed to find again."""
-        return [
-            track
-            for track in self.tracks.labelled(label, glimpses=True)
-            if not track.background
-            if track.confirmed or (not track.left_by and track.misses + track.miss_run < 3 * track.hits)
-        ]
+        """Also glimpses; but those that later frames have mostly failed to find again, only for want of any other."""
+        tracks = [t for t in self.tracks.labelled(label, glimpses=True) if not (t.background or t.left_by)]
+        return [t for t in tracks if t.confirmed or t.misses + t.miss_run < 3 * t.hits] or tracks
 
     def maybe_at(self, place: str) -> list[Track]:
         known = self._parts.places.get(place)

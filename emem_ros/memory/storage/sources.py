@@ -28,6 +28,7 @@ class Source:
     # See `registration`. A planar pose is x, y, z and yaw.
     submap: int | None = None
     correction: list[float] | None = None
+    residual: list[float] | None = None  # x and y that the last frame's matched objects add to it
     covariance: list[float] | None = None
     registered_at: float = 0.0
     unregistered_m: float = 0.0  # the camera's motion since then
@@ -53,8 +54,9 @@ class Sources:
 
     def correction(self, name: str | None) -> Pose:
         heard = [source for key, source in self._sources.items() if name in (None, key)]
-        kept = max(heard, key=lambda source: source.last_view).correction if heard else None
-        return Pose.planar(kept[0], kept[1], kept[3], kept[2]) if kept else Pose()
+        newest = max(heard, key=lambda source: source.last_view, default=Source(0.0))
+        (x, y, z, yaw), (dx, dy) = newest.correction or (0.0, 0.0, 0.0, 0.0), newest.residual or (0.0, 0.0)
+        return Pose.planar(x + dx, y + dy, yaw, z)
 
     def eye(self) -> Vec3 | None:
         frames = [source.last_frame for source in self._sources.values() if source.last_frame]

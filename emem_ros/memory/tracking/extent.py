@@ -75,8 +75,15 @@ def refine(track: Track, seen: Observation, sensor: SensorModel, t: float) -> No
     large = track.extent and seen.extent and (track.large or seen.large or track.faces)
     nudged = t - track.last_seen > VISIT_GAP_S and offset_m(track, seen) > 0.7 * sensor.noise_m(seen.position) + sigma_m
     if nudged or (track.submap != sensor.submap and (track.partial or not truncated)):
-        adopt(track, seen, sensor)
-        return
+        if not (large and track.weight + len(track.faces) > 1):
+            adopt(track, seen, sensor)
+            return
+        # One frame of a large thing may be a bad one, so its box is only made easy to outvote.
+        track.faces = [
+            [face] * min(len(kept), FIRM_FACES - 1)
+            for face, kept in zip(_faces(track), _kept_faces(track), strict=True)
+        ]
+        track.sigma_m, track.submap = max(sigma_m, sensor.track_sigma_m(track)), sensor.submap
     track.sigma_m += (0.3 if sigma_m < track.sigma_m else 0.02) * (sigma_m - track.sigma_m)
     track.eye = track.eye or sensor.eye
     if large:

@@ -298,16 +298,16 @@ class Registration:
 
 
 def follow_matches(source: Source, sensor: SensorModel, matches: Shown) -> None:
-    """Where registration was left in doubt, the correction goes by the objects that were matched, so that an arm is
-    sent to where the camera sees them."""
+    """Where registration was left in doubt, an arm is still to be sent to where the camera sees the matched objects.
+    The next frame does not start from this, since they may have been nudged."""
     offsets = [
         np.subtract(track.position, seen.position)[:2]
         for track, seen in matches
         if track.position and seen.position and not (track.large or track.partial or seen.detection.truncated)
     ]
-    if offsets and sensor.camera and source.correction and sensor.camera.pose_sigma_m > SHARP_M / 2:
-        shift = np.median(offsets, axis=0) / (1 + (depth_sigma_m(2.0) / sensor.camera.pose_sigma_m) ** 2)
-        source.correction = flat(Pose((*shift.tolist(), 0.0)) @ planar(source.correction))
+    source.residual = None
+    if offsets and sensor.camera and (sigma_m := sensor.camera.pose_sigma_m) > SHARP_M / 2:
+        source.residual = (np.median(offsets, axis=0) / (1 + (depth_sigma_m(2.0) / sigma_m) ** 2)).tolist()
 
 
 def flat(pose: Pose) -> list[float]:

@@ -284,6 +284,19 @@ def _is_settled(update: Update, track: Track) -> bool:
     return track.tagged or update.parts.tracks.is_pinned(track)
 
 
+def follow_link(update: Update, track: Track) -> bool:
+    """An object takes the place of the newcomer that it may be, once its old spot has made that the likelier."""
+    other = update.linked(track)
+    if not (track.present and track.link and other and other.present) or _is_settled(update, other):
+        return False
+    if (chance := posterior(track.link[1], -min(0.0, track.log_odds))) <= 0.5:
+        return False
+    marker = update.mark_spot(track)
+    update.succeed(track, other)
+    track.link = marker.name, 1 - chance
+    return True
+
+
 def relink(update: Update, lost: Sequence[Track], newcomers: Iterable[Track] | None = None) -> set[Track]:
     """Objects whose spots were seen empty, against those that turned up since. Returns those that are found."""
     catalog, options = update.parts.validity.catalog, []

@@ -278,6 +278,8 @@ class Tracker:
                 update.forget(track)
             elif track.confirmed and (whole or track.log_odds <= _ROUNDING - enough or self._is_unlikely(track)):
                 lost.append(track)
+            elif reidentification.follow_link(update, track):
+                continue
             elif track.present:
                 self.source.undecided += track.log_odds < 0 and self._visibility[track] in (
                     Visibility.FREE,

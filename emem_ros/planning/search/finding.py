@@ -119,7 +119,9 @@ class Search:
         skills.report(
             f"Looking for the {self._request.spoken} at {spot.name}", self._why(spot, chance, expected, sides)
         )
-        for_the_arm = self._to_pick and expected is not None and expected.position and len(sides) < 2 and not spot.container
+        for_the_arm = (
+            self._to_pick and expected is not None and expected.position and len(sides) < 2 and not spot.container
+        )
         target = exactly(expected.position, spot) if for_the_arm and expected and expected.position else spot
         try:
             changed = self._watch(spot, layout)

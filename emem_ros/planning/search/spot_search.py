@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emem_ros.geometry.pose import Vec3, vec3, wrap_angle
-from emem_ros.planning.skills.navigation_map import bearing
+from emem_ros.geometry.pose import Vec3, wrap_angle
 from emem_ros.model.answers import Belief
 from emem_ros.planning.job import Outcome
 from emem_ros.planning.search.request import Request
+from emem_ros.planning.skills.navigation_map import bearing
 from emem_ros.planning.skills.primitives import Skills
 from emem_ros.planning.spots import SPOT_WIDTH_M, Spot
 
