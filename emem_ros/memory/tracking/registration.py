@@ -46,6 +46,7 @@ JUMP_M = 0.08  # in map → odom: a loop closure or a relocalisation
 JUMP_REACHES_BACK_S, KEPT_JUMPS = 3600.0, 4
 FIX_EVERY_S = 120.0
 ROOM_SCALE = 0.5 / surfels.VOXEL_M**2  # surfels on half a square metre
+HIDDEN_M = 0.4  # no pose error puts a surfel so far behind what is measured
 SCRAP = 12  # fewer surfels fix nothing; more count ever less, as one corner is like another
 
 
@@ -127,22 +128,29 @@ class Registration:
             likeliest, *others = (self._match(submap, start) for start in starts)
             best = max([likeliest, *others], key=lambda fit: fit.score + ROOM_SCALE * (fit is likeliest))
             if not self._is_another_room(best, observations):
-                fit = best
+                fit, layer = best, submap.layer
                 break
-        if fit is None:  # a new submap is where this frame says; beside a known one, it goes on from that
-            if candidates:
-                layer = 1 + max(submap.layer for submap, _ in candidates)
-            mean = np.zeros(3) if candidates or self.submap is None else self._estimate.mean
+            layer = submap.layer + 1
+        if fit is None or self._is_unconnected(fit):  # a new submap is where this frame says, or goes on from the last
+            mean = self._estimate.mean if self.submap and not candidates else np.zeros(3)
             origin = vec3(self._eye + self._ahead + (*mean[:2], 0.0))
             fit = Fit(self._parts.submaps.add(layer, origin, self._t), Estimate(mean, np.zeros((3, 3))))
         self.submap, self._estimate = fit.submap, fit.estimate
 
+    def _is_unconnected(self, fit: Fit) -> bool:
+        """Only the localiser ties what the frame shows to the submap, which would be bent by taking it in."""
+        assert self._camera
+        unaided_m = Estimate(np.zeros(3), self._localizer).sigma_m(self._ahead)
+        if fit.confirmed + fit.seen_through >= ROOM_SCALE or fit.estimate.sigma_m(self._ahead) < 0.75 * unaided_m:
+            return False
+        return len(surfels.scan(self._camera, self._parts.settings.max_range_m, [])) >= 2 * ROOM_SCALE
+
     def _candidates(self) -> list[tuple[Submap, list[Estimate]]]:
-        """The nearest submap of each layer, with the offsets to start from.
+        """Of each layer the submap that has most in view, with the offsets to start from.
 
         One that was laid out shortly before a loop closure had none, all or a share of the error that this put right.
         """
-        found: dict[int, tuple[float, Submap, list[Estimate]]] = {}
+        near: dict[Submap, list[Estimate]] = {}
         starts = [(start, math.inf) for start in self._starts]
         for t, *jump in self._source.jumps:
             whole = Estimate.of(planar(jump).inverse(), self._eye, self._localizer).mean
@@ -153,13 +161,19 @@ class Registration:
             for submap in self._parts.submaps.near(looks_at, RADIUS_M):
                 is_usual = jumped_at == math.inf and (start is self._starts[0] or submap is self.submap)
                 if is_usual or self._is_unsettled(submap, jumped_at):
-                    distance_m = math.dist(submap.origin, looks_at) - (submap is self.submap)
-                    best = found.get(submap.layer)
-                    if best and best[1] is submap:
-                        best[2].append(start)
-                    elif best is None or distance_m < best[0]:
-                        found[submap.layer] = distance_m, submap, [start]
-        return [found[layer][1:] for layer in sorted(found)]
+                    near.setdefault(submap, []).append(start)
+
+        def claim(submap: Submap) -> tuple[float, float]:
+            """The one in use counts double, so that a visit does not waver between two."""
+            assert self._camera
+            start, is_in_use = near[submap][0], submap is self.submap
+            found = surfels.compare(self._camera, self._in_view(submap, start, 0.0)[0], start.mean[None])
+            shown = int((found.gap_m > -HIDDEN_M).sum())
+            return shown * (shown >= SCRAP) * (1 + is_in_use), is_in_use - math.dist(submap.origin, self._eye + self._ahead)
+
+        layers = [[each for each in near if each.layer == layer] for layer in sorted({each.layer for each in near})]
+        chosen = (max(rivals, key=claim) if rivals[1:] else rivals[0] for rivals in layers)
+        return [(submap, near[submap]) for submap in chosen]
 
     @staticmethod
     def _is_unsettled(submap: Submap, jumped_at: float) -> bool:
