@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from emem_ros.common.durations import HOUR
+from emem_ros.common.durations import DAY, HOUR
 from emem_ros.geometry.pose import Floats
 from emem_ros.model.answers import Belief
 from emem_ros.planning.context import Replan, Result, Supervisor
@@ -30,6 +30,7 @@ _ENTRIES_WEIGHED = (200, 1000, 5000)
 _MOST_SPOTS, _MOST_STOPS = 60, 16
 _SHORT_DRIVE_M = 5.0  # a detour of this length halves what a viewpoint is worth
 _HORIZON_S = HOUR  # about how long it is until the next look; a mended entry is worth less if it goes wrong sooner
+_LOST_S = DAY
 _STAYED_AT_VALIDITY = 0.8
 
 
@@ -110,7 +111,7 @@ class Rescan:
         shares: dict[Spot, list[tuple[float, Belief]]] = defaultdict(list)
         for belief in stale:
             own = None if belief.status == "missing" else layout.last_spot(belief)
-            for spot, worth in self._worths(belief, own, layout.chances(belief, anywhere=own is None)):
+            for spot, worth in self._worths(belief, own, layout.chances(belief)):
                 if not spot.is_shut and spot.key not in claimed:
                     shares[spot].append((worth, belief))
         targets = []
@@ -123,16 +124,18 @@ class Rescan:
         return [target for target in targets[:_MOST_SPOTS] if target.worth >= _LEAST_WORTH]
 
     def _worths(self, belief: Belief, own: Spot | None, chances: dict[Spot, float]) -> Iterator[tuple[Spot, float]]:
-        """Its own spot shows whether an entry is wrong, if that is in doubt; any other may show where it went."""
+        """A look puts an entry right if it finds it at an unlikely spot, or fails to at the likeliest."""
         stays_s = belief.validity_s / -math.log(_STAYED_AT_VALIDITY)
         lasts = 0.3 + 0.7 * stays_s / (stays_s + _HORIZON_S) if stays_s < math.inf else 1.0
+        if belief.status == "missing":  # what stays lost has left the home, or was a false detection
+            lasts /= 1 + ((self._skills.robot.now() - belief.last_seen) / _LOST_S) ** 2
         for spot, chance in chances.items():
-            attempts = self._attempts.get(_key(belief, spot), [])
+            attempts, gain = self._attempts.get(_key(belief, spot), []), min(chance, 1 - chance)
             if spot == own:
                 if len(attempts) < _SIDES:
-                    yield spot, lasts * max(_LEAST_DOUBT, min(belief.still_there, 1 - belief.still_there))
+                    yield spot, lasts * max(_LEAST_DOUBT, gain)
             elif not attempts or (chance >= _LIKELY and self._is_due_again(attempts)):
-                yield spot, lasts * chance * (1 - chance / 2)  # a sure forecast gains less from being confirmed
+                yield spot, lasts * gain
 
     def _is_due_again(self, attempts: Sequence[Attempt]) -> bool:
         """Things come and go, but one that has left the home is looked for ever more rarely."""
