@@ -13,6 +13,7 @@ from emem_ros.model.answers import Change
 PRUNE_EVERY_S = 86400.0
 LONGEST_STEP_S = 7 * 86400.0  # so that one stamp from the far future does not wipe the history
 GLIMPSE_KEPT_S = 14 * 86400.0
+_MOST_CACHED_BYTES = 100e6  # what is only cached will take room too
 _CHECKED_AT_ONCE = 500
 
 logger = logging.getLogger(__name__)
@@ -65,7 +66,8 @@ def _drop_history(parts: Parts, t: float, before: float) -> None:
 def _hold_size_limit(parts: Parts, t: float) -> None:
     """Pictures go first, and then the oldest history, but never the last day's."""
     limit, kept_s = parts.settings.store_bytes, parts.settings.retention_s
-    parts.flush()  # what is only cached takes room too
+    if parts.store.used_bytes() + _MOST_CACHED_BYTES > limit:
+        parts.flush()
     if parts.store.used_bytes() > limit:
         scenes.hold_budget(parts)
     while parts.store.used_bytes() > limit and kept_s > PRUNE_EVERY_S:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from emem_ros.common.durations import parse_duration, written
@@ -48,10 +48,19 @@ class Validity:
 
     def period(self, label: str, site: str | None = None) -> Period:
         """The most specific period: the class at the place, the place, the class, and then the default."""
-        label = name_key(label)
-        here = self.places.get(name_key(site)) if site and self.places else None
-        local = here and _first(here, (*last_words(label), _ANY))
-        return local or self.classes.get(label) or _first(self.classes, self._broader(label)) or self.fallback
+        if not (site and self.places):
+            return self._of_class(label)
+        here = self.places.get(name_key(site))
+        return (here and _first(here, (*last_words(name_key(label)), _ANY))) or self._of_class(label)
+
+    @cached_property
+    def _of_class(self) -> Callable[[str], Period]:
+        @lru_cache(maxsize=4096)
+        def period(label: str) -> Period:
+            key = name_key(label)
+            return self.classes.get(key) or _first(self.classes, self._broader(key)) or self.fallback
+
+        return period
 
     def period_s(self, label: str, site: str | None = None) -> float:
         return self.period(label, site).seconds

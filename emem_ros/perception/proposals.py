@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -220,9 +219,8 @@ def _disc(diameter_px: int) -> np.ndarray:
 
 def _is_known(blob: _Blob, boxes: Floats) -> bool:
     """Whether it is what the boxes show, or a part of that. A small thing that lies alone in a large box is its own."""
-    covered, area = np.zeros_like(blob.mask), blob.mask.size
-    for box in boxes:
-        x0, y0, x1, y1 = np.maximum(0, box - np.tile(blob.box[:2], 2)).astype(int)
-        if not (blob.alone and math.prod(box[2:] - box[:2]) > 5 * area):
-            covered[y0:y1, x0:x1] = True
-    return bool(covered[blob.mask].mean() > 0.45)
+    covered, corners = np.zeros_like(blob.mask), np.maximum(0, boxes - blob.box[[0, 1, 0, 1]]).astype(int)
+    is_large = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1) > 5 * blob.mask.size
+    for x0, y0, x1, y1 in (corners[~is_large] if blob.alone else corners).tolist():
+        covered[y0:y1, x0:x1] = True
+    return bool(np.count_nonzero(covered & blob.mask) > 0.45 * blob.area)

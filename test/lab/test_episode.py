@@ -1,3 +1,7 @@
+import math
+
+import pytest
+
 from emem_ros.lab.episode import Trial
 from emem_ros.lab.families import generate
 from emem_ros.lab.snapshot import BenchMemory
@@ -67,5 +71,22 @@ def test_the_product_succeeds_where_it_fails_without_the_memory_that_a_family_ne
             played = episode.played_memory()
             with_it += VARIANTS["full"].verdict(episode, played).success
             without_it += VARIANTS[ablation].verdict(episode, played).success
-    assert with_it >= 8
+    assert with_it >= 10
     assert without_it <= 6
+
+
+@pytest.mark.parametrize(("family", "seed"), [("experience_generalization", 5), ("passive_observation", 4)])
+def test_the_memorys_frame_stays_with_the_map_from_room_to_room(family, seed):
+    episode = generate(family, seed)
+    memory, corrections_m = episode.blank_memory(), []
+    for record in (record for step in episode.history for record in step.records):
+        memory.play([record])
+        if camera := getattr(record, "camera", None):
+            corrections_m.append(math.dist(memory.pose_correction().apply(camera.pose.position), camera.pose.position))
+    assert max(corrections_m) < 0.5
+
+
+@pytest.mark.parametrize("seed", [16, 20, 23])
+def test_a_glimpse_that_is_confirmed_under_a_new_name_is_the_thing_that_was_asked_for(seed):
+    episode = generate("passive_observation", seed)
+    assert VARIANTS["full"].verdict(episode, episode.played_memory()).success

@@ -1,12 +1,14 @@
-"""One object, twice: as two boxes in a frame, as two tracks on a spot, or as the two ends of a table."""
+"""One object, twice: as two boxes in a frame, as two tracks on a spot or by turns, or as the two ends of a table."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
+from emem_ros.memory.storage.history import Row
 from emem_ros.memory.tracking import extent
-from emem_ros.memory.tracking.association import WIDE_M, size_ratio
+from emem_ros.memory.tracking.association import WIDE_M, likeness, size_ratio
 from emem_ros.memory.tracking.observation import Observation, gap_m
 from emem_ros.memory.tracking.reidentification import Newcomer
 from emem_ros.memory.tracking.track import Track
@@ -15,6 +17,7 @@ from emem_ros.memory.tracking.update import Update
 Options = Sequence[tuple[float, Track, Observation]]
 PART_M = 0.08
 _KEPT_NEIGHBOURS = 16
+_ROWS_COMPARED, _LEAST_ABSENCES, _TOUR_S = 60, 2, 600.0
 
 
 def second_boxes(options: Options, matches: Mapping[Observation, Track]) -> set[Observation]:
@@ -68,6 +71,30 @@ def merge(update: Update, options: Options, matches: Mapping[Observation, Track]
                 update.merge(track, winner)
             else:
                 update.merge(winner, track)
+
+
+def merge_alternating(update: Update, lost: Track) -> None:
+    """Look-alikes that keep taking turns, each gone when the other shows and never both on one tour, are one."""
+    tracks, history, catalog = update.parts.tracks, update.parts.history, update.parts.validity.catalog
+    own = history.rows(lost.name, update.t, _ROWS_COMPARED)
+    if lost.tagged or tracks.is_pinned(lost) or sum(row.kind == "absent" for row in own) < _LEAST_ABSENCES:
+        return
+    for other in tracks.kin(lost.label, 16):
+        is_free = other.present and other.last_seen > lost.last_seen and not (other.tagged or tracks.is_pinned(other))
+        alike = is_free and sum(likeness(lost, Observation.summing_up(other), catalog)) > -2
+        if alike and _take_turns(own, history.rows(other.name, update.t, _ROWS_COMPARED)):
+            if lost.first_seen < other.first_seen:
+                update.succeed(lost, other)
+            else:
+                update.merge(other, lost)
+            return
+
+
+def _take_turns(one: Sequence[Row], other: Sequence[Row]) -> bool:
+    seen = sorted((row.t, row.until, rows is one) for rows in (one, other) for row in rows if row.kind == "seen")
+    gaps_s = [after[0] - before[1] for before, after in pairwise(seen) if before[2] != after[2]]
+    absences = sum(row.kind == "absent" for row in other)
+    return absences >= _LEAST_ABSENCES and len(gaps_s) >= 2 * _LEAST_ABSENCES and min(gaps_s) > _TOUR_S
 
 
 def _coincide(a: Track, b: Track) -> bool:

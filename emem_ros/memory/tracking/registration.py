@@ -169,7 +169,9 @@ class Registration:
             start, is_in_use = near[submap][0], submap is self.submap
             found = surfels.compare(self._camera, self._in_view(submap, start, 0.0)[0], start.mean[None])
             shown = int((found.gap_m > -HIDDEN_M).sum())
-            return shown * (shown >= SCRAP) * (1 + is_in_use), is_in_use - math.dist(submap.origin, self._eye + self._ahead)
+            return shown * (shown >= SCRAP) * (1 + is_in_use), is_in_use - math.dist(
+                submap.origin, self._eye + self._ahead
+            )
 
         layers = [[each for each in near if each.layer == layer] for layer in sorted({each.layer for each in near})]
         chosen = (max(rivals, key=claim) if rivals[1:] else rivals[0] for rivals in layers)

@@ -301,9 +301,11 @@ class Tracker:
     def _declare_gone(self, tracks: Sequence[Track]) -> None:
         found = reidentification.relink(self.update, [track for track in tracks if track.present])
         for track in tracks:
-            if track not in found:
+            if track not in found and self.update.holds(track):
                 recall = self.parts.settings.inspection_recall if self.sensor.whole else 1 - 10**track.log_odds
                 self.update.lose(track, NOT_FOUND if self.sensor.whole else track.doubt or existence.FREE_SPACE, recall)
+                if not self.update.late:
+                    duplicates.merge_alternating(self.update, track)
 
     def _furnish(self) -> None:
         moved = {track for track, _ in self.update.moves}

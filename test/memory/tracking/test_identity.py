@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from emem_ros import Box, Place, Told
+from emem_ros import Box, Detection, Memory, Place, Told, View
+from emem_ros.common.durations import HOUR
 from emem_ros.perception.detectors.detector import Box2D
 from support.solids import Solid, camera
 from support.tabletop import Tabletop, standing
@@ -186,3 +187,31 @@ def test_a_newcomer_becomes_a_known_object_once_that_ones_spot_is_seen_empty():
     assert any(round(each.position[1]) == 3 for each in table.memory.where(instance="cup-1")[0].candidates)
     changes = table.look(pose=camera(eye=(0.6, -3.0, 1.3), target=(1.5, -3.0, 0.8)))
     assert changes == [("forgotten", "cup-2"), ("moved", "cup-1")] and spots_in_history(table, "cup-1") == {-3, 3}
+
+
+def test_a_known_thing_keeps_its_name_through_a_run_of_wrong_labels():
+    table = Tabletop({"cup": standing(1.5, -0.3)})
+    table.look(8)
+    table.t += 3600
+    assert table.look(called={"cup": "apple"}) == []
+    assert table.statuses() == {"cup-1": "fresh"}
+
+
+@pytest.mark.parametrize(("ever_together", "entries"), [(False, 1), (True, 2)])
+def test_look_alikes_that_only_ever_take_turns_are_one(ever_together, entries):
+    spots = {"a": (0.0, 0.0, 0.8), "b": (4.0, 0.0, 0.8)}
+    memory = Memory.open()
+
+    def tour(t, *at):
+        for place, position in spots.items():
+            t += 60
+            seen = [Detection("bowl", position, (0.15, 0.15, 0.06), place=place)] * (place in at)
+            memory.observe(View(t, seen, inspected=[place]))
+
+    for t, place in ((0.0, "a"), (60.0 if ever_together else 700.0, "b")):  # the first one's spot is not looked at
+        memory.observe(View(t, [Detection("bowl", spots[place], (0.15, 0.15, 0.06), place=place)]))
+    assert len(memory.where("bowl", HOUR)) == 2
+    memory.observe(View(1400.0, [Detection("bowl", spots["a"], (0.15, 0.15, 0.06), place="a")]))
+    for number in range(3, 12):
+        tour(number * HOUR, "ab"[number % 2])
+    assert len(memory.where("bowl", 12 * HOUR)) == entries

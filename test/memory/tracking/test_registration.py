@@ -1,6 +1,7 @@
 """Change is judged against the room, whatever the localiser says."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -101,3 +102,17 @@ def test_a_thing_that_another_half_hides_is_not_lifted_onto_that():
     table = Tabletop({"vase": standing(1.5, 0.0, (0.12, 0.12, 0.24)), "teddy bear": bear})
     table.look(pose=Pose.looking_at((0.2, 0.0, 1.1), (1.5, 0.0, 0.85)))
     assert table.where("teddy bear")[0].position == pytest.approx(bear.center, abs=0.07)
+
+
+def test_one_bad_box_at_the_start_of_a_visit_does_not_replace_a_large_things():
+    table = Tabletop({"dining table": Solid((2.2, 0.0, 0.35), (0.7, 0.7, 0.7))}, furniture=CUPBOARDS)
+    table.look(8)
+    [before] = table.where("dining table")
+    table.t += HOURS
+    view = table.view()
+    [seen] = view.detections
+    bad = replace(seen, position=tuple(np.add(seen.position, (0.0, 0.1, 0.0))), truncated=False)
+    table.memory.observe(replace(view, detections=[bad]))
+    [after] = table.where("dining table")
+    assert after.last_seen == view.t and after.position == pytest.approx(before.position, abs=0.03)
+    assert table.look(6) == []
