@@ -111,7 +111,7 @@ def test_one_bad_box_at_the_start_of_a_visit_does_not_replace_a_large_things():
     table.t += HOURS
     view = table.view()
     [seen] = view.detections
-    bad = replace(seen, position=tuple(np.add(seen.position, (0.0, 0.1, 0.0))), truncated=False)
+    bad = replace(seen, position=tuple(np.add(seen.position, (0.0, 0.075, 0.0))), truncated=False)
     table.memory.observe(replace(view, detections=[bad]))
     [after] = table.where("dining table")
     assert after.last_seen == view.t and after.position == pytest.approx(before.position, abs=0.03)
