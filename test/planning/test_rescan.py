@@ -94,7 +94,8 @@ def test_what_looking_cannot_settle_gets_a_second_side_and_is_then_left_alone():
     flat.memory.observe(View(flat.t, [Detection("cell phone", (4.2, 1.5, 0.0))]))
     flat.t += 8 * HOUR
     assert flat.planner.rescan().succeeded
-    first, second, _home = flat.goals
+    stops = zip(flat.said("Rescanning"), flat.goals, strict=False)
+    first, second = (goal for said, goal in stops if "cell phone's spot" in said)
     assert math.dist(first[:2], second[:2]) > 0.6
     flat.t += 24 * HOUR
     flat.planner.rescan()

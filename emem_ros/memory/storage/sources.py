@@ -31,6 +31,7 @@ class Source:
     residual: list[float] | None = None  # x and y that the last frame's matched objects add to it
     covariance: list[float] | None = None
     registered_at: float = 0.0
+    registered_eye: list[float] | None = None
     unregistered_m: float = 0.0  # the camera's motion since then
     odom: list[float] | None = None  # the odometry frame in the map
     jumps: list[list[float]] = field(default_factory=list)  # time and pose of the last jumps in that, the newest first

@@ -43,8 +43,10 @@ PARKED_M = 0.005
 DUE = ((0.2, 0.0), (0.02, 0.5), (0.0, 5.0))  # motion and time since the last registration that call for the next
 SHARP_M = 0.05  # a frame that is placed less well would blur the geometry
 JUMP_M = 0.08  # in map → odom: a loop closure or a relocalisation
+USUAL_SIGMAS, RENEWED_M = 3.0, 0.5  # between two errors of a localiser, once it has driven so far
 JUMP_REACHES_BACK_S, KEPT_JUMPS = 3600.0, 4
-FIX_EVERY_S = 120.0
+SAME_STOP_M = 0.12
+FIX_EVERY_S, FIX_EVERY_M, YOUNG_S = 120.0, 1.0, 600.0
 ROOM_SCALE = 0.5 / surfels.VOXEL_M**2  # surfels on half a square metre
 HIDDEN_M = 0.4  # no pose error puts a surfel so far behind what is measured
 SCRAP = 12  # fewer surfels fix nothing; more count ever less, as one corner is like another
@@ -78,6 +80,9 @@ class Registration:
         self._starts = self._predict()
         self._estimate, self._measured = self._starts[0], False
         self.submap = parts.submaps.get(source.submap) if camera else None
+        # While only its head turns, a robot keeps to one submap, so that one correction serves all that it sees.
+        is_recent = abs(t - source.registered_at) < VISIT_GAP_S
+        self._stands = is_recent and math.dist(eye, source.registered_eye or (math.inf,) * 3) < SAME_STOP_M
 
     @property
     def correction(self) -> Pose:
@@ -98,7 +103,7 @@ class Registration:
         if camera and len(last) > 1:
             last_pose = Pose(vec3(last[1:4]), (last[4], last[5], last[6], last[7]))
             if has_odom := bool(camera.odom and source.odom):
-                jump = self._note_jump(camera)
+                jump = self._note_jump(camera, last_pose)
                 correction, last_pose = correction @ jump.inverse(), jump @ last_pose
             moved_m = motion_m(last_pose, camera.pose)
         source.unregistered_m += moved_m
@@ -108,11 +113,13 @@ class Registration:
         starts = [carried if has_odom and kept > 0.5 else Estimate(kept * carried.mean, covariance)]
         return [*starts, carried] if np.abs(carried.mean - starts[0].mean).max() > 0.25 else starts
 
-    def _note_jump(self, camera: Camera) -> Pose:
-        """A change in map → odom moves the localiser's frame, and not the robot."""
+    def _note_jump(self, camera: Camera, last_pose: Pose) -> Pose:
+        """A change in map → odom moves the localiser's frame, and not the robot. Over a drive, some is usual."""
         assert camera.odom
         jump = camera.odom @ planar(self._source.odom).inverse()
-        if motion_m(camera.pose, jump @ camera.pose) > JUMP_M:
+        driven_m = math.dist((jump @ last_pose).position, camera.pose.position)
+        usual_m = USUAL_SIGMAS * math.sqrt(self._localizer[0, 0]) * min(1.0, driven_m / RENEWED_M)
+        if motion_m(camera.pose, jump @ camera.pose) > JUMP_M + usual_m:
             self._source.jumps = [[self._t, *flat(jump)], *self._source.jumps][:KEPT_JUMPS]
             self._source.unregistered_m = FORGETS_M
         return jump
@@ -141,7 +148,8 @@ class Registration:
         """Only the localiser ties what the frame shows to the submap, which would be bent by taking it in."""
         assert self._camera
         unaided_m = Estimate(np.zeros(3), self._localizer).sigma_m(self._ahead)
-        if fit.confirmed + fit.seen_through >= ROOM_SCALE or fit.estimate.sigma_m(self._ahead) < 0.75 * unaided_m:
+        is_carried = (self._stands and fit.submap is self.submap) or fit.estimate.sigma_m(self._ahead) < 0.75 * unaided_m
+        if is_carried or fit.confirmed + fit.seen_through >= ROOM_SCALE:
             return False
         return len(surfels.scan(self._camera, self._parts.settings.max_range_m, [])) >= 2 * ROOM_SCALE
 
@@ -174,6 +182,7 @@ class Registration:
             )
 
         layers = [[each for each in near if each.layer == layer] for layer in sorted({each.layer for each in near})]
+        layers = [[self.submap] if self._stands and self.submap in rivals else rivals for rivals in layers]
         chosen = (max(rivals, key=claim) if rivals[1:] else rivals[0] for rivals in layers)
         return [(submap, near[submap]) for submap in chosen]
 
@@ -260,7 +269,7 @@ class Registration:
         if self._measured and submap:
             if self._t >= submap.last_seen:
                 self._integrate(submap, [box for seen in movable if (box := seen.box)])
-            source.unregistered_m, source.registered_at = 0.0, self._t
+            source.unregistered_m, source.registered_at, source.registered_eye = 0.0, self._t, list(self._eye)
         source.submap = submap.number if submap else None
         source.correction, source.covariance = flat(self.correction), self._estimate.covariance.ravel().tolist()
         source.last_frame = [self._t, *camera.pose.position, *camera.pose.orientation] if camera else [self._t]
@@ -288,22 +297,27 @@ class Registration:
         """Moves the submap, with its objects, to where the localiser's word now has it.
 
         After a loop closure that is its latest word, if there has been no other or the map itself has changed.
-        Otherwise it is the mean of its visits' words.
+        Otherwise it is the mean of its words: at once while it is young, and later only where chance cannot explain
+        the difference.
         """
         submap, source = self.submap, self._source
         if not (self._measured and submap and self.sigma_m < SHARP_M and self._t >= submap.last_seen):
             return
+        fix, move = [self._t, *self._eye[:2], *self.correction.apply(self._eye)[:2].tolist(), self.correction.yaw], None
+        after_a_jump = any(self._is_unsettled(submap, jump[0]) for jump in source.jumps)
+        submap.anchored_at = self._t if after_a_jump else submap.anchored_at
+        last_t, *last_eye = submap.fixes[-1][:3] if submap.fixes else (-math.inf, 0.0, 0.0)
         stated = self._eye + self._ahead
-        own, move = self.correction.apply(stated), None
-        fix = [self._t, *stated[:2].tolist(), *own[:2].tolist(), self.correction.yaw]
-        if any(self._is_unsettled(submap, jump[0]) for jump in source.jumps):
-            submap.anchored_at = self._t
-            if len(submap.fixes) < 2 or math.dist(stated, own) > self._parts.settings.lost_sigma_m:
-                submap.fixes, move = [fix], self.correction.inverse()
-        elif not submap.fixes or (self._t - submap.fixes[-1][0] > FIX_EVERY_S and source.unregistered_m > PARKED_M):
+        is_another_map = math.dist(stated, self.correction.apply(stated)) > self._parts.settings.lost_sigma_m
+        if after_a_jump and (len(submap.fixes) < 2 or is_another_map):
+            submap.fixes, move = [fix], self.correction.inverse()
+        elif submap.fixes and self._t - submap.fixes[0][0] < YOUNG_S and math.dist(fix[1:3], last_eye) > FIX_EVERY_M:
             submap.fixes = [*submap.fixes, fix][-KEPT_FIXES:]
-            move = submap.consensus(self._parts.settings.shift_m)
-        else:
+            move = submap.best_fit(LEVER_M)
+        elif self._t - last_t > FIX_EVERY_S and (source.unregistered_m > PARKED_M or not submap.fixes):
+            submap.fixes = [*submap.fixes, fix][-KEPT_FIXES:]
+            move = submap.best_fit(LEVER_M) if after_a_jump else submap.consensus(self._parts.settings.shift_m)
+        elif not after_a_jump:
             return
         self._parts.submaps.save(submap)
         if move:

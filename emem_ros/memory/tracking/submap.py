@@ -22,8 +22,8 @@ class Submap:
     origin: Vec3
     anchored_at: float  # when it last took its coordinates from the localiser
     last_seen: float
-    # One row for each visit: its time, where the localiser put a point of the room (x, y), where the submap has that
-    # point, and the turn between them.
+    # One row for each visit or stop: its time, where the localiser put the camera (x, y), where the submap has
+    # it, and the turn between them.
     fixes: list[list[float]] = field(default_factory=list)
     surfels: Floats = field(default_factory=lambda: np.zeros((0, 6), np.float32))  # their points are from `origin`
 
@@ -40,6 +40,15 @@ class Submap:
                 fix[1:3] = pose.apply((*fix[1:3], 0.0))[:2].tolist()
             else:
                 fix[5] += pose.yaw
+
+    def best_fit(self, lever_m: float) -> Pose:
+        """The move that best fits its fixes, by least squares. A turn's error counts as that of a point so far off."""
+        fixes = np.array(self.fixes)
+        stated, own = fixes[:, 1:3] @ (1, 1j), fixes[:, 3:5] @ (1, 1j)
+        turns = (stated - stated.mean()) * (own - own.mean()).conj() + lever_m**2 * np.exp(-1j * fixes[:, 5])
+        yaw = float(np.angle(turns.sum()))
+        shift = stated.mean() - own.mean() * np.exp(1j * yaw)
+        return Pose.planar(shift.real, shift.imag, yaw)
 
     def consensus(self, least_m: float) -> Pose | None:
         """The move that brings it towards where its visits, on average, say that it is; None while chance explains it.

@@ -111,7 +111,7 @@ class Rescan:
         shares: dict[Spot, list[tuple[float, Belief]]] = defaultdict(list)
         for belief in stale:
             own = None if belief.status == "missing" else layout.last_spot(belief)
-            for spot, worth in self._worths(belief, own, layout.chances(belief)):
+            for spot, worth in self._worths(belief, own, layout.chances(belief, not belief.unverifiable)):
                 if not spot.is_shut and spot.key not in claimed:
                     shares[spot].append((worth, belief))
         targets = []
