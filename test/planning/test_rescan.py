@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -100,3 +101,15 @@ def test_what_looking_cannot_settle_gets_a_second_side_and_is_then_left_alone():
     flat.t += 24 * HOUR
     flat.planner.rescan()
     assert len(flat.said("cell phone's spot")) == 2
+
+
+def test_an_entry_that_stays_in_doubt_after_a_sighting_is_not_looked_at_for_ever(monkeypatch):
+    flat = Flat()
+    flat.t += 8 * HOUR
+
+    def doubted(t, limit):
+        return [replace(belief, status="suspect", still_there=0.7) for belief in flat.memory.where("bottle", t)]
+
+    monkeypatch.setattr(flat.memory, "what_is_stale", doubted)
+    assert flat.planner.rescan().succeeded
+    assert len(flat.said("Rescanning the desk")) == 1

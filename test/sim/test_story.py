@@ -10,7 +10,7 @@ from emem_ros.sim.story import Story
 from support.local_stage import LocalStage
 
 
-@pytest.mark.parametrize(("seed", "named"), [(0, True), (6, True), (1, False)])
+@pytest.mark.parametrize(("seed", "named"), [(0, True), (2, True), (1, False), (5, False)])
 def test_the_story_happens_whatever_the_detector_misses(seed, named):
     stage = LocalStage(named, seed=seed)
     Story(stage).play()

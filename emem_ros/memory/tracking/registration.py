@@ -148,7 +148,9 @@ class Registration:
         """Only the localiser ties what the frame shows to the submap, which would be bent by taking it in."""
         assert self._camera
         unaided_m = Estimate(np.zeros(3), self._localizer).sigma_m(self._ahead)
-        is_carried = (self._stands and fit.submap is self.submap) or fit.estimate.sigma_m(self._ahead) < 0.75 * unaided_m
+        is_carried = (self._stands and fit.submap is self.submap) or fit.estimate.sigma_m(
+            self._ahead
+        ) < 0.75 * unaided_m
         if is_carried or fit.confirmed + fit.seen_through >= ROOM_SCALE:
             return False
         return len(surfels.scan(self._camera, self._parts.settings.max_range_m, [])) >= 2 * ROOM_SCALE

@@ -54,6 +54,7 @@ class Track(Boxed):
     submap: int | None = None  # what that pose was registered to
     turn_votes: float = 0.0
     slide_votes: float = 0.0
+    slide_seen_at: float = 0.0  # by the first of those
 
     # Whether it is on its spot: see `existence`.
     confirmed: bool = True  # or else tentative

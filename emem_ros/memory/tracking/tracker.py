@@ -122,11 +122,13 @@ class Tracker:
 
     def _vote_on_slide(self, track: Track, seen: Observation) -> bool:
         position = extent.slide(track, seen, self.sensor) if track.confirmed else None
+        track.slide_seen_at = (track.slide_seen_at or self.t) if position else 0.0
         track.slide_votes = track.slide_votes + self.sensor.weight if position else 0.0
         if track.slide_votes >= self.votes - _ROUNDING:
             pushed, track.slide_votes = replace(Observation.summing_up(track), position=position), 0.0
             self.update.place_at(track, pushed, "seen", on_spot=False, detail=f"{self.votes} frames agreed")
             extent.adopt(track, pushed, self.sensor)
+            track.since, track.slide_seen_at = track.slide_seen_at, 0.0  # what was seen since has moved already
             furniture.settle(self.update)
         return position is not None
 

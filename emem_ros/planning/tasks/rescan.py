@@ -72,10 +72,10 @@ def must_stay_home(robot: Robot, settings: Settings, supervisor: Supervisor) -> 
 class Rescan:
     def __init__(self, skills: Skills, supervisor: Supervisor, attempts: Attempts, budget_s: float):
         self._skills, self._supervisor, self._attempts, self._budget_s = skills, supervisor, attempts, budget_s
-        self._home = skills.pose()
+        self._home, self._began_at = skills.pose(), skills.robot.now()
 
     def run(self) -> Result:
-        skills, viewpoints, since = self._skills, 0, self._skills.robot.now()
+        skills, viewpoints = self._skills, 0
         skills.context.veto = lambda: (reason := must_stand_still(skills.robot)) and f"I stopped the rescan: {reason}."
         try:
             while not self._called_home() and (choice := self._best_viewpoint(self._targets())):
@@ -88,7 +88,7 @@ class Rescan:
         skills.report("Going back", self._called_home() or "nothing more is worth the time that is left")
         if not skills.go_back(self._home):
             return Result(False, "I rescanned, but I cannot get back to where I started.")
-        return Result(True, f"I rescanned from {viewpoints} viewpoint(s).", objects=skills.seen_since(since))
+        return Result(True, f"I rescanned from {viewpoints} viewpoint(s).", objects=skills.seen_since(self._began_at))
 
     def _called_home(self) -> str | None:
         if self._skills.context.elapsed_s >= self._budget_s:
@@ -109,7 +109,7 @@ class Rescan:
         for key in [key for key in self._attempts if are_all and key[:2] not in current]:
             del self._attempts[key]
         shares: dict[Spot, list[tuple[float, Belief]]] = defaultdict(list)
-        for belief in stale:
+        for belief in (each for each in stale if not self._has_seen(each)):
             own = None if belief.status == "missing" else layout.last_spot(belief)
             for spot, worth in self._worths(belief, own, layout.chances(belief, not belief.unverifiable)):
                 if not spot.is_shut and spot.key not in claimed:
@@ -136,6 +136,10 @@ class Rescan:
                     yield spot, lasts * max(_LEAST_DOUBT, gain)
             elif not attempts or (chance >= _LIKELY and self._is_due_again(attempts)):
                 yield spot, lasts * gain
+
+    def _has_seen(self, belief: Belief) -> bool:
+        """On this rescan. What doubt is left is then of its identity, which another look there would not settle."""
+        return belief.last_seen > self._began_at and belief.still_there >= 0.5
 
     def _is_due_again(self, attempts: Sequence[Attempt]) -> bool:
         """Things come and go, but one that has left the home is looked for ever more rarely."""
