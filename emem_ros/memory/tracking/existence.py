@@ -116,8 +116,8 @@ def look_for(
         visibility = visibility if track.solid or replacements else Visibility.UNRESOLVED
     expected_m = max(CLOSE_M, 1.1 * math.dist(track.eye or box.center, box.center))
     # Two submaps differ by a turn too, so from another one a far spot is not even known.
-    is_weak = (
-        visibility is Visibility.UNRESOLVED or (sensor.submap is not None and track.submap not in (None, sensor.submap))
+    is_weak = visibility is Visibility.UNRESOLVED or (
+        sensor.submap is not None and track.submap not in (None, sensor.submap)
     )
     too_far = is_weak and sensor.range_m(box.center) > expected_m
     return Visibility.OUT_OF_VIEW if too_far else visibility

@@ -34,7 +34,7 @@ from emem_ros.memory.tracking.scan_matching import (
     weighed,
 )
 from emem_ros.memory.tracking.sensor import VISIT_GAP_S, SensorModel, depth_sigma_m, motion_m
-from emem_ros.memory.tracking.submap import KEPT_FIXES, MOST_SURFELS, RADIUS_M, Submap
+from emem_ros.memory.tracking.submap import MOST_SURFELS, RADIUS_M, Submap
 from emem_ros.memory.tracking.track import Track
 from emem_ros.model.view import Camera
 
@@ -46,7 +46,6 @@ JUMP_M = 0.08  # in map → odom: a loop closure or a relocalisation
 USUAL_SIGMAS, RENEWED_M = 3.0, 0.5  # between two errors of a localiser, once it has driven so far
 JUMP_REACHES_BACK_S, KEPT_JUMPS = 3600.0, 4
 SAME_STOP_M = 0.12
-FIX_EVERY_S, FIX_EVERY_M, YOUNG_S = 120.0, 1.0, 600.0
 ROOM_SCALE = 0.5 / surfels.VOXEL_M**2  # surfels on half a square metre
 HIDDEN_M = 0.4  # no pose error puts a surfel so far behind what is measured
 SCRAP = 12  # fewer surfels fix nothing; more count ever less, as one corner is like another
@@ -296,31 +295,25 @@ class Registration:
             self._parts.submaps.save(submap)
 
     def reanchor(self) -> None:
-        """Moves the submap, with its objects, to where the localiser's word now has it.
-
-        After a loop closure that is its latest word, if there has been no other or the map itself has changed.
-        Otherwise it is the mean of its words: at once while it is young, and later only where chance cannot explain
-        the difference.
-        """
-        submap, source = self.submap, self._source
+        """Moves the submap, with its objects, to where the localiser's words now have it. After a loop closure that is
+        the latest word alone, if there has been no other or the map itself has changed."""
+        submap, source, settings = self.submap, self._source, self._parts.settings
         if not (self._measured and submap and self.sigma_m < SHARP_M and self._t >= submap.last_seen):
             return
-        fix, move = [self._t, *self._eye[:2], *self.correction.apply(self._eye)[:2].tolist(), self.correction.yaw], None
-        after_a_jump = any(self._is_unsettled(submap, jump[0]) for jump in source.jumps)
-        submap.anchored_at = self._t if after_a_jump else submap.anchored_at
-        last_t, *last_eye = submap.fixes[-1][:3] if submap.fixes else (-math.inf, 0.0, 0.0)
-        stated = self._eye + self._ahead
-        is_another_map = math.dist(stated, self.correction.apply(stated)) > self._parts.settings.lost_sigma_m
+        fix = [self._t, *self._eye[:2], *self.correction.apply(self._eye)[:2].tolist(), self.correction.yaw]
+        after_a_jump, stated = (
+            any(self._is_unsettled(submap, jump[0]) for jump in source.jumps),
+            self._eye + self._ahead,
+        )
+        is_another_map = math.dist(stated, self.correction.apply(stated)) > settings.lost_sigma_m
+        move = None
         if after_a_jump and (len(submap.fixes) < 2 or is_another_map):
             submap.fixes, move = [fix], self.correction.inverse()
-        elif submap.fixes and self._t - submap.fixes[0][0] < YOUNG_S and math.dist(fix[1:3], last_eye) > FIX_EVERY_M:
-            submap.fixes = [*submap.fixes, fix][-KEPT_FIXES:]
-            move = submap.best_fit(LEVER_M)
-        elif self._t - last_t > FIX_EVERY_S and (source.unregistered_m > PARKED_M or not submap.fixes):
-            submap.fixes = [*submap.fixes, fix][-KEPT_FIXES:]
-            move = submap.best_fit(LEVER_M) if after_a_jump else submap.consensus(self._parts.settings.shift_m)
+        elif submap.is_due(fix, has_moved=source.unregistered_m > PARKED_M):
+            move = submap.take_fix(fix, after_a_jump, settings.shift_m)
         elif not after_a_jump:
             return
+        submap.anchored_at = self._t if after_a_jump else submap.anchored_at
         self._parts.submaps.save(submap)
         if move:
             correction = move @ self.correction

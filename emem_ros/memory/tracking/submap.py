@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from emem_ros.geometry.pose import Floats, Pose, Vec3, vec3
+from emem_ros.memory.tracking.scan_matching import LEVER_M
 
 RADIUS_M = 4.0  # it serves the frames that look at a point this near to its origin
 MOST_SURFELS = 40_000
 KEPT_FIXES, LEAST_FIXES = 32, 4
+FIX_EVERY_S, FIX_EVERY_M, YOUNG_S = 120.0, 1.0, 600.0
 SIGNIFICANT, LEFT_OVER = 2.5, 1.5  # standard errors
 
 
@@ -41,16 +43,30 @@ class Submap:
             else:
                 fix[5] += pose.yaw
 
-    def best_fit(self, lever_m: float) -> Pose:
-        """The move that best fits its fixes, by least squares. A turn's error counts as that of a point so far off."""
+    def is_due(self, fix: list[float], has_moved: bool) -> bool:
+        """Whether the localiser's error is likely to be a new one since the last fix."""
+        return not self.fixes or self._is_a_first_stop(fix) or (has_moved and fix[0] - self.fixes[-1][0] > FIX_EVERY_S)
+
+    def take_fix(self, fix: list[float], after_a_jump: bool, least_m: float) -> Pose | None:
+        """Returns the move that follows: on the first tour at once, later only what chance cannot explain."""
+        at_once = after_a_jump or self._is_a_first_stop(fix)
+        self.fixes = [*self.fixes, fix][-KEPT_FIXES:]
+        return self._best_fit() if at_once else self._consensus(least_m)
+
+    def _is_a_first_stop(self, fix: list[float]) -> bool:
+        is_young = bool(self.fixes) and fix[0] - self.fixes[0][0] < YOUNG_S
+        return is_young and math.dist(fix[1:3], self.fixes[-1][1:3]) > FIX_EVERY_M
+
+    def _best_fit(self) -> Pose:
+        """The move that fits its fixes by least squares."""
         fixes = np.array(self.fixes)
         stated, own = fixes[:, 1:3] @ (1, 1j), fixes[:, 3:5] @ (1, 1j)
-        turns = (stated - stated.mean()) * (own - own.mean()).conj() + lever_m**2 * np.exp(-1j * fixes[:, 5])
+        turns = (stated - stated.mean()) * (own - own.mean()).conj() + LEVER_M**2 * np.exp(-1j * fixes[:, 5])
         yaw = float(np.angle(turns.sum()))
         shift = stated.mean() - own.mean() * np.exp(1j * yaw)
         return Pose.planar(shift.real, shift.imag, yaw)
 
-    def consensus(self, least_m: float) -> Pose | None:
+    def _consensus(self, least_m: float) -> Pose | None:
         """The move that brings it towards where its visits, on average, say that it is; None while chance explains it.
 
         It began where the localiser's first, possibly wrong, word put it.
