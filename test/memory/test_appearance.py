@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from emem_ros import Example, ImageTextEmbedder, InputError, Memory
+from emem_ros import Edit, Example, ImageTextEmbedder, InputError, Memory
 from emem_ros.cli.main import main
 from emem_ros.io.examples import read_example
 from emem_ros.io.log import read_log
@@ -19,8 +19,8 @@ def model():
 
 
 class Table:
-    def __init__(self, shared, memory):
-        self.folder, self.memory = shared / "data/changes/hots_office", memory
+    def __init__(self, shared, memory, scene="hots_office"):
+        self.folder, self.memory = shared / "data/changes" / scene, memory
         self.visits = json.loads((self.folder / "truth.json").read_text())["visits"]
         self._frames, self._player = [line.record for line in read_log(self.folder / "boxes.jsonl")], Player(memory)
 
@@ -74,6 +74,13 @@ def test_a_thing_of_no_class_keeps_its_history_when_it_moves(shared, model):
     assert is_on(table.memory.where(instance=name), after)
 
 
+def test_what_a_detector_names_keeps_its_class_though_it_was_once_seen_with_none(shared, model):
+    table = Table(shared, Memory.open(image_text=model), "hots_mix")
+    table.visit(0)  # the detector misses the books
+    books = [thing for thing in table.visit(1).values() if thing["label"] == "book"]
+    assert any(is_on([belief], book) for belief in table.memory.where("book") for book in books)
+
+
 def test_without_the_model_all_else_works_and_it_says_what_is_off(shared, tmp_path, capsys):
     frames = [json.loads(line) for line in (shared / "data/changes/hots_mix/boxes.jsonl").read_text().splitlines()[:6]]
     lines = [
@@ -102,3 +109,20 @@ def test_a_thing_in_the_background_makes_no_news_and_no_stale_entry():
     assert table.memory.where(instance="unnamed-1")[0].position == pytest.approx((1.5, 0.2, 0.8), abs=0.05)
     assert [change.object for change in table.memory.tick(table.t + 1e7)] == ["cup-1"]
     assert [belief.object for belief in table.memory.what_is_stale(table.t + 1e7)] == ["cup-1"]
+
+
+@pytest.mark.parametrize(("kept", "other"), [("cup-1", "unnamed-1"), ("unnamed-1", "cup-1")])
+def test_a_thing_that_the_detector_names_only_now_and_then_stays_one_object_of_its_class(kept, other):
+    table = Tabletop({"cup": standing(1.5, -0.3)}, pictures=True)
+    table.look(5, unnamed=True)
+    del table.things["cup"]
+    table.clutter.append(standing(1.5, 0.2))
+    table.look(8, unnamed=True)
+    table.memory.edit(Edit(table.t, "merge", (kept, other)))
+    assert table.look(12, unnamed=True) == []
+
+    table.things["cup"] = table.clutter.pop()
+    assert table.look(12, unnamed=True) == []
+    assert [(belief.object, belief.status) for belief in table.memory.where("cup")] == [(kept, "fresh")]
+    table.things["cup"] = standing(1.5, -0.3)
+    assert table.look(8, unnamed=True) == [("moved", kept)]

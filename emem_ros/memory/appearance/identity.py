@@ -48,7 +48,7 @@ def reconsider(gallery: Gallery, names: Iterable[str]) -> list[Change]:
             for track, row in zip(lost, alike.tolist(), strict=True)
             for other, similarity in zip(newcomers, row, strict=True)
             if similarity > UNLIKE and track.last_seen < other.first_seen
-            if track.goes_by(other.label) or track.unnamed or other.unnamed
+            if other.unnamed or track.goes_by(other.label) or (track.unnamed and track.listed)
             if (score := _score(gallery, track, other, similarity)) > 0
         ]
         for _, track, other in association.assign(options):

@@ -90,7 +90,6 @@ class UnnamedPass:
             extent.refine(track, seen, sensor, t)
         if track.confirmed:
             update.confirm(track, replace(seen, label=track.label), 1 - self._parts.settings.false_alarm_rate)
-            track.label_votes.setdefault(UNNAMED, 1.0)
             return track
         extent.describe(track, seen)
         track.last_seen = t

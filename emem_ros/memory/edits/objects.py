@@ -19,6 +19,7 @@ from emem_ros.memory.tracking.observation import gap_m
 from emem_ros.memory.tracking.sensor import VISIT_GAP_S
 from emem_ros.memory.tracking.track import Track
 from emem_ros.memory.tracking.update import Update
+from emem_ros.model.view import UNNAMED
 
 Json = dict[str, Any]
 SAID_GONE = "a person said that it is not there"
@@ -81,7 +82,7 @@ def merge(update: Update, kept: Track, other: Track) -> Json:
         kept.take_whereabouts(other)
     kept.first_seen, kept.background = min(kept.first_seen, other.first_seen), kept.background and other.background
     kept.carries, other.carries, kept.row = [*kept.carries, *other.carries], [], None
-    kept.given_label = kept.given_label or kept.label
+    kept.given_label = kept.given_label or (None if kept.label == UNNAMED else kept.label)
     _take_places(parts, kept, kept.carries)
     parts.tracks.pin(kept)
     update.merge(kept, other)

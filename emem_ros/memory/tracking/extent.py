@@ -18,7 +18,7 @@ from emem_ros.memory.tracking.association import offset_m
 from emem_ros.memory.tracking.observation import Observation, extent_of
 from emem_ros.memory.tracking.sensor import SIGMAS, VISIT_GAP_S, SensorModel
 from emem_ros.memory.tracking.track import Track
-from emem_ros.model.view import Camera, Embedding
+from emem_ros.model.view import UNNAMED, Camera, Embedding
 
 LEAST_SHARE = 0.07  # of one frame in a track's appearance, which so spans several visits and sides
 VOTE_MEMORY = 0.97  # each sighting fades the votes before it, so that an early mistake is outvoted
@@ -33,6 +33,7 @@ def describe(track: Track, seen: Observation) -> None:
     """Label, colour and appearance."""
     detection = seen.detection
     _vote(track.label_votes, seen.label, max(0.01, detection.score))
+    track.unnamed = detection.label == UNNAMED
     track.score += (detection.score - track.score) * (0.25 if track.score else 1.0)
     track.label = track.given_label or track.detected_as
     if seen.color:

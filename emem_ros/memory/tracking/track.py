@@ -99,7 +99,9 @@ class Track(Boxed):
 
     @property
     def detected_as(self) -> str:
-        return max(self.label_votes, key=self.label_votes.__getitem__, default=self.label)
+        """Any class says more than none, however often it was seen without."""
+        votes = self.label_votes
+        return max(votes, key=lambda label: (label != UNNAMED, votes[label]), default=self.label)
 
     def goes_by(self, label: str) -> bool:
         """Whether that is its label, or one that detectors go on giving it after a person's word."""
@@ -109,8 +111,15 @@ class Track(Boxed):
 
     @property
     def unnamed(self) -> bool:
-        """No detector names it, so it is followed by `appearance.unnamed` and not by the tracker."""
+        """No detector named it when it was last seen, so `appearance.unnamed` follows it and not the tracker."""
         return UNNAMED in self.label_votes
+
+    @unnamed.setter
+    def unnamed(self, unnamed: bool) -> None:
+        if unnamed:
+            self.label_votes.setdefault(UNNAMED, 1.0)
+        else:
+            self.label_votes.pop(UNNAMED, None)
 
     @property
     def listed(self) -> bool:
@@ -145,4 +154,4 @@ class Track(Boxed):
         ):
             setattr(self, name, getattr(other, name))
         self.log_odds, self.neighbours = other.log_odds if other.confirmed else 0.0, other.neighbours
-        self.row, self.due, self.link = other.row, other.due, None
+        self.row, self.due, self.link, self.unnamed = other.row, other.due, None, other.unnamed

@@ -19,6 +19,7 @@ from emem_ros.memory.tracking.observation import Observation
 from emem_ros.memory.tracking.sensor import VISIT_GAP_S
 from emem_ros.memory.tracking.track import How, Track
 from emem_ros.model.answers import Change, ChangeKind
+from emem_ros.model.view import UNNAMED
 
 _KEPT_SPOTS = 32
 _FIRST_CHECK_S = 3600.0
@@ -212,7 +213,11 @@ class Update:
         """Two tracks are one object: `dropped` goes, and leaves its votes, history and pictures to `kept`."""
         if kept.label_votes is not dropped.label_votes:
             for label, votes in dropped.label_votes.items():
-                kept.label_votes[label] = kept.label_votes.get(label, 0.0) + votes
+                if label != UNNAMED:
+                    kept.label_votes[label] = kept.label_votes.get(label, 0.0) + votes
+        if kept.label == UNNAMED:
+            kept.label = kept.detected_as
+            self.parts.learner.relabel(kept.name, kept.label)
         kept.scene = dropped.scene or kept.scene
         if dropped.caption:
             kept.caption, kept.captioned_at = dropped.caption, dropped.captioned_at
