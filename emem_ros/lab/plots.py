@@ -13,7 +13,6 @@ from emem_ros.lab.stats import Estimate
 from emem_ros.lab.summary import Figures
 
 _OURS, _BASELINE, _ABLATION = "#1f6fb2", "#9aa0a6", "#e8a33d"
-_ABLATIONS = ("no_scene_memory", "no_spatial_memory", "no_event_memory", "no_learning", "no_asking", "no_rescans")
 _PROBE_PANELS = {  # title: the figures in it, and their scale
     "answer is right, %": ({"before a revisit": "right_before", "after": "right_after"}, 100),
     "position error, m": ({"before a revisit": "error_before_m", "after": "error_after_m"}, 1),
@@ -98,12 +97,16 @@ def _probes(figures: Figures) -> Figure:
 
 def _bars(axes: Axes, estimates: Mapping[str, Estimate], scale: float) -> None:
     colors = [
-        _OURS if name in ("full", "rescans") else _ABLATION if name in _ABLATIONS else _BASELINE for name in estimates
+        _OURS if name in ("full", "rescans") else _ABLATION if _is_ablation(name) else _BASELINE for name in estimates
     ]
     values, whiskers = _scaled(list(estimates.values()), scale)
     axes.barh([name.replace("_", " ") for name in estimates], values, xerr=whiskers, color=colors, capsize=2)
     axes.set_ylim(len(estimates) - 0.5, -0.5)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def _is_ablation(variant: str) -> bool:
+    return variant.startswith("no_") and variant != "no_memory"
 
 
 def _points(
