@@ -62,7 +62,15 @@ def are(things: Sequence[Belief]) -> str:
 
 def all_called(things: Sequence[Belief]) -> str:
     counts = Counter(map(called, things))
-    return listed([name if n == 1 else counted(n, name.removeprefix("the ")) for name, n in counts.items()], "others")
+    return listed([_several(n, name) for name, n in counts.items()], "others")
+
+
+def _several(count: int, name: str) -> str:
+    return name if count == 1 else counted(count, name.removeprefix("the "))
+
+
+def _agreeing(verb: str, count: int, name: str) -> str:
+    return {"is": "are", "was": "were"}[verb] if count > 1 or is_plural(name) else verb
 
 
 @dataclass(frozen=True)
@@ -102,7 +110,8 @@ class Speaker:
     def where(self, beliefs: Sequence[Belief], verb: str = "is") -> str:
         """Of the objects that fit a question equally well. `verb` is `was` for the past."""
         if len(beliefs) > 1:
-            parts = [f"{called(each)} {verb} {self.guess(each) or 'not to be found'}" for each in beliefs]
+            alike = Counter((called(each), self.guess(each) or "not to be found") for each in beliefs)
+            parts = [f"{_several(n, name)} {_agreeing(verb, n, name)} {spot}" for (name, spot), n in alike.items()]
             return f"{sentence(f'I know of {number(len(beliefs))}')} {sentence(listed(parts))}"
         belief = beliefs[0]
         guess, last = self.guess(belief), self.at(belief.place, belief.room)

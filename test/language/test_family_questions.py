@@ -111,6 +111,13 @@ def test_the_sentence_to_say_aloud(home, text, sentence):
     assert home.reply(text, NOW).sentence == sentence
 
 
+def test_like_things_at_one_place_are_said_together():
+    memory = Memory.open()
+    patrol(memory, NOW, {"a": ("cup", "desk", "red"), "b": ("cup", "desk", "red"), "c": ("cup", "sofa", "red")})
+    said = memory.reply("where is the cup", NOW).sentence
+    assert said == "I know of three. Two red cups are on the desk and the red cup is on the sofa."
+
+
 def test_the_usual_place_comes_first_though_it_is_elsewhere_today(home):
     assert home.search("where are my keys normally?", NOW)[0].candidates[0].place == "sideboard"
 
