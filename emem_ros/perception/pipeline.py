@@ -22,6 +22,7 @@ from emem_ros.perception.detectors.loading import load_detector
 from emem_ros.perception.detectors.upright import detect_upright, quarter_turns
 from emem_ros.perception.encoder import ImageEncoder
 from emem_ros.perception.frame_checks import FaultLog, FrameFault, GeometryCheck, box_fault, is_blind
+from emem_ros.perception.legs import is_leg
 from emem_ros.perception.lifting.boxes import Lifted, lift
 from emem_ros.perception.lifting.floor import FloorEstimator
 from emem_ros.perception.lifting.merging import group_rivals
@@ -110,7 +111,10 @@ class Perception:
         from emem_ros.perception.proposals import propose  # OpenCV is slow to import
 
         boxes = propose(frame, [found.box for found in named if self.catalog[found.label].shape not in FURNITURE])
-        return [each for each in self._detections(frame, boxes) if each.position] if boxes else []
+        if not boxes:
+            return []
+        floor = self._floors[frame.source].height(frame)
+        return [each for each in self._detections(frame, boxes) if each.position and not is_leg(frame, each, floor)]
 
     def _detections(self, frame: Frame, boxes: list[Box2D]) -> list[Detection]:
         classes = [self.catalog[found.label] for found in boxes]
