@@ -294,23 +294,22 @@ class Registration:
             submap.last_seen = self._t
             self._parts.submaps.save(submap)
 
+    def _is_another_map(self) -> bool:
+        stated = self._eye + self._ahead
+        return math.dist(stated, self.correction.apply(stated)) > self._parts.settings.lost_sigma_m
+
     def reanchor(self) -> None:
         """Moves the submap, with its objects, to where the localiser's words now have it. After a loop closure that is
         the latest word alone, if there has been no other or the map itself has changed."""
-        submap, source, settings = self.submap, self._source, self._parts.settings
+        submap, source = self.submap, self._source
         if not (self._measured and submap and self.sigma_m < SHARP_M and self._t >= submap.last_seen):
             return
         fix = [self._t, *self._eye[:2], *self.correction.apply(self._eye)[:2].tolist(), self.correction.yaw]
-        after_a_jump, stated = (
-            any(self._is_unsettled(submap, jump[0]) for jump in source.jumps),
-            self._eye + self._ahead,
-        )
-        is_another_map = math.dist(stated, self.correction.apply(stated)) > settings.lost_sigma_m
-        move = None
-        if after_a_jump and (len(submap.fixes) < 2 or is_another_map):
+        after_a_jump, move = any(self._is_unsettled(submap, jump[0]) for jump in source.jumps), None
+        if after_a_jump and (len(submap.fixes) < 2 or self._is_another_map()):
             submap.fixes, move = [fix], self.correction.inverse()
         elif submap.is_due(fix, has_moved=source.unregistered_m > PARKED_M):
-            move = submap.take_fix(fix, after_a_jump, settings.shift_m)
+            move = submap.take_fix(fix, after_a_jump, self._parts.settings.shift_m)
         elif not after_a_jump:
             return
         submap.anchored_at = self._t if after_a_jump else submap.anchored_at
