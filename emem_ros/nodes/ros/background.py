@@ -17,11 +17,13 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from emem_ros.common.errors import InputError
+from emem_ros.nodes.ros.middleware import use_shipped_profile
 
 
 @contextmanager
 def background_node(namespace: str = "", *, use_sim_time: bool = False) -> Iterator[Node]:
     """A node in a context of its own. Its callbacks run on another thread, so the caller may block."""
+    use_shipped_profile()
     context = Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:

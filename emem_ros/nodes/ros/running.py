@@ -21,6 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from emem_ros.common.errors import EmemError, InputError
 from emem_ros.nodes.launching.processes import PARENT_VARIABLE
 from emem_ros.nodes.ros import diagnostics
+from emem_ros.nodes.ros.middleware import use_shipped_profile
 from emem_ros.nodes.ros.parameters import misspelt
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -72,6 +73,7 @@ class _RosLog(logging.Handler):
 
 
 def _init(args: Sequence[str] | None) -> None:
+    use_shipped_profile()
     try:  # rclpy's own signal handlers would close the context before the node could say anything more
         rclpy.init(args=None if args is None else list(args), signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
