@@ -177,3 +177,15 @@ def test_a_table_whose_legs_leave_the_image_is_whole():
     [table] = lifted(frame, box)
     assert box.box[3] == frame.intrinsics.height and not table.truncated
     assert table.size == pytest.approx((1.4, 0.8, 0.75), abs=0.08)
+
+
+@pytest.mark.parametrize("roll_deg", [0, 90])
+def test_a_table_of_which_only_an_end_or_a_corner_shows_is_truncated(roll_deg):
+    parts = [TABLE, *(Solid((x, y, 0.355), (0.05, 0.05, 0.71)) for x in (1.15, 1.85) for y in (-0.65, 0.65))]
+    scraps = []
+    for aside_m in np.arange(1.2, 2.6, 0.1):
+        frame = render([*ROOM, *parts], camera((-0.8, 0.2, 1.2), (1.5, aside_m, 0.5), roll_deg), noise=KINECT)
+        if (depths(parts, frame.pose) < np.inf).any():
+            found = lifted(frame, *visible_boxes("table", [parts], ROOM, frame))
+            scraps += [each for each in found if each.size and each.size[0] * each.size[1] < 0.5 * 1.4 * 0.8]
+    assert len(scraps) >= 3 and all(each.truncated for each in scraps)

@@ -16,6 +16,7 @@ from emem_ros.memory.tracking.update import Update
 
 Options = Sequence[tuple[float, Track, Observation]]
 PART_M = 0.08
+_SAME_SIZE = 1.7  # two measurements of one whole thing differ by less
 _KEPT_NEIGHBOURS = 16
 _ROWS_COMPARED, _LEAST_ABSENCES, _TOUR_S = 60, 2, 600.0
 
@@ -104,23 +105,40 @@ def _coincide(a: Track, b: Track) -> bool:
         and other
         and one.contains(other.center)
         and other.contains(one.center)
-        and size_ratio(a.extent, b.extent) < 1.7
+        and size_ratio(a.extent, b.extent) < _SAME_SIZE
     )
 
 
 def join_parts(update: Update, newcomers: Sequence[Newcomer], nearby: Sequence[Track]) -> dict[Track, Track]:
     """A newcomer that touches a wide thing of its label, which has not left its spot, is more of that."""
     become = {}
-    for new, _ in newcomers:
+    for new, seen in newcomers:
         for track in nearby if new.name and new.extent else ():
-            in_parts = (track.partial or new.partial) and track.extent and (_is_wide(track) or _is_wide(new))
-            stands = track.goes_by(new.label) and track.present and track.log_odds >= 0 and update.holds(track)
-            if in_parts and stands and track.box and new.box and gap_m(track.box, new.box) < 0.05:
+            stands = track.goes_by(new.label) and track.present and update.holds(track)
+            if stands and _are_parts(track, new):
                 extent.join(track, new)
-                update.merge(track, new)
-                become[new] = track
-                break
+            elif stands and track.last_seen <= update.t and _is_scrap_of(track, new):
+                track.take_box(new)
+                update.confirm(track, seen, 1 - update.parts.settings.false_alarm_rate)
+            else:
+                continue
+            update.merge(track, new)
+            become[new] = track
+            break
     return become
+
+
+def _are_parts(track: Track, new: Track) -> bool:
+    in_parts = (track.partial or new.partial) and track.extent and (_is_wide(track) or _is_wide(new))
+    return bool(in_parts and track.log_odds >= 0 and track.box and new.box and gap_m(track.box, new.box) < 0.05)
+
+
+def _is_scrap_of(track: Track, whole: Track) -> bool:
+    """What is far smaller and lies within it was a part, even if no frame showed that it was cut. The frames that
+    showed the whole had no box for it, so they count for nothing against it."""
+    if _is_wide(track) or not (_is_wide(whole) and track.position and (box := whole.box)):
+        return False
+    return box.contains(track.position) and size_ratio(track.extent, whole.extent) > _SAME_SIZE
 
 
 def _is_wide(track: Track) -> bool:

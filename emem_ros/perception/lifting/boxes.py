@@ -34,7 +34,7 @@ from emem_ros.perception.lifting.segment import Segments, segment
 from emem_ros.perception.lifting.tables import table_top
 
 EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
-CLIPPED_CORNER = 0.25  # a table's top that runs along less of its box's side still shows its outline
+CLIPPED_CORNER = 0.5  # a table's top that is cut along less of its own span in the image still shows its outline
 IN_FRONT_M = 0.08
 TALLEST_LEG_M = 1.2
 USUAL_TABLE_HEIGHT_M = 0.75
@@ -120,7 +120,9 @@ def _is_cut(frame: Frame, samples: Samples, body: Mask, shapes: list[Shape], ext
     for i, (shape, extent) in enumerate(zip(shapes, extents, strict=True)):
         if shape is Shape.TABLE and extent is not None and _is_top_alone(extent):
             top = body[INNER][i]
-            at_edge[i] &= [side.mean() > CLIPPED_CORNER for side in (top[:, 0], top[0], top[:, -1], top[-1])]
+            spans = np.tile([top.any(axis=1).sum(), top.any(axis=0).sum()], 2)
+            if spans.max() > GRID / 2:  # a top is its table's widest part, so less is a scrap of it, or a bit of a leg
+                at_edge[i] &= np.sum([top[:, 0], top[0], top[:, -1], top[-1]], axis=1) > CLIPPED_CORNER * spans
     return at_edge.any(axis=1)
 
 

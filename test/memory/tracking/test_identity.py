@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -82,6 +83,21 @@ def test_a_table_seen_in_parts_is_one_table_and_its_cup_is_not_merged_into_it():
     assert math.dist(found.position[:2], LONG_TABLE.center[:2]) < 0.2 and max(found.size) == pytest.approx(2.4, abs=0.3)
     assert [status.place.name for status in table.memory.places()] == ["dining table"]
     assert table.where("cup")[0].place == "dining table"
+
+
+@pytest.mark.parametrize("later_s", [5.0, 24 * HOUR])
+def test_a_table_whose_corner_was_taken_for_all_of_it_has_not_moved_when_the_rest_shows(later_s):
+    desk = Solid((1.6, 0.0, 0.25), (0.6, 1.0, 0.5), color=(140, 100, 60))
+    table, pose = Tabletop({"dining table": desk}, furniture=[]), camera(eye=(-0.2, 0.0, 1.2), target=(1.6, 0.0, 0.3))
+    corner = Detection("dining table", (1.35, 0.45, 0.12), (0.08, 0.08, 0.24), score=0.9)
+    for _ in range(6):
+        table.t += 1.0
+        table.changes += table.memory.observe(replace(table.view(pose), detections=[corner]))
+    table.t += later_s
+    table.look(6, pose=pose)
+    assert [(change.kind, change.object) for change in table.changes] == [("appeared", "dining table-1")]
+    [found] = table.where("dining table")
+    assert math.dist(found.position, desk.center) < 0.1
 
 
 def test_a_table_that_was_named_is_not_found_again():
