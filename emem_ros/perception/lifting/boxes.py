@@ -34,7 +34,7 @@ from emem_ros.perception.lifting.segment import Segments, segment
 from emem_ros.perception.lifting.tables import table_top
 
 EDGE_SHARE = 0.008  # a box this near to the image's edge is cut by it
-CLIPPED_CORNER = 0.5  # a table's top that is cut along less of its own span in the image still shows its outline
+CLIPPED_CORNER = 0.6  # a table's top that is cut along less of its own span in the image still shows its outline
 IN_FRONT_M = 0.08
 TALLEST_LEG_M = 1.2
 USUAL_TABLE_HEIGHT_M = 0.75
