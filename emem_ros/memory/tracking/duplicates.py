@@ -13,10 +13,10 @@ from emem_ros.memory.tracking.observation import Observation, gap_m
 from emem_ros.memory.tracking.reidentification import Newcomer
 from emem_ros.memory.tracking.track import Track
 from emem_ros.memory.tracking.update import Update
+from emem_ros.model.catalog import ClassCatalog
 
 Options = Sequence[tuple[float, Track, Observation]]
 PART_M = 0.08
-_SAME_SIZE = 1.7  # two measurements of one whole thing differ by less
 _KEPT_NEIGHBOURS = 16
 _ROWS_COMPARED, _LEAST_ABSENCES, _TOUR_S = 60, 2, 600.0
 
@@ -105,7 +105,7 @@ def _coincide(a: Track, b: Track) -> bool:
         and other
         and one.contains(other.center)
         and other.contains(one.center)
-        and size_ratio(a.extent, b.extent) < _SAME_SIZE
+        and size_ratio(a.extent, b.extent) < 1.7
     )
 
 
@@ -117,7 +117,7 @@ def join_parts(update: Update, newcomers: Sequence[Newcomer], nearby: Sequence[T
             stands = track.goes_by(new.label) and track.present and update.holds(track)
             if stands and _are_parts(track, new):
                 extent.join(track, new)
-            elif stands and track.last_seen <= update.t and _is_scrap_of(track, new):
+            elif stands and track.last_seen <= update.t and _is_scrap_of(track, new, update.parts.validity.catalog):
                 track.take_box(new)
                 update.confirm(track, seen, 1 - update.parts.settings.false_alarm_rate)
             else:
@@ -133,12 +133,13 @@ def _are_parts(track: Track, new: Track) -> bool:
     return bool(in_parts and track.log_odds >= 0 and track.box and new.box and gap_m(track.box, new.box) < 0.05)
 
 
-def _is_scrap_of(track: Track, whole: Track) -> bool:
-    """What is far smaller and lies within it was a part, even if no frame showed that it was cut. The frames that
-    showed the whole had no box for it, so they count for nothing against it."""
-    if _is_wide(track) or not (_is_wide(whole) and track.position and (box := whole.box)):
+def _is_scrap_of(track: Track, whole: Track, catalog: ClassCatalog) -> bool:
+    """What lies within it, and is too small to be one of its class, was a part, even if no frame showed that it was
+    cut. The frames that showed the whole had no box for it, so they count for nothing against it."""
+    limits = catalog[track.label].size_m
+    if not (limits and track.extent and track.position and _is_wide(whole) and (box := whole.box)):
         return False
-    return box.contains(track.position) and size_ratio(track.extent, whole.extent) > _SAME_SIZE
+    return max(track.extent[:2]) < limits[0] and box.contains(track.position)
 
 
 def _is_wide(track: Track) -> bool:
